@@ -1,0 +1,51 @@
+"""A benchmark in which an agent models a steel piece in CadQuery and is graded against its NC1 file."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from steelenv.errors import InputError, NC1Error, UnsupportedNC1Error
+    from steelenv.families.registry import load_tasks
+    from steelenv.nc1.reader import read_nc1
+    from steelenv.nc1.writer import write_nc1
+    from steelenv.steel.catalogue import lookup_shape
+    from steelenv.verifier.grade import verify
+    from steelenv.verifier.several import verify_pieces
+    from steelenv.verifier.verdict import Verdict
+
+__all__ = [
+    "InputError",
+    "NC1Error",
+    "UnsupportedNC1Error",
+    "Verdict",
+    "load_tasks",
+    "lookup_shape",
+    "read_nc1",
+    "verify",
+    "verify_pieces",
+    "write_nc1",
+]
+
+# pytest imports this package in every project that has it installed, so each name loads on first use.
+_HOMES = {
+    "InputError": "errors",
+    "NC1Error": "errors",
+    "UnsupportedNC1Error": "errors",
+    "Verdict": "verifier.verdict",
+    "load_tasks": "families.registry",
+    "lookup_shape": "steel.catalogue",
+    "read_nc1": "nc1.reader",
+    "verify": "verifier.grade",
+    "verify_pieces": "verifier.several",
+    "write_nc1": "nc1.writer",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'steelenv' has no attribute {name!r}")
+    return getattr(import_module(f"steelenv.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,26 @@
+"""The errors that bad input raises. Each prints as one line."""
+
+
+class InputError(ValueError):
+    """A file, folder or name that steelenv cannot use."""
+
+
+class NC1Error(InputError):
+    """An NC1 file that is damaged or past a limit."""
+
+    def __init__(self, cause: str, line: int = 0, file: str = "") -> None:
+        super().__init__(cause, line, file)
+        self.cause, self.line, self.file = cause, line, file
+
+    def __str__(self) -> str:
+        place = [self.file, f"line {self.line}" if self.line else ""]
+        return printable(": ".join(filter(None, [*place, self.cause])))
+
+
+class UnsupportedNC1Error(NC1Error):
+    """A sound NC1 file that holds something steelenv does not model."""
+
+
+def printable(text: str) -> str:
+    """The text on one line, with anything that could steer a terminal escaped."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

@@ -1,0 +1,136 @@
+"""The ST block: who the piece is, its section, its length and its mitres."""
+
+import re
+from dataclasses import dataclass, replace
+
+from steelenv.errors import NC1Error, UnsupportedNC1Error
+from steelenv.nc1.faces import CODES
+from steelenv.nc1.lines import MAX_NUMBER, NUMBER, Line
+from steelenv.steel.contour import tidy
+from steelenv.steel.piece import Piece
+from steelenv.steel.section import Kind, Section
+
+MAX_LENGTH = 50_000
+
+_UNSUPPORTED = {
+    "RO": "round tubes and bars",
+    "RU": "round tubes and bars",
+    "C": "lipped channels",
+    "SO": "special sections",
+}
+_PIPE = re.compile(r"PIPE|(CF)?CHS|(HSS|PD|RO|ROR|ROHR|TUB[EO]?|\u00d8|O)\s*[0-9]", re.IGNORECASE)
+_NUMBERS = (
+    "length", "height", "flange width", "flange thickness", "web thickness", "radius", "weight", "paint area",
+    "web cut at the start", "web cut at the end", "flange cut at the start", "flange cut at the end",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Header:
+    stock: Piece
+    """The piece if no block changed it."""
+    mitres: tuple[float, ...]
+    """Cut angles: web at the start and the end, then flange at the start and the end."""
+    mitre_line: int
+    last_line: int
+
+
+def read_header(lines: list[Line], comments: list[str]) -> Header:
+    """Read the header from the lines after ST."""
+    labels, code_line = _labels(lines)
+    order, drawing, phase, mark, grade, quantity, profile = (line.text.strip() for line in labels)
+    code = code_line.text.strip().upper()
+    if code in _UNSUPPORTED:
+        raise UnsupportedNC1Error(
+            f"{_UNSUPPORTED[code]} (profile code {code}) are not supported", code_line.number
+        )
+    if code == "B" and _PIPE.match(profile):
+        cause = f"pipes written as unrolled plates ({profile}) are not supported"
+        raise UnsupportedNC1Error(cause, labels[6].number)
+
+    rows = [line for line in lines if line.number > code_line.number and not line.is_blank][: len(_NUMBERS)]
+    numbers = [_number(line, name) for line, name in zip(rows, _NUMBERS, strict=False)]
+    if len(numbers) < len(_NUMBERS):
+        raise lines[-1].error("the file is cut short inside its header")
+    if not 0 < numbers[0] <= MAX_LENGTH:
+        raise rows[0].error(f"the length must be above 0 and at most {MAX_LENGTH:,} mm")
+    for line, angle in zip(rows[8:], numbers[8:], strict=True):
+        if abs(angle) >= 89:
+            raise line.error(f"a cut angle of {angle:g} degrees runs along the piece")
+    section = _section(CODES[code], profile, numbers[1:6], rows[1:6])
+
+    # Some exporters swap the mark and the phase; their first comment is the mark as a file name.
+    if comments and re.sub(r"(?i)\.nc1?$", "", comments[0]) == phase != mark:
+        mark, phase = phase, mark
+    notes = _notes([line for line in lines if line.number > rows[-1].number])
+    texts = [line.text.strip() for line in notes]
+    while texts and not texts[-1]:
+        texts.pop()
+    stock = replace(
+        Piece.stock(mark, section, numbers[0]),
+        order=order,
+        drawing=drawing,
+        phase=phase,
+        grade=grade,
+        quantity=int(float(quantity)) if re.fullmatch(NUMBER, quantity) else 1,
+        notes=tuple(texts),
+    )
+    return Header(stock, tuple(numbers[8:]), rows[8].number, (notes or rows)[-1].number)
+
+
+def _labels(lines: list[Line]) -> tuple[list[Line], Line]:
+    """The seven lines of text and the profile code. Blank ones count, unless they push the code out of place."""
+    for kept in (lines, [line for line in lines if line.text], [line for line in lines if not line.is_blank]):
+        if len(kept) > 7 and kept[7].text.strip().upper() in (*CODES, *_UNSUPPORTED):
+            length = next((line for line in kept[8:] if not line.is_blank), None)
+            if length is None or not length.text.strip()[0].isalpha() or kept[7:9] == lines[7:9]:
+                return kept[:7], kept[7]
+    if len(lines) < 9:
+        raise NC1Error("the file is cut short inside its header", lines[-1].number if lines else 1)
+    raise lines[7].error(f"'{lines[7].text.strip()[:20]}' is not a profile code, which header line 8 must be")
+
+
+def _number(line: Line, name: str) -> float:
+    text = line.text.strip()
+    if name == "length":
+        text = text.partition(",")[0].strip()  # the saw length may follow
+    if not re.fullmatch(NUMBER, text) or abs(float(text)) > MAX_NUMBER:
+        raise line.error(f"the header's {name} must be a number up to {MAX_NUMBER:,}, not '{text[:20]}'")
+    return tidy(float(text))
+
+
+def _notes(lines: list[Line]) -> list[Line]:
+    """Up to four lines of free text, and the blank lines among them."""
+    notes: list[Line] = []
+    for line in lines:
+        if line.ends_header or (line.opens_block and len(notes) >= 4):
+            break
+        notes.append(line)
+    written = [line for line in notes if not line.is_blank]
+    if len(written) > 4:
+        raise written[4].error("the header has more than four lines of free text; is a block code missing?")
+    return written if any(not line.is_blank for line in notes[4:]) else notes[:4]
+
+
+def _section(kind: Kind, name: str, sizes: list[float], lines: list[Line]) -> Section:
+    h, b, tf, tw, radius = sizes
+    if kind is Kind.PLATE:
+        # One exporter puts the thickness in the height's line, and the width in the next.
+        section = Section.plate(name, b if h == tw < b else h, tw or tf)
+        needed = {0: section.width, 3: section.depth}
+    else:
+        if kind is Kind.ANGLE:
+            tf, tw = tf or tw, tw or tf
+        depth, width = (b, h) if kind is Kind.TEE else (h, b)
+        section = Section(kind, name, depth, width, tw, tf, max(radius, 0))
+        needed = dict(enumerate((h, b, tf, tw)))
+    for index, size in needed.items():
+        if size < 0.1:
+            raise lines[index].error(
+                f"the header's {_NUMBERS[index + 1]} is {size:g}; it must be at least 0.1"
+            )
+    for slab in section.slabs:
+        walls = [other for other in section.slabs if other.normal != slab.normal]
+        if sum(wall.thickness for wall in walls) >= slab.span[1] - slab.span[0]:
+            raise lines[2].error(f"the section's thicknesses leave no room for its {slab.name}")
+    return section

@@ -1,0 +1,1 @@
+"""The piece model and the section catalogue. Millimetres and degrees; no CadQuery."""
