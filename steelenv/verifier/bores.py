@@ -1,0 +1,148 @@
+"""Finds every round wall in a mesh, however it was built. It needs no key."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from steelenv.verifier.mesh import SLACK, Floats, Indices, Mesh, Points, dot, frame_about
+from steelenv.verifier.rounds import ROUNDNESS, Round, fit_round
+
+_SMOOTH = np.cos(np.radians(50))  # an octagon's sides still make one wall
+_UPRIGHT = 0.2
+
+
+def _none() -> Indices:
+    return np.zeros(0, np.intp)
+
+
+@dataclass(frozen=True)
+class Bore:
+    """A closed round wall with steel outside it."""
+
+    ends: Floats
+    """The middle of the wall's two rims."""
+    radius: float
+    reach: Floats = field(default_factory=lambda: np.zeros(3))
+    wobble: float = 0.0
+    wall: Indices = field(default_factory=_none)
+    floor: Indices = field(default_factory=_none)
+    """Triangles that join the wall and stand in the way."""
+    plug: Indices = field(default_factory=_none)
+    """Those of the floor that cover the middle."""
+
+
+def find_bores(mesh: Mesh, directions: Floats) -> list[Bore]:
+    """`directions` are the normals that a square hole is likely to follow."""
+    found = [(patch, bore) for patch in _concave_patches(mesh) if (bore := _bore(mesh, patch, directions))]
+    if len(found) < 2:
+        return [bore for _, bore in found]
+    # A wall with a small step in it comes as two patches, end to end.
+    touching = KDTree(np.concatenate([bore.ends for _, bore in found])).query_pairs(
+        2 * ROUNDNESS, output_type="ndarray"
+    )
+    bores = []
+    for run in _groups(touching.T // 2, np.arange(len(found))):
+        joined = len(run) > 1 and _bore(mesh, np.concatenate([found[i][0] for i in run]), directions)
+        bores += [joined] if joined else [found[i][1] for i in run]
+    return bores
+
+
+def _concave_patches(mesh: Mesh) -> list[Indices]:
+    """The triangles of each run of faces that meet flat or in a shallow valley."""
+    starts, ends = mesh.triangles.ravel(), mesh.triangles[:, [1, 2, 0]].ravel()
+    edges = np.minimum(starts, ends) * len(mesh.points) + np.maximum(starts, ends)
+    order = edges.argsort()
+    shared = np.flatnonzero(np.diff(edges[order]) == 0)
+    a, b = order[shared] // 3, order[shared + 1] // 3
+    cosines = dot(mesh.normals[a], mesh.normals[b])
+    valley = dot(mesh.normals[a] - mesh.normals[b], mesh.centroids[b] - mesh.centroids[a]) > 0
+    joined = (mesh.faces[a] != mesh.faces[b]) & (cosines > _SMOOTH) & (valley | (cosines > 0.9998))
+    if not joined.any() and not mesh.curved.any():
+        return []
+    patches = _groups(mesh.faces[np.stack([a[joined], b[joined]])], mesh.faces)
+    return [patch for patch in patches if len(patch) >= 12 and _faces_all_round(mesh.normals[patch])]
+
+
+def _faces_all_round(normals: Floats) -> bool:
+    return bool((normals @ normals[[0, len(normals) // 2, -1]].T).min() < -0.5)
+
+
+def _groups(links: Indices, nodes: Indices) -> list[Indices]:
+    """Positions in `nodes`, split by which nodes the links connect."""
+    size = nodes.max() + 1
+    labels = nodes
+    if links.size:
+        graph = coo_array((np.ones(links.shape[1]), tuple(links)), shape=(size, size))
+        labels = connected_components(graph, directed=False)[1][nodes]
+    order = labels.argsort(kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
+
+
+def _bore(mesh: Mesh, patch: Indices, directions: Floats) -> Bore | None:
+    normals, areas = mesh.normals[patch], mesh.areas[patch]
+    # The normals of a bare wall avoid its axis; with a dished floor, they add up to it.
+    guesses = [np.linalg.eigh((normals.T * areas) @ normals)[1][:, 0]]
+    if abs(normals @ guesses[0]).max() > _UPRIGHT and (total := areas @ normals).any():
+        guesses.append(total / np.linalg.norm(total))
+    for guess in guesses:
+        likely = directions[abs(directions @ guess) > 0.97][:1]
+        for axis in likely if (abs(likely @ guess) > 1 - 1e-12).any() else (*likely, guess):
+            if bore := _bore_along(mesh, patch[abs(normals @ axis) < _UPRIGHT], frame_about(axis)):
+                return bore
+    return None
+
+
+def _bore_along(mesh: Mesh, wall: Indices, frame: Floats) -> Bore | None:
+    across = frame[0] + 1j * frame[1]
+    facing = np.sort(np.angle(mesh.normals[wall] @ across))
+    if len(wall) < 12 or np.diff(facing, append=facing[0] + 2 * np.pi).max() > 1.1:
+        return None
+    corners = mesh.corners[wall] @ across
+    vertices = mesh.points[np.unique(mesh.triangles[wall])]
+    middles = (corners + corners[:, [1, 2, 0]]) / 2
+    shape = fit_round(vertices @ across, middles, SLACK * mesh.curved[wall, None])
+    if not shape or not _encircles(corners - shape.centre):
+        return None
+    inward = (shape.offsets(corners.mean(axis=1)).conjugate() * (mesh.normals[wall] @ across)).real < 0
+    if inward.mean() < 0.5:
+        return None
+    levels = vertices @ frame[2]
+    ends = np.array([(shape.centre.real, shape.centre.imag, level) for level in (levels.min(), levels.max())])
+    floor, plug = _floor(mesh, wall, shape, frame)
+    reach = shape.reach.real * frame[0] + shape.reach.imag * frame[1]
+    return Bore(ends @ frame, shape.radius, reach, shape.wobble, wall, floor, plug)
+
+
+def _encircles(corners: Points) -> bool:
+    """Whether the triangles leave no gap as seen from the origin. A gap is a hole that breaks an edge."""
+    angles = np.angle(corners[:, :1]) + np.angle(corners / corners[:, :1])
+    first, last = (np.concatenate([end, end + 2 * np.pi]) for end in (angles.min(axis=1), angles.max(axis=1)))
+    order = first.argsort()
+    first, covered = first[order], np.maximum.accumulate(last[order])
+    return not ((first[1:] > covered[:-1] + 1e-7) & (covered[:-1] > 0) & (covered[:-1] <= 2 * np.pi)).any()
+
+
+def _floor(mesh: Mesh, wall: Indices, shape: Round, frame: Floats) -> tuple[Indices, Indices]:
+    flat = mesh.points @ (frame[0] + 1j * frame[1])
+    inside = abs(shape.offsets(flat)) < shape.radius + shape.wobble + SLACK
+    within = np.flatnonzero(inside[mesh.triangles].all(axis=1))
+    reached = np.zeros(len(flat), bool)
+    reached[mesh.triangles[wall]] = True
+    while not reached[mesh.triangles[joined := within[reached[mesh.triangles[within]].any(axis=1)]]].all():
+        reached[mesh.triangles[joined]] = True
+    corners = flat[mesh.triangles[joined]]
+    samples = np.concatenate(
+        [corners, (corners + corners[:, [1, 2, 0]]) / 2, corners.mean(1, keepdims=True)], 1
+    )
+    intrudes = abs(shape.offsets(samples)).min(axis=1) < max(
+        shape.radius - 2 * ROUNDNESS - SLACK, shape.radius / 2
+    )
+    if not intrudes.any():
+        return _none(), _none()
+    arms = corners - shape.centre
+    turns = (arms.conjugate() * arms[:, [1, 2, 0]]).imag
+    covers = ((turns >= -1e-9).all(axis=1) | (turns <= 1e-9).all(axis=1)) & (abs(turns.sum(axis=1)) > 1e-9)
+    return np.setdiff1d(joined, wall), joined[covers]

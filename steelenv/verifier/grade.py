@@ -1,0 +1,53 @@
+"""`verify`: the gates, then the seven checks in the placement that suits the solid best."""
+
+from steelenv.steel.piece import Piece
+from steelenv.steel.section import Kind
+from steelenv.verifier import gates
+from steelenv.verifier.body import Body
+from steelenv.verifier.gates import GateError, Submission
+from steelenv.verifier.key import key_of
+from steelenv.verifier.search import best_placement
+from steelenv.verifier.survey import Survey, survey
+from steelenv.verifier.verdict import CHECKS, Limits, Verdict, limits_of
+from steelenv.verifier.volume import check_volume
+
+
+def verify(shape: Submission, piece: Piece, tier: str = "L3") -> Verdict:
+    """Grade a CadQuery `Workplane`, `Shape` or `Assembly`, in any pose, against a piece."""
+    limits = limits_of(tier)
+    surveyed = inspect(shape)
+    return surveyed if isinstance(surveyed, Verdict) else grade(surveyed, piece, limits)
+
+
+def inspect(shape: Submission) -> Survey | Verdict:
+    """The solid's survey, or the verdict of a gate that needs no key."""
+    try:
+        return survey(gates.admit(shape))
+    except GateError as error:
+        return Verdict(gate=error.gate, reason=error.reason)
+    except Exception as error:
+        # The kernel's exceptions share no base class in Python.
+        if not type(error).__module__.startswith("OCP"):
+            raise
+        return Verdict(
+            gate="valid_solid", reason=f"the kernel cannot work on the solid ({type(error).__name__})"
+        )
+
+
+def grade(surveyed: Survey, piece: Piece, limits: Limits) -> Verdict:
+    key = key_of(piece)
+    body = Body(key, piece.section.slabs)
+    try:
+        best = best_placement(surveyed, body, limits)
+        if best.pocket and not key.has_blind_holes:
+            gates.stop("no_blind_holes", best.pocket)
+        if (
+            key.hole_count
+            and not surveyed.bores
+            and gates.openings(surveyed.solid) <= (piece.kind is Kind.TUBE)
+        ):
+            gates.stop("has_features", f"the solid has no opening, and the piece has {key.hole_count} holes")
+    except GateError as error:
+        return Verdict(gate=error.gate, reason=error.reason)
+    checks = best.checks | {"volume": check_volume(surveyed.solid.volume, body, limits)}
+    return Verdict({name: checks[name] for name in CHECKS})

@@ -1,0 +1,224 @@
+"""A piece as the verifier sees it: each element's plan with its holes filled, and its holes."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+import numpy as np
+import shapely
+from shapely import Geometry
+
+from steelenv.steel import plan
+from steelenv.steel.catalogue import find_shape
+from steelenv.steel.contour import Bevel, Contour, Side
+from steelenv.steel.piece import Element, Hole, Piece
+from steelenv.steel.section import Kind, Section, Slab
+from steelenv.verifier.mesh import Floats, Points
+from steelenv.verifier.rounds import ROUNDNESS, fit_round
+
+DEBURR = 0.5
+"""A chamfer on a hole, or a round pocket, may be this deep and not count."""
+
+
+@dataclass(frozen=True)
+class Relief:
+    """Steel that may be cut away: under a bevel along a path, or else within the path's own area."""
+
+    path: Geometry
+    bevel: Bevel | None = None
+    length: float = 0.0
+
+    def area(self, depth: float = 0.0) -> Geometry:
+        """Its plan, at a depth below the bevel's surface."""
+        if self.bevel is None:
+            return self.path
+        return self.path.buffer(self.bevel.setback * (1 - depth / self.bevel.depth), quad_segs=4)
+
+
+@dataclass(frozen=True)
+class Part:
+    """One element of the key."""
+
+    slab: Slab
+    element: Element
+    plan: Geometry
+    holes: tuple[Hole, ...]
+    reliefs: tuple[Relief, ...]
+
+    @cached_property
+    def boundary(self) -> Geometry:
+        boundary = self.plan.boundary
+        shapely.prepare(boundary)
+        return boundary
+
+    @cached_property
+    def segments(self) -> Points:
+        return segments_of(self.boundary)
+
+    @cached_property
+    def centres(self) -> Points:
+        return np.array([hole.centre for hole in self.holes], complex)
+
+    @cached_property
+    def flares(self) -> Floats:
+        """For each hole, how deep a flare may be at the low and high surfaces, and how wide."""
+        flares = np.full((len(self.holes), 3), DEBURR)
+        for flare, hole in zip(flares, self.holes, strict=True):
+            cuts = [
+                (
+                    sink.side,
+                    max(sink.depth, sink.cone_depth(hole.diameter)),
+                    (sink.diameter - hole.diameter) / 2,
+                )
+                for sink in hole.countersinks
+            ]
+            for relief in self.reliefs:
+                bevel = relief.bevel
+                if bevel and relief.path.distance(plan.centreline(hole)) < bevel.setback + hole.diameter / 2:
+                    cuts.append((bevel.side, bevel.depth, 0))
+            for side, depth, width in cuts:
+                column = int(side is Side.HIGH)
+                flare[[column, 2]] = np.maximum(flare[[column, 2]], (depth + DEBURR, width + DEBURR))
+        return flares
+
+    def along(self, q: float) -> Floats:
+        """The ranges of x in which the line at q crosses steel."""
+        a, b = self.segments[(self.segments.imag[:, 0] > q) != (self.segments.imag[:, 1] > q)].T
+        return np.sort(a.real + (q - a.imag) / (b - a).imag * (b - a).real).reshape(-1, 2)
+
+
+@dataclass(frozen=True)
+class Key:
+    section: Section
+    parts: tuple[Part, ...]
+
+    @cached_property
+    def hole_count(self) -> int:
+        return sum(len(part.holes) for part in self.parts)
+
+    @cached_property
+    def has_blind_holes(self) -> bool:
+        return any(h.blind or _over_a_root(h, p.slab, self.section) for p in self.parts for h in p.holes)
+
+    @cached_property
+    def radii(self) -> tuple[float, float]:
+        """The largest optional radius inside the section's corners, and outside them."""
+        section = self.section
+        if section.kind is Kind.PLATE:
+            return 0, 0
+        if section.kind is Kind.TUBE:
+            wall = min(section.web_thickness, section.flange_thickness)
+            outer = min(max(section.radius, 3 * wall), section.depth / 2, section.width / 2)
+            return outer - wall, outer
+        listed = find_shape(section.name)
+        return max(section.radius, listed.radius if listed and listed.kind is section.kind else 0), 0
+
+
+@lru_cache(maxsize=256)
+def key_of(piece: Piece) -> Key:
+    return Key(piece.section, tuple(_part(slab, element, piece.section) for slab, element in piece.placed()))
+
+
+def segments_of(lines: Geometry) -> Points:
+    """Every straight segment of some lines, as rows of start and end."""
+    coordinates, line = shapely.get_coordinates(shapely.get_parts(lines), return_index=True)
+    points: Points = coordinates.view(complex).ravel()
+    return np.stack([points[:-1], points[1:]], axis=1)[(line[:-1] == line[1:]) & (points[:-1] != points[1:])]
+
+
+def _part(slab: Slab, element: Element, section: Section) -> Part:
+    steel = plan.blank(element)
+    drilled = [hole for hole in element.holes if not hole.blind or hole.blind.depth > DEBURR]
+    holes, broken = _sort_holes(steel, drilled)
+    if broken:
+        steel = steel.difference(shapely.union_all([plan.footprint(hole) for hole in broken]))
+    if broken or element.openings:
+        steel, bored = _fill_round_openings(steel)
+        holes += bored
+    shapely.prepare(steel)
+
+    # A cut through a flange may or may not go on through the top of the web, which the flange overlaps.
+    reliefs = [Relief(plan.footprint(hole)) for hole in drilled if _over_a_root(hole, slab, section)]
+    reliefs += [
+        Relief(plan.polygon(opening))
+        for opening in element.openings
+        if _crosses_a_root(*opening.bounds[1::2], slab, section)
+    ]
+    for contour in element.contours:
+        reliefs += _bevels(contour, steel_is_inside=contour is element.outline)
+    return Part(slab, element, steel, tuple(holes), tuple(reliefs))
+
+
+def _sort_holes(steel: Geometry, holes: list[Hole]) -> tuple[list[Hole], list[Hole]]:
+    """Those that stand clear, and those that break an edge or each other."""
+    if not holes:
+        return [], []
+    lines = np.array([plan.centreline(hole) for hole in holes])
+    radii = np.array([hole.diameter / 2 for hole in holes])
+    clear = shapely.contains(steel, lines) & (shapely.distance(steel.boundary, lines) > radii)
+    a, b = shapely.STRtree(lines).query(lines, "dwithin", radii + radii.max())
+    clear[a[(a != b) & (shapely.distance(lines[a], lines[b]) < radii[a] + radii[b])]] = False
+    whole = [_as_circle(hole) for hole, keep in zip(holes, clear, strict=True) if keep]
+    return whole, [hole for hole, keep in zip(holes, clear, strict=True) if not keep]
+
+
+def _as_circle(hole: Hole) -> Hole:
+    """A slot so short that it is within the roundness of a circle is one."""
+    if 0 < hole.travel <= 4 * ROUNDNESS:
+        return replace(hole, diameter=hole.diameter + hole.travel / 2, travel=0, angle=0)
+    return hole
+
+
+def _fill_round_openings(steel: Geometry) -> tuple[Geometry, list[Hole]]:
+    holes, parts = [], []
+    for part in shapely.get_parts(steel):
+        others = []
+        for ring in part.interiors:
+            edges = segments_of(ring)
+            if shape := fit_round(edges[:, 0], edges.mean(axis=1), plan.SAG):
+                angle = float(np.angle(shape.reach, deg=True) % 180)
+                holes.append(
+                    Hole(shape.centre.real, shape.centre.imag, 2 * shape.radius, 2 * abs(shape.reach), angle)
+                )
+            else:
+                others.append(ring)
+        parts.append(shapely.Polygon(part.exterior, others))
+    return parts[0] if len(parts) == 1 else shapely.MultiPolygon(parts), holes
+
+
+def _over_a_root(hole: Hole, slab: Slab, section: Section) -> bool:
+    half = hole.diameter / 2 + abs(hole.reach.imag)
+    return _crosses_a_root(hole.q - half, hole.q + half, slab, section)
+
+
+def _crosses_a_root(q0: float, q1: float, slab: Slab, section: Section) -> bool:
+    return any(other.normal != slab.normal and q0 < other.high and other.low < q1 for other in section.slabs)
+
+
+def _bevels(contour: Contour, steel_is_inside: bool) -> list[Relief]:
+    reliefs = []
+    edges = contour.edges
+    for index, edge in enumerate(edges):
+        for bevel in edge.bevels:
+            path = [*plan.trace(edge), edge.end]
+            length = float(abs(np.diff(path)).sum())
+            if steel_is_inside:
+                rest = [point for other in edges[index + 1 :] + edges[:index] for point in plan.trace(other)]
+                path.insert(0, _run_out(edge.start, -edge.heading(0), rest[::-1], -bevel.setback))
+                path.append(_run_out(edge.end, edge.heading(1), [*rest[1:], edge.start], bevel.setback))
+            reliefs.append(Relief(shapely.linestrings(plan.pairs(path)), bevel, length))
+    return reliefs
+
+
+def _run_out(corner: complex, heading: complex, onward: list[complex], setback: float) -> complex:
+    """How far past an edge's end its bevel cuts, where the outline falls away gradually."""
+    last = 0j
+    for point in onward:
+        offset = (point - corner) / heading
+        ahead = complex(offset.real, offset.imag / setback)
+        if ahead.real <= last.real or ahead.imag <= last.imag + 1e-9:
+            break
+        if ahead.imag >= 1:
+            last += (ahead - last) * (1 - last.imag) / (ahead - last).imag
+            break
+        last = ahead
+    return corner + heading * last.real

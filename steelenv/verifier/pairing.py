@@ -1,0 +1,141 @@
+"""The three hole checks: each of the key's holes against its own partner."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from steelenv.steel.piece import Blind, Hole
+from steelenv.steel.section import Slab
+from steelenv.verifier.holes import Holes
+from steelenv.verifier.key import Key
+from steelenv.verifier.verdict import EPSILON, Check, Limits, near, worst
+
+
+@dataclass(frozen=True)
+class Pairing:
+    checks: tuple[Check, Check, Check]
+    distance: float
+    """The furthest that a hole is from its partner."""
+    depths: list[Check]
+    """Partners that do not stop at the same depth, which is a fault of the outline."""
+
+
+def pair_holes(key: Key, found: list[Holes], limits: Limits) -> Pairing:
+    positions = [Check("hole_positions", 0, limits.position, "no holes")]
+    diameters = [Check("hole_diameters", 0, limits.diameter, "no holes")]
+    depths = []
+    missing: list[tuple[Slab, complex]] = []
+    extra: list[tuple[Slab, complex]] = []
+    for part, holes in zip(key.parts, found, strict=True):
+        if not part.holes and not len(holes.bores):
+            continue
+        gaps = abs(part.centres[:, None] - holes.centres)
+        close = gaps <= limits.position + EPSILON
+        wanted, own = linear_sum_assignment(np.where(close, gaps, 1e6))
+        wanted, own = wanted[close[wanted, own]], own[close[wanted, own]]
+        missing += [(part.slab, centre) for centre in np.delete(part.centres, wanted).tolist()]
+        extra += [(holes.slab, centre) for centre in np.delete(holes.centres, own).tolist()]
+        if len(wanted):
+            partners = [part.holes[index] for index in wanted]
+            at = gaps[wanted, own].argmax()
+            where = _where(part.slab, partners[at].centre)
+            positions.insert(0, Check("hole_positions", float(gaps[wanted, own][at]), limits.position, where))
+            diameters = _compare_sizes(partners, holes, own.tolist(), limits) + diameters
+            for hole, bore in zip(partners, holes.bores[own].tolist(), strict=True):
+                if hole.blind or bore in holes.blind:
+                    depths.append(_compare_depths(hole, holes.blind.get(bore), part.slab, limits))
+    if missing and extra:
+        positions.append(_furthest_stray(missing, extra, limits))
+
+    expected, count = key.hole_count, sum(len(holes.bores) for holes in found)
+    what = f"{count} found for {expected}"
+    if count != expected:
+        slab, centre = _odd_one_out(missing, extra) if count < expected else _odd_one_out(extra, missing)
+        what += f"; {'missing' if count < expected else 'extra'}: {_where(slab, centre)}"
+    counted = Check("hole_count", abs(count - expected), 0, what, expected, count)
+    distance = worst(*positions).measured
+    if count != expected:
+        positions = [Check("hole_positions", math.inf, limits.position, "the counts differ")]
+        diameters = [Check("hole_diameters", math.inf, limits.diameter, "the counts differ")]
+    elif missing:
+        sizes = sorted(hole.diameter for part in key.parts for hole in part.holes)
+        pairs = zip(
+            np.sort(np.concatenate([holes.diameters for holes in found])).tolist(), sizes, strict=True
+        )
+        own_size, size = max(pairs, key=lambda pair: abs(pair[0] - pair[1]))
+        where = f"in order of size, a diameter of {own_size:.2f} for {size:.2f}"
+        diameters.append(Check("hole_diameters", abs(own_size - size), limits.diameter, where))
+    return Pairing((counted, worst(*diameters), worst(*positions)), distance, depths)
+
+
+def _where(slab: Slab, centre: complex) -> str:
+    return f"{slab.name}, hole {near(**{'x': centre.real, slab.across: centre.imag})}"
+
+
+def _compare_sizes(partners: list[Hole], holes: Holes, own: list[int], limits: Limits) -> list[Check]:
+    diameters, reaches = holes.diameters[own].tolist(), holes.reaches[own].tolist()
+    hole, diameter = max(
+        zip(partners, diameters, strict=True), key=lambda pair: abs(pair[0].diameter - pair[1])
+    )
+    where = f"{_where(holes.slab, hole.centre)}, diameter {diameter:.2f} for {hole.diameter:.2f}"
+    checks = [Check("hole_diameters", abs(diameter - hole.diameter), limits.diameter, where)]
+    for hole, diameter, reach in zip(partners, diameters, reaches, strict=True):
+        if hole.travel or reach:
+            length, wanted = diameter + 2 * abs(reach), hole.diameter + hole.travel
+            where = f"{_where(holes.slab, hole.centre)}, slot"
+            checks.append(
+                Check(
+                    "hole_diameters",
+                    abs(length - wanted),
+                    limits.position,
+                    f"{where} {length:.2f} long for {wanted:.2f}",
+                )
+            )
+            if reach:
+                turned = reach / abs(reach) * hole.travel / 2
+                swing = min(abs(hole.reach - turned), abs(hole.reach + turned))
+                checks.append(Check("hole_diameters", swing, limits.position, f"{where} turned, at its end"))
+    return checks
+
+
+def _compare_depths(hole: Hole, own: Blind | None, slab: Slab, limits: Limits) -> Check:
+    if hole.blind and own and hole.blind.side is own.side:
+        error, what = abs(own.depth - hole.blind.depth), f"{own.depth:.2f} deep for {hole.blind.depth:.2f}"
+    else:
+        # The middle of a floor that should not be there is a radius from the wall.
+        error = max(hole.diameter / 2, slab.thickness)
+        what = (
+            "from the wrong side" if hole.blind and own else "goes through" if hole.blind else "stops short"
+        )
+    return Check("outline_shape", error, limits.outline, f"{_where(slab, hole.centre)}, {what}")
+
+
+def _distances(these: list[tuple[Slab, complex]], those: list[tuple[Slab, complex]]) -> np.ndarray:
+    a, b = (
+        np.array([slab.point(c.real, c.imag, slab.middle) for slab, c in holes]) for holes in (these, those)
+    )
+    return np.asarray(np.linalg.norm(a[:, None] - b, axis=2))
+
+
+def _furthest_stray(
+    missing: list[tuple[Slab, complex]], extra: list[tuple[Slab, complex]], limits: Limits
+) -> Check:
+    """Holes with no partner in reach are paired through space, to say how far off they are."""
+    distances = _distances(missing, extra)
+    wanted, own = linear_sum_assignment(distances**2)
+    at = np.round(distances[wanted, own], 6).argmax()
+    (slab, centre), (own_slab, _) = missing[wanted[at]], extra[own[at]]
+    where = _where(slab, centre) + (f", drilled in the {own_slab.name}" if own_slab.name != slab.name else "")
+    distance = max(float(distances[wanted[at], own[at]]), limits.position + 2 * EPSILON)
+    return Check("hole_positions", distance, limits.position, where)
+
+
+def _odd_one_out(
+    these: list[tuple[Slab, complex]], those: list[tuple[Slab, complex]]
+) -> tuple[Slab, complex]:
+    gaps = _distances(these, those).min(axis=1) if those else np.zeros(len(these))
+    return min(
+        zip(these, gaps, strict=True), key=lambda h: (-round(h[1], 3), round(h[0][1].real, 3), h[0][1].imag)
+    )[0]

@@ -1,0 +1,105 @@
+"""From the kernel's faces to a mesh."""
+
+import cadquery as cq
+import numpy as np
+import shapely
+from OCP.BRep import BRep_Tool
+from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy
+from OCP.BRepMesh import BRepMesh_IncrementalMesh
+from OCP.IMeshTools import IMeshTools_Parameters
+from OCP.TopAbs import TopAbs_FACE, TopAbs_REVERSED
+from OCP.TopLoc import TopLoc_Location
+from OCP.TopoDS import TopoDS, TopoDS_Shape
+
+from steelenv.verifier.gates import stop
+from steelenv.verifier.mesh import SAG, Floats, Indices, Mesh, cross, dot, frame_about
+from steelenv.verifier.topology import members
+
+Node = tuple[float, float, float]
+Corners = tuple[int, int, int]
+
+
+def triangulate(shape: TopoDS_Shape, size: float) -> Mesh:
+    """Mesh a copy, so that the submission gains no triangles and any it has are ignored."""
+    shape = BRepBuilderAPI_Copy(shape, False, False).Shape()
+    settings = IMeshTools_Parameters()
+    settings.Deflection, settings.Angle = SAG, 0.6
+    # Only a face curved both ways has inner points; a large one would need millions at full precision.
+    settings.DeflectionInterior, settings.AngleInterior = min(max(SAG, size * 1e-4), 0.2), 0.6
+    BRepMesh_IncrementalMesh(shape, settings)
+
+    nodes: list[Node] = []
+    corners: list[Corners] = []
+    starts, sizes, flipped = [], [], []
+    for face in members(TopAbs_FACE, shape):
+        points, patch = _meshed(face) or _hairlined(cq.Face(face))
+        starts.append(len(nodes) - 1)
+        sizes.append(len(patch))
+        flipped.append(face.Orientation() == TopAbs_REVERSED)
+        nodes += points
+        corners += patch
+    if not corners:
+        stop("valid_solid", "the solid is too small to measure")
+    faces = np.repeat(np.arange(len(sizes)), sizes)
+    triangles = np.array(corners) + np.array(starts)[faces, None]
+    triangles = np.where(np.array(flipped)[faces, None], triangles[:, ::-1], triangles)
+    return _welded(np.array(nodes), triangles, faces)
+
+
+def _meshed(face: TopoDS_Shape) -> tuple[list[Node], list[Corners]] | None:
+    """The kernel's nodes for a face, and its triangles, which count them from 1."""
+    location = TopLoc_Location()
+    patch = BRep_Tool.Triangulation_s(TopoDS.Face(face), location)
+    if patch is None:
+        return None
+    points = [patch.Node(index + 1) for index in range(patch.NbNodes())]
+    if not location.IsIdentity():
+        move = location.Transformation()
+        points = [point.Transformed(move) for point in points]
+    return [point.Coord() for point in points], [
+        patch.Triangle(i + 1).Get() for i in range(patch.NbTriangles())
+    ]
+
+
+def _hairlined(face: cq.Face) -> tuple[list[Node], list[Corners]]:
+    """The kernel gives up on a valid face whose edges all but touch, as where two mitres barely differ."""
+    if face.Area() < 0.05:
+        return [], []
+    if face.geomType() != "PLANE":
+        stop("valid_solid", "the kernel cannot mesh one of the solid's faces")
+    sense = -1 if face.wrapped.Orientation() == TopAbs_REVERSED else 1
+    frame = frame_about(sense * np.array(face.normalAt().toTuple()))
+    edges = [np.array([point.toTuple() for point in edge.sample(SAG)[0]]) @ frame.T for edge in face.Edges()]
+    closed = [
+        np.vstack([p, p[:1]]) if edge.IsClosed() else p for edge, p in zip(face.Edges(), edges, strict=True)
+    ]
+    area = shapely.build_area(
+        shapely.union_all([shapely.LineString(p[:, :2]) for p in closed], grid_size=1e-7)
+    )
+    triangles = shapely.get_parts(shapely.orient_polygons(shapely.constrained_delaunay_triangles(area)))
+    flat = shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3].reshape(-1, 2)
+    nodes = np.insert(flat, 2, edges[0][0, 2], axis=1) @ frame
+    return list(map(tuple, nodes)), [(i + 1, i + 2, i + 3) for i in range(0, len(nodes), 3)]
+
+
+def _welded(nodes: Floats, triangles: Indices, faces: Indices) -> Mesh:
+    cells = np.rint(nodes * 1e6).astype(np.int64).view("V24").ravel()
+    _, first, merged = np.unique(cells, return_index=True, return_inverse=True)
+    points, triangles = nodes[first], merged[triangles]
+    a, b, c = points[triangles.T]
+    normals = cross(b - a, c - a)
+    doubled = np.sqrt(dot(normals, normals))
+    kept = (triangles != triangles[:, [1, 2, 0]]).all(axis=1)
+    if not (doubled > 0).any():
+        stop("valid_solid", "the solid is too small to measure")
+
+    # Flatness is read from the triangles, since a plane may come as a spline. A needle's own normal is noise.
+    sums = np.stack([np.bincount(faces, normals[:, axis]) for axis in range(3)], axis=1, dtype=float)
+    lengths = np.sqrt(dot(sums, sums))
+    curved = (lengths < np.bincount(faces, doubled) * (1 - 1e-9))[faces]
+    normals = np.where(
+        curved[:, None],
+        normals / np.maximum(doubled, 1e-300)[:, None],
+        (sums / np.maximum(lengths, 1e-300)[:, None])[faces],
+    )
+    return Mesh(points, triangles[kept], normals[kept], doubled[kept] / 2, faces[kept], curved[kept])
