@@ -1,0 +1,211 @@
+"""Other ways to build the same piece, which must keep 7/7."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+
+from steelenv.oracle import edits
+from steelenv.oracle.edits import block, cone, each_hole, one_hole
+from steelenv.oracle.forecast import Limits, forecast
+from steelenv.oracle.reading import holes_of, is_slight, lone_holes, root_radius, roots, spots, toes
+from steelenv.oracle.recipe import Ideas, Recipe, Variant, after
+from steelenv.oracle.source import Script, number, variable
+from steelenv.steel.contour import Side
+from steelenv.steel.piece import Piece
+from steelenv.steel.section import Kind
+
+EQUIVALENTS: dict[str, Recipe] = {}
+UNDER = 0.05
+"""How far short of a limit is just inside it."""
+
+Pieces = Iterator[Piece]
+Variants = Iterator[Variant]
+
+
+def equivalent(ideas: Ideas) -> Ideas:
+    EQUIVALENTS[ideas.__name__] = Recipe(ideas, frozenset(), is_mutant=False)
+    return ideas
+
+
+@equivalent
+def any_pose(piece: Piece, limits: Limits) -> Variants:
+    yield after(piece, "result = result.rotate((0, 0, 0), (3, -1, 2), 137).translate((-2500, 640, 9100))")
+
+
+@equivalent
+def in_an_assembly(piece: Piece, limits: Limits) -> Variants:
+    yield after(piece, "result = cq.Assembly().add(result, loc=cq.Location((50, 60, 70), (1, 1, 0), 25))")
+
+
+@equivalent
+def mirrored_without_a_hand(piece: Piece, limits: Limits) -> Variants:
+    expected = forecast(edits.mirrored(piece), piece, limits)
+    if expected and not expected.fails:
+        yield after(piece, "result = result.mirror('YZ')")
+
+
+@equivalent
+def step_round_trip(piece: Piece, limits: Limits) -> Variants:
+    yield after(
+        piece,
+        "import tempfile",
+        "with tempfile.TemporaryDirectory() as folder:",
+        "    result.val().exportStep(f'{folder}/piece.step')",
+        "    result = cq.importers.importStep(f'{folder}/piece.step')",
+    )
+
+
+@equivalent
+def already_meshed(piece: Piece, limits: Limits) -> Variants:
+    yield after(piece, "result.val().mesh(5, 1)")
+
+
+@equivalent
+def split_faces(piece: Piece, limits: Limits) -> Variants:
+    """Sawn through a hole and joined again."""
+    x = next((hole.x for _, hole in holes_of(piece)), sum(piece.ends) / 2) + 0.7
+    halves = f"result.copyWorkplane(cq.Workplane('YZ', origin=({number(x)}, 0, 0))).split(True, True).solids().vals()"
+    yield after(piece, f"first, *rest = {halves}", "result = first.fuse(*rest)")
+
+
+@equivalent
+def spline_surfaces(piece: Piece, limits: Limits) -> Variants:
+    if len(piece.holes) <= 12:
+        yield after(piece, "result = result.val().toNURBS()")
+
+
+def _redrilled(piece: Piece, sketch: str) -> Variants:
+    """With one hole drawn another way; the sketch has its radius `r`."""
+    for slab, hole in lone_holes(piece, 1):
+        element = piece.element(slab.name)
+        depth = Script(piece).layouts[slab.name].thickness
+        start = f"result.copyWorkplane({variable(element)}_plane).center({hole.x}, {hole.q})"
+        if hole.diameter < 100:
+            cut = f"result = {start}{sketch}.cutBlind(-{depth})"
+            yield after(one_hole(piece, slab, hole, None), "import math", f"r = {hole.diameter} / 2", cut)
+
+
+@equivalent
+def spline_hole(piece: Piece, limits: Limits) -> Variants:
+    points = "[(r * math.cos(i * math.tau / 16), r * math.sin(i * math.tau / 16)) for i in range(16)]"
+    yield from _redrilled(piece, f".spline({points}, periodic=True, makeWire=True)")
+
+
+@equivalent
+def polygon_hole(piece: Piece, limits: Limits) -> Variants:
+    yield from _redrilled(piece, ".polygon(48, 2 * r)")
+
+
+@equivalent
+def deburred_hole(piece: Piece, limits: Limits) -> Variants:
+    for slab, hole in lone_holes(piece, 1):
+        if slab.thickness > 1.5:
+            radii = (hole.diameter / 2 + 0.5, hole.diameter / 2)
+            yield after(
+                piece, *(f"result = result.cut({cone(slab, hole.centre, side, radii, 0.5)})" for side in Side)
+            )
+
+
+@equivalent
+def drilled_before_cutting(piece: Piece, limits: Limits) -> Variants:
+    """Oversize stock is drilled first, and trimmed last."""
+    if piece.holes:
+        stock = edits.oversize(edits.plain(piece))
+        blank = after(each_hole(edits.plain(piece), lambda *_: None)).script
+        yield after(stock, "drilled = result", blank, "result = drilled.intersect(result)")
+
+
+@equivalent
+def without_bevels_or_countersinks(piece: Piece, limits: Limits) -> Variants:
+    if edits.plain(piece) != piece:
+        yield after(edits.plain(piece))
+
+
+@equivalent
+def root_fillets(piece: Piece, limits: Limits) -> Variants:
+    """The largest allowed, added after drilling, so that they stand in any hole that they reach."""
+    room = min(piece.section.depth, piece.section.width) / 2 - piece.section.web_thickness - 0.5
+    if roots(piece.section) and (radius := min(root_radius(piece.section), room)) > 0:
+        yield after(edits.plain(piece), *edits.fillets(piece, roots(piece.section), radius))
+
+
+@equivalent
+def toe_radii(piece: Piece, limits: Limits) -> Variants:
+    cuts = []
+    for slab, root in toes(piece.section):
+        y, z = (slab.span[root.dy > 0], root.z) if slab is root.level else (root.y, slab.span[root.dz > 0])
+        cuts.append(
+            f"result = result.cut({edits.spandrel(piece, y, z, -root.dy, -root.dz, 0.9 * slab.thickness)})"
+        )
+    if cuts:
+        yield after(edits.plain(piece), *cuts)
+
+
+@equivalent
+def rounded_tube_corners(piece: Piece, limits: Limits) -> Variants:
+    section, wall = piece.section, piece.section.web_thickness
+    if piece.kind is Kind.TUBE and min(section.depth, section.width) > 4.5 * wall:
+        corners = product(((-section.width / 2, 1), (section.width / 2, -1)), ((0, 1), (section.depth, -1)))
+        cuts = (
+            f"result = result.cut({edits.spandrel(piece, y, z, dy, dz, 2 * wall)})"
+            for (y, dy), (z, dz) in corners
+        )
+        yield after(edits.plain(piece), *edits.fillets(piece, roots(section), wall), *cuts)
+
+
+# Just inside each limit
+
+
+@equivalent
+def thickness_just_under(piece: Piece, limits: Limits) -> Pieces:
+    yield edits.thickened(piece, limits.thickness - UNDER)
+    yield edits.thickened(piece, 0, limits.thickness - UNDER)
+
+
+@equivalent
+def patch_just_thick_enough(piece: Piece, limits: Limits) -> Variants:
+    for spot in spots(piece, 6) if is_slight(piece, 40) else ():
+        if spot.slab.thickness > 1.5:
+            yield after(
+                piece, f"result = result.cut({block(spot, spot.inner, limits.thickness - UNDER, 8, 8)})"
+            )
+
+
+@equivalent
+def length_just_under(piece: Piece, limits: Limits) -> Pieces:
+    yield from edits.stretched(piece, limits.bbox - UNDER)
+
+
+@equivalent
+def outline_just_within(piece: Piece, limits: Limits) -> Pieces:
+    yield from edits.notched(piece, 12, limits.outline - UNDER)
+
+
+@equivalent
+def hole_just_within(piece: Piece, limits: Limits) -> Pieces:
+    """Both its place and its size."""
+    for slab, hole in holes_of(piece):
+        x, diameter = hole.x + limits.position - UNDER, hole.diameter + limits.diameter - UNDER
+        yield one_hole(piece, slab, hole, replace(hole, x=x, diameter=diameter))
+
+
+@equivalent
+def slot_just_short_enough(piece: Piece, limits: Limits) -> Pieces:
+    for slab, hole in holes_of(piece):
+        if hole.travel:
+            yield one_hole(piece, slab, hole, replace(hole, travel=hole.travel + limits.position - UNDER))
+
+
+@equivalent
+def hole_just_round_enough(piece: Piece, limits: Limits) -> Variants:
+    for slab, hole in lone_holes(piece, 1):
+        if hole.diameter > 4 and slab.thickness > 2:
+            radii = (hole.diameter / 2 + 0.2 - UNDER, hole.diameter / 2 - 0.2 + UNDER)
+            bore = cone(slab, hole.centre, Side.HIGH, radii, slab.thickness)
+            yield after(one_hole(piece, slab, hole, None), f"result = result.cut({bore})")
+
+
+@equivalent
+def volume_just_under(piece: Piece, limits: Limits) -> Pieces:
+    if piece.kind is Kind.PLATE:
+        yield edits.thickened(piece, piece.section.depth * (limits.volume - 0.001))

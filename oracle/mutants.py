@@ -1,0 +1,460 @@
+"""Wrong answers that the verifier must catch. To add one, write a function here; see docs/mutants.md."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import combinations
+
+from steelenv.oracle import edits
+from steelenv.oracle.edits import block, cone, each_hole, one_hole
+from steelenv.oracle.forecast import HOLE_CHECKS, Limits, forecast
+from steelenv.oracle.reading import (
+    has_blind_holes,
+    holes_of,
+    is_slight,
+    lone_holes,
+    root_gap,
+    root_radius,
+    roots,
+    spots,
+)
+from steelenv.oracle.recipe import Ideas, Recipe, Variant, after
+from steelenv.oracle.source import number
+from steelenv.steel.contour import Contour, Side
+from steelenv.steel.piece import Blind, Hole, Piece
+from steelenv.steel.plan import blank, centreline
+from steelenv.steel.section import Kind
+
+MUTANTS: dict[str, Recipe] = {}
+OVER = 0.05
+"""How far past a limit is just past it."""
+
+Pieces = Iterator[Piece]
+Variants = Iterator[Variant]
+
+
+def mutant(*aim: str, mode: str = "", always: bool = False) -> Callable[[Ideas], Ideas]:
+    def register(ideas: Ideas) -> Ideas:
+        MUTANTS[ideas.__name__] = Recipe(ideas, frozenset(aim), True, mode, always)
+        return ideas
+
+    return register
+
+
+# Gates
+
+
+@mutant("builds", mode="E4")
+def build_error(piece: Piece, limits: Limits) -> Variants:
+    yield after(piece, "result = result.faces('>Z').drill(20)")
+
+
+@mutant("builds", mode="F")
+def piece_missing(piece: Piece, limits: Limits) -> Variants:
+    yield after(piece, "result = None")
+
+
+@mutant("builds")
+def surfaces_only(piece: Piece, limits: Limits) -> Variants:
+    yield after(piece, "result = result.faces()")
+
+
+@mutant("single_solid")
+def stray_block(piece: Piece, limits: Limits) -> Variants:
+    yield after(
+        piece, f"result = result.add(cq.Solid.makeBox(10, 10, 10, ({number(piece.ends[1] + 20)}, 0, 0)))"
+    )
+
+
+@mutant("valid_solid")
+def inside_out(piece: Piece, limits: Limits) -> Variants:
+    yield after(piece, "result = cq.Solid(result.solids().val().wrapped.Reversed())")
+
+
+@mutant("valid_solid")
+def open_shell(piece: Piece, limits: Limits) -> Variants:
+    yield after(piece, "result = cq.Solid.makeSolid(cq.Shell.makeShell(result.faces().vals()[1:]))")
+
+
+@mutant("valid_solid")
+def sealed_cavity(piece: Piece, limits: Limits) -> Variants:
+    for spot in spots(piece, 2):
+        middle = edits.vector(spot.slab.point(spot.x, spot.q, spot.slab.middle))
+        yield after(
+            piece,
+            f"result = result.cut(cq.Workplane(origin={middle}).box(*[{spot.slab.thickness / 4:g}] * 3))",
+        )
+
+
+@mutant("valid_solid")
+def microns_for_millimetres(piece: Piece, limits: Limits) -> Variants:
+    if piece.length > 101:
+        yield after(piece, "result = result.val().scale(1000)")
+
+
+@mutant("no_blind_holes", mode="E1", always=True)
+def blind_holes(piece: Piece, limits: Limits) -> Pieces:
+    through = [(slab, hole) for slab, hole in holes_of(piece) if not hole.blind]
+    depths = {
+        slab: Blind(slab.outer or Side.HIGH, round(0.3 + 0.6 * slab.thickness, 2)) for slab, _ in through
+    }
+    yield each_hole(
+        piece, lambda slab, hole: replace(hole, blind=depths[slab]) if (slab, hole) in through else hole
+    )
+
+
+@mutant("no_blind_holes", mode="E1")
+def flange_hole_over_web(piece: Piece, limits: Limits) -> Pieces:
+    for slab, hole in holes_of(piece):
+        if piece.kind is Kind.BEAM and slab.name != "web":
+            yield one_hole(piece, slab, hole, replace(hole, q=0))
+
+
+@mutant("no_blind_holes")
+def dimple_just_blind(piece: Piece, limits: Limits) -> Variants:
+    for spot in spots(piece, 4) if not has_blind_holes(piece) else ():
+        if spot.slab.thickness > 1:
+            dimple = cone(spot.slab, complex(spot.x, spot.q), spot.inner, (4, 4), 0.5 + OVER)
+            yield after(piece, f"result = result.cut({dimple})")
+
+
+@mutant("has_features", mode="E3")
+def no_holes(piece: Piece, limits: Limits) -> Pieces:
+    yield replace(
+        piece, elements=tuple(replace(element, holes=(), openings=()) for element in piece.elements)
+    )
+
+
+# Misread sizes
+
+
+@mutant("thickness", mode="P2")
+def thickness_misread(piece: Piece, limits: Limits) -> Pieces:
+    if piece.kind in (Kind.PLATE, Kind.ANGLE):
+        yield edits.thickened(piece, 3.175, 3.175)
+
+
+@mutant("thickness", mode="C1")
+def section_guessed(piece: Piece, limits: Limits) -> Pieces:
+    if piece.kind not in (Kind.PLATE, Kind.ANGLE):
+        yield edits.thickened(piece, web=-0.3, flange=0.8)
+
+
+@mutant("outline_bbox", "outline_shape", mode="P1")
+def length_misread(piece: Piece, limits: Limits) -> Pieces:
+    yield from edits.stretched(piece, 11.8)
+
+
+@mutant(mode="R4")
+def inches_for_millimetres(piece: Piece, limits: Limits) -> Variants:
+    sizes = (piece.length, piece.section.depth, piece.section.width)
+    # A shrunken side that matches a thickness by chance would pass that check.
+    by_chance = any(abs(size / 25.4 - slab.thickness) < 2 for size in sizes for slab in piece.section.slabs)
+    if not by_chance and not has_blind_holes(piece):
+        holes = HOLE_CHECKS - {"hole_count"} if holes_of(piece) else ()
+        fails = ["thickness", "outline_bbox", "outline_shape", "volume", *holes]
+        yield after(edits.plain(piece), "result = result.val().scale(1 / 25.4)", fails=fails)
+
+
+@mutant("outline_bbox", "outline_shape", "thickness", mode="F")
+def wrong_piece(piece: Piece, limits: Limits) -> Pieces:
+    yield from edits.stretched(edits.thickened(piece, 1.6, 1.6), 76.2)
+
+
+# Holes
+
+
+@mutant("hole_diameters", always=True)
+def swapped_diameters(piece: Piece, limits: Limits) -> Pieces:
+    holes = holes_of(piece)
+    for a, b in combinations(sorted({hole.diameter for _, hole in holes}), 2):
+        small, large = ([entry for entry in holes if entry[1].diameter == size] for size in (a, b))
+        for step in (1, -1):
+            pairs = list(zip(small[::step], large, strict=False))
+            sizes = {one: b for one, _ in pairs} | {other: a for _, other in pairs}
+            yield edits.resized(piece, sizes)
+
+
+@mutant("hole_diameters", mode="P3")
+def hole_diameter_misread(piece: Piece, limits: Limits) -> Pieces:
+    for step in (1.59, -1.59):
+        yield edits.resized(piece, {entry: entry[1].diameter + step for entry in holes_of(piece)})
+
+
+@mutant("hole_diameters", mode="P6")
+def slot_drilled_round(piece: Piece, limits: Limits) -> Pieces:
+    yield each_hole(piece, lambda _, hole: replace(hole, travel=0, angle=0))
+
+
+@mutant("hole_diameters")
+def slot_across(piece: Piece, limits: Limits) -> Pieces:
+    for slab, hole in holes_of(piece):
+        if hole.travel:
+            yield one_hole(piece, slab, hole, replace(hole, angle=(hole.angle + 90) % 180))
+
+
+@mutant(*HOLE_CHECKS, mode="P5")
+def dense_group_hole_dropped(piece: Piece, limits: Limits) -> Pieces:
+    holes = holes_of(piece)
+    if len(holes) >= 6:
+        yield one_hole(piece, *holes[len(holes) // 2], None)
+
+
+@mutant(*HOLE_CHECKS, mode="R5")
+def extra_hole(piece: Piece, limits: Limits) -> Pieces:
+    for spot in spots(piece, 7):
+        yield piece.edit(
+            spot.slab.name, holes=(*piece.element(spot.slab.name).holes, Hole(spot.x, spot.q, 14))
+        )
+
+
+@mutant("hole_positions", mode="R1")
+def chained_dimension_error(piece: Piece, limits: Limits) -> Pieces:
+    stations = sorted({hole.x for _, hole in holes_of(piece)})
+    if len(stations) > 1:
+        yield each_hole(
+            piece, lambda _, hole: replace(hole, x=hole.x - 3.175) if hole.x > stations[0] else hole
+        )
+
+
+@mutant("hole_positions", mode="R2")
+def gauge_from_wrong_edge(piece: Piece, limits: Limits) -> Pieces:
+    for slab, element in piece.placed():
+        _, q0, _, q1 = element.outline.bounds
+        yield piece.edit(slab.name, holes=tuple(replace(hole, q=q0 + q1 - hole.q) for hole in element.holes))
+
+
+@mutant("hole_positions", mode="X3")
+def holes_on_wrong_face(piece: Piece, limits: Limits) -> Pieces:
+    for (a, one), (b, other) in combinations(piece.placed(), 2):
+        if piece.kind is Kind.ANGLE or a.normal == b.normal:
+            yield piece.edit(a.name, holes=other.holes).edit(b.name, holes=one.holes)
+
+
+@mutant(*HOLE_CHECKS, "outline_shape")
+def counterbored_hole(piece: Piece, limits: Limits) -> Variants:
+    for slab, hole in lone_holes(piece, 4):
+        radius = hole.diameter / 2 + 2
+        if slab.thickness > 3 and is_slight(piece, 30 * radius):
+            yield after(
+                piece, f"result = result.cut({cone(slab, hole.centre, Side.HIGH, (radius, radius), 2)})"
+            )
+
+
+# Cuts
+
+
+@mutant("outline_shape", mode="C3", always=True)
+def square_cope_corners(piece: Piece, limits: Limits) -> Pieces:
+    yield edits.each_corner(piece, edits.squared)
+
+
+@mutant("outline_shape", mode="E6")
+def arc_reversed(piece: Piece, limits: Limits) -> Pieces:
+    yield edits.each_corner(
+        piece, lambda arc: [(arc.start, arc.radius if arc.is_half_circle else -arc.radius)]
+    )
+
+
+@mutant(mode="C5")
+def mirror_hand(piece: Piece, limits: Limits) -> Variants:
+    expected = forecast(edits.mirrored(piece), piece, limits)
+    if expected and expected.fails:
+        yield after(piece, "result = result.mirror('YZ')", fails=expected.fails)
+
+
+@mutant("outline_shape", mode="P4")
+def cut_not_seen(piece: Piece, limits: Limits) -> Pieces:
+    for element in piece.elements[::-1]:
+        yield piece.edit(element.name, openings=element.openings[1:])
+        yield piece.edit(element.name, outline=Contour.rectangle(*element.outline.bounds))
+
+
+@mutant("outline_shape", mode="P8")
+def phantom_notch(piece: Piece, limits: Limits) -> Pieces:
+    yield from edits.notched(piece, 19, 12.7)
+
+
+@mutant("outline_shape", mode="R6")
+def cope_too_long(piece: Piece, limits: Limits) -> Pieces:
+    x0, x1 = piece.ends
+    stations = [
+        v.x for element in piece.elements for v in element.outline.vertices if x0 + 20 < v.x < (x0 + x1) / 2
+    ]
+    if stations and all(v.radius < 100 for element in piece.elements for v in element.outline.vertices):
+        yield edits.each_vertex(
+            piece, lambda v: replace(v, x=v.x + 6.35) if v.x in stations else v, openings=False
+        )
+
+
+@mutant("outline_shape", mode="R3")
+def skew_cut_misread(piece: Piece, limits: Limits) -> Pieces:
+    for element in piece.elements:
+        for edge in element.outline.edges:
+            run, rise = abs((edge.end - edge.start).real), abs((edge.end - edge.start).imag)
+            if not edge.radius and min(run, rise) > 10:
+                heel = min(edge.start, edge.end, key=lambda p: abs(p.real - sum(piece.ends) / 2))
+                step = math.copysign(run / 2, sum(piece.ends) / 2 - heel.real)
+                points = [(e.start + step * (e.start == heel), e.radius) for e in element.outline.edges]
+                yield edits.redrawn(piece, element, element.outline, points)
+
+
+@mutant("outline_shape", mode="X4")
+def cut_on_wrong_flange(piece: Piece, limits: Limits) -> Pieces:
+    if piece.kind in (Kind.BEAM, Kind.CHANNEL):
+        web, top, bottom = piece.elements
+        upturned = Contour.of((v.x, piece.section.depth - v.q, -v.radius) for v in web.outline.vertices)
+        swapped = piece.edit(top.name, outline=bottom.outline).edit(bottom.name, outline=top.outline)
+        yield swapped.edit(web.name, outline=upturned)
+
+
+@mutant("outline_bbox", "outline_shape", mode="C7")
+def plate_left_formed(piece: Piece, limits: Limits) -> Variants:
+    plate, t = piece.elements[0], piece.section.depth
+    _, q0, _, q1 = plate.outline.bounds
+    for (_, q), (_, end) in ((bend.start, bend.end) for bend in piece.bends):
+        up = 1 if q > (q0 + q1) / 2 else -1  # the narrower leg turns
+        leg = min(q - q0, q1 - q)
+        clear = all(abs(hole.q - q) > t + hole.diameter + hole.travel for hole in plate.holes)
+        if (
+            q == end
+            and clear
+            and 3 * t < leg < 0.45 * (q1 - q0)
+            and is_slight(piece, piece.length * t * t / 4)
+        ):
+            turned = any((hole.q - q) * up > 0 for hole in plate.holes)
+            yield after(
+                edits.plain(piece),
+                f"legs = result.copyWorkplane(cq.Workplane('XZ', origin=(0, {q}, 0))).split(True, True).solids()",
+                f"flat, leg = sorted(legs.vals(), key=lambda leg: {up} * leg.Center().y)",
+                f"result = flat.fuse(leg.rotate((0, {q}, {t / 2}), (1, {q}, {t / 2}), {90 * up})).clean()",
+                fails=["outline_bbox", "outline_shape", *(HOLE_CHECKS if turned else ())],
+            )
+
+
+# Faults that hide between sections
+
+
+@mutant("outline_shape", mode="F")
+def fitting_included(piece: Piece, limits: Limits) -> Variants:
+    stand = piece.section.width / 2 - piece.section.web_thickness
+    for spot in spots(piece, 20) if piece.kind is Kind.BEAM and is_slight(piece, 300 * stand) else ():
+        if spot.slab.name == "web":
+            yield after(piece, f"result = result.union({block(spot, Side.HIGH, -stand, 8, 36)})")
+
+
+@mutant("outline_shape")
+def pocket_just_too_deep(piece: Piece, limits: Limits) -> Variants:
+    for spot in spots(piece, 6)[::-1] if is_slight(piece, 110) else ():
+        if spot.slab.thickness > limits.outline + 0.5:
+            yield after(
+                piece, f"result = result.cut({block(spot, spot.inner.other, limits.outline + OVER, 8, 8)})"
+            )
+
+
+@mutant("outline_shape")
+def boss_just_too_high(piece: Piece, limits: Limits) -> Variants:
+    for spot in spots(piece, 6) if is_slight(piece, 110) else ():
+        yield after(piece, f"result = result.union({block(spot, spot.inner, -limits.outline - OVER, 8, 8)})")
+
+
+@mutant("outline_shape")
+def saw_slit(piece: Piece, limits: Limits) -> Pieces:
+    yield from edits.notched(piece, 0.2, 8)
+
+
+@mutant("outline_shape")
+def edge_chamfered(piece: Piece, limits: Limits) -> Variants:
+    leg = round((limits.outline + OVER) * math.sqrt(2), 3)
+    bare = edits.plain(piece) == piece and piece.kind is Kind.PLATE and piece.elements[0].outline.is_rectangle
+    steel = blank(piece.elements[0])
+    clear = (
+        all(steel.exterior.distance(centreline(h)) > h.diameter / 2 + 3 for h in piece.holes)
+        if bare
+        else False
+    )
+    if clear and piece.section.depth > 2 * leg and is_slight(piece, leg * leg * piece.section.width):
+        yield after(piece, f"result = result.faces('>Z').edges('>X').chamfer({leg})")
+
+
+@mutant("outline_shape")
+def web_off_centre(piece: Piece, limits: Limits) -> Variants:
+    flange_holes = [(slab, hole) for slab, hole in holes_of(piece) if slab.name != "web"]
+    if piece.kind is Kind.BEAM and all(root_gap(piece.section, *entry) > 2 for entry in flange_holes):
+        script = after(edits.plain(piece)).script
+        yield Variant(
+            script.replace("(0, -web_thickness / 2", f"(0, {limits.outline + OVER:g} - web_thickness / 2")
+        )
+
+
+@mutant("outline_shape")
+def fillet_too_large(piece: Piece, limits: Limits) -> Variants:
+    radius = root_radius(piece.section) + (limits.outline + 2 * OVER) / (math.sqrt(2) - 1)
+    for root in roots(piece.section)[:1]:
+        has_room = all(root_gap(piece.section, *entry) > radius + 1 for entry in holes_of(piece))
+        has_room &= min(piece.section.depth, piece.section.width) > 2 * radius + root.upright.thickness + 4
+        if has_room and all(element.outline.is_rectangle for element in piece.elements):
+            extra = 0.22 * (radius**2 - root_radius(piece.section) ** 2) * piece.length
+            if is_slight(piece, extra) and not any(element.openings for element in piece.elements):
+                yield after(piece, *edits.fillets(piece, [root], radius))
+
+
+# Just past each limit
+
+
+@mutant("thickness")
+def thickness_just_over(piece: Piece, limits: Limits) -> Pieces:
+    yield edits.thickened(piece, limits.thickness + OVER)
+
+
+@mutant("thickness")
+def patch_just_too_thin(piece: Piece, limits: Limits) -> Variants:
+    for spot in spots(piece, 6) if is_slight(piece, 40) else ():
+        if spot.slab.thickness > 1.5:
+            yield after(
+                piece, f"result = result.cut({block(spot, spot.inner, limits.thickness + OVER, 8, 8)})"
+            )
+
+
+@mutant("outline_bbox")
+def length_just_over(piece: Piece, limits: Limits) -> Pieces:
+    yield from edits.stretched(piece, limits.bbox + OVER)
+
+
+@mutant("outline_shape")
+def outline_just_off(piece: Piece, limits: Limits) -> Pieces:
+    yield from edits.notched(piece, 12, limits.outline + OVER)
+
+
+@mutant("hole_positions")
+def hole_just_off(piece: Piece, limits: Limits) -> Pieces:
+    for slab, hole in holes_of(piece):
+        yield one_hole(piece, slab, hole, replace(hole, x=hole.x + limits.position + OVER))
+
+
+@mutant("hole_diameters")
+def diameter_just_over(piece: Piece, limits: Limits) -> Pieces:
+    for slab, hole in holes_of(piece):
+        yield edits.resized(piece, {(slab, hole): hole.diameter + limits.diameter + OVER})
+
+
+@mutant("hole_diameters")
+def slot_just_too_long(piece: Piece, limits: Limits) -> Pieces:
+    for slab, hole in holes_of(piece):
+        if hole.travel:
+            yield one_hole(piece, slab, hole, replace(hole, travel=hole.travel + limits.position + OVER))
+
+
+@mutant(*HOLE_CHECKS, "outline_shape")
+def hole_just_too_tapered(piece: Piece, limits: Limits) -> Variants:
+    for slab, hole in lone_holes(piece, 1):
+        radii = (hole.diameter / 2 + 0.2 + OVER, hole.diameter / 2 - 0.2 - OVER)
+        if hole.diameter > 4:
+            bore = cone(slab, hole.centre, Side.HIGH, radii, slab.thickness)
+            yield after(one_hole(piece, slab, hole, None), f"result = result.cut({bore})")
+
+
+@mutant("volume")
+def volume_just_over(piece: Piece, limits: Limits) -> Pieces:
+    if piece.kind is Kind.PLATE:
+        yield edits.thickened(piece, piece.section.depth * (limits.volume + 0.001))

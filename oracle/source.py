@@ -1,0 +1,261 @@
+"""A piece as a short CadQuery script that leaves its solid in `result`.
+
+It reads the piece's numbers and leaves all geometry to the kernel, so that it shares none with the verifier.
+"""
+
+import cmath
+import math
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from steelenv.errors import printable
+from steelenv.steel.contour import Contour, Edge, Side
+from steelenv.steel.piece import Element, Hole, Piece
+from steelenv.steel.section import Kind
+
+Sizes = dict[str, float]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How one element is drawn, in the names of the section's sizes. It extrudes backwards from its plane."""
+
+    plane: str
+    origin: str
+    thickness: str
+    edges: tuple[str, ...]
+
+    @property
+    def front(self) -> Side:
+        return Side.HIGH if self.plane == "XY" else Side.LOW
+
+
+_FLANGES = {
+    "top flange": Layout("XY", "depth", "flange_thickness", ("-width / 2", "width / 2")),
+    "bottom flange": Layout("XY", "flange_thickness", "flange_thickness", ("-width / 2", "width / 2")),
+}
+_LAYOUTS = {
+    Kind.PLATE: {"plate": Layout("XY", "thickness", "thickness", ("width",))},
+    Kind.ANGLE: {
+        "leg A": Layout("XY", "thickness_a", "thickness_a", ("width_a",)),
+        "leg B": Layout("XZ", "0", "thickness_b", ("width_b",)),
+    },
+    Kind.BEAM: {"web": Layout("XZ", "-web_thickness / 2", "web_thickness", ("depth",)), **_FLANGES},
+    Kind.CHANNEL: {"web": Layout("XZ", "width / 2 - web_thickness", "web_thickness", ("depth",)), **_FLANGES},
+    Kind.TEE: {
+        "flange": Layout("XZ", "depth / 2 - flange_thickness", "flange_thickness", ("width",)),
+        "stem": Layout("XY", "(width + web_thickness) / 2", "web_thickness", ("-depth / 2", "depth / 2")),
+    },
+    Kind.TUBE: {
+        "near wall": Layout("XZ", "-width / 2", "web_thickness", ("depth",)),
+        "far wall": Layout("XZ", "width / 2 - web_thickness", "web_thickness", ("depth",)),
+        "top wall": _FLANGES["top flange"],
+        "bottom wall": _FLANGES["bottom flange"],
+    },
+}
+
+_BEVEL = '''
+def bevel(edge, setback, surface, land, run_out=None):
+    """The wedge that a bevel takes off on the left of an edge, between two heights above its plane."""
+    up, path = edge.plane.zDir, edge.val()
+    along = path.tangentAt(0)
+    if run_out:
+        path = cq.Edge.makeLine(path.startPoint() - along * run_out[0], path.endPoint() + along * run_out[1])
+    corners = [up * land, up * surface, up * surface + up.cross(along) * setback]
+    return cq.Solid.sweep(cq.Wire.makePolygon(corners, close=True).translate(path.startPoint()), [], path)
+'''
+_LEAST_SETBACK = 0.2  # exporters write rounding noise as bevels, which would leave slivers
+
+
+def oracle_source(piece: Piece) -> str:
+    """The script. Root fillets and toe radii are optional, and it leaves them out."""
+    script = Script(piece)
+    blanks = [script.blank(element) for element in piece.elements]
+    first, *others = (variable(element) for element in piece.elements)
+    union = f"result = {first}" + "".join(f".union({name})" for name in others)
+    cuts = ["\n".join(script.cuts(element)) for element in piece.elements]
+    # The title holds the user's text, so it stays out of the two lines where Python looks for an encoding.
+    title = printable(f"# {piece.kind.capitalize()} {piece.mark}, {piece.section.name}, in millimetres.")
+    blocks = [
+        "import cadquery as cq",
+        "\n".join([title, *(f"{name} = {number(size)}" for name, size in script.sizes.items())]),
+        _BEVEL if any("bevel(" in blank for blank in blanks) else "",
+        *blanks,
+        union,
+        *cuts,
+    ]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def number(value: float) -> str:
+    return f"{round(value, 6) + 0.0:.6f}".rstrip("0").rstrip(".")
+
+
+def variable(element: Element) -> str:
+    return element.name.lower().replace(" ", "_")
+
+
+class Script:
+    """Writes the statements for one piece, with its sizes by name."""
+
+    def __init__(self, piece: Piece) -> None:
+        section = piece.section
+        tw, tf = section.web_thickness, section.flange_thickness
+        self.layouts = _LAYOUTS[piece.kind]
+        self.sizes: Sizes = {"length": round(piece.length, 4)} | {
+            Kind.PLATE: {"width": section.width, "thickness": tw},
+            Kind.ANGLE: {
+                "width_a": section.depth,
+                "width_b": section.width,
+                "thickness_a": tw,
+                "thickness_b": tf,
+            },
+        }.get(
+            piece.kind,
+            {"depth": section.depth, "width": section.width, "web_thickness": tw, "flange_thickness": tf},
+        )
+        self.diameters = sorted({hole.diameter for hole in piece.holes})
+        self.sizes |= {self.diameter(size): size for size in self.diameters}
+
+    def diameter(self, size: float) -> str:
+        return "hole_diameter" + (f"_{self.diameters.index(size) + 1}" if len(self.diameters) > 1 else "")
+
+    def point(self, element: Element, point: complex) -> str:
+        def named(value: float, names: tuple[str, ...]) -> str:
+            for name in names:
+                size = (
+                    self.sizes[name.strip("-/ 2")] * (-1 if name[0] == "-" else 1) / (2 if "/" in name else 1)
+                )
+                if abs(size - value) < 1e-4:
+                    return name
+            return number(value)
+
+        return f"({named(point.real, ('length',))}, {named(point.imag, self.layouts[element.name].edges)})"
+
+    def sketch(self, element: Element, contour: Contour) -> list[str]:
+        """The calls that draw a contour."""
+        edges = contour.edges
+        if not any(edge.radius for edge in edges):
+            return [
+                f".polyline({_listing([self.point(element, edge.start) for edge in edges], 4)})",
+                ".close()",
+            ]
+        drawn = edges if edges[-1].radius else edges[:-1]
+        return [
+            f".moveTo{self.point(element, edges[0].start)}",
+            *(self.stroke(element, e) for e in drawn),
+            ".close()",
+        ]
+
+    def stroke(self, element: Element, edge: Edge) -> str:
+        end = self.point(element, edge.end)
+        # CadQuery signs arcs the other way from the piece.
+        if edge.is_half_circle:
+            return (
+                f".sagittaArc({end}, {number(-math.copysign(abs(edge.end - edge.start) / 2, edge.radius))})"
+            )
+        return f".radiusArc({end}, {number(-edge.radius)})" if edge.radius else f".lineTo{end}"
+
+    def blank(self, element: Element) -> str:
+        layout, name = self.layouts[element.name], variable(element)
+        origin = f"(0, 0, {layout.origin})" if layout.plane == "XY" else f"(0, {layout.origin}, 0)"
+        calls = [
+            *self.sketch(element, element.outline),
+            f".extrude(-{layout.thickness})",
+            *self.bevels(element),
+        ]
+        return f'{name}_plane = cq.Workplane("{layout.plane}", origin={origin})\n{_chain(name, f"{name}_plane", calls)}'
+
+    def bevels(self, element: Element) -> Iterator[str]:
+        layout = self.layouts[element.name]
+        t = self.sizes[layout.thickness]
+        for contour in element.contours:
+            edges = contour.edges
+            for before, edge, after in zip(
+                edges[-1:] + edges[:-1], edges, edges[1:] + edges[:1], strict=True
+            ):
+                for bevel in (bevel for bevel in edge.bevels if bevel.setback >= _LEAST_SETBACK):
+                    levels = (0, -bevel.depth) if bevel.side is layout.front else (-t, bevel.depth - t)
+                    inward = bevel.setback if contour is element.outline else -bevel.setback
+                    pen = f"cq.Workplane({variable(element)}_plane.plane).moveTo{self.point(element, edge.start)}"
+                    arguments = [pen + self.stroke(element, edge), number(round(inward, 4))]
+                    arguments += [f"-{layout.thickness}" if abs(z + t) < 1e-4 else number(z) for z in levels]
+                    run_out = _run_out(before, edge, inward), _run_out(edge, after, inward, onward=True)
+                    arguments += [f"run_out={run_out}"] * any(run_out)
+                    yield f".cut(bevel({', '.join(arguments)}))"
+
+    def cuts(self, element: Element) -> Iterator[str]:
+        layout, name = self.layouts[element.name], variable(element)
+        start = f"result.copyWorkplane({name}_plane)"
+        for opening in element.openings:
+            yield _chain("result", start, [*self.sketch(element, opening), f".cutBlind(-{layout.thickness})"])
+        groups = _groups(element.holes)
+        for index, (hole, centres) in enumerate(groups, 1):
+            points = f"{name}_{'slots' if hole.travel else 'holes'}" + (
+                f"_{index}" if len(groups) > 1 else ""
+            )
+            yield f"{points} = {_listing([f'({number(c.real)}, {number(c.imag)})' for c in centres], 0)}"
+            diameter, depth = (
+                self.diameter(hole.diameter),
+                number(hole.blind.depth) if hole.blind else layout.thickness,
+            )
+            calls = [f".pushPoints({points})"]
+            if hole.blind and hole.blind.side is not layout.front:
+                calls.insert(0, f".transformed(offset=(0, 0, {depth} - {layout.thickness}))")
+            if hole.travel:
+                length = number(hole.diameter + hole.travel)
+                calls += [f".slot2D({length}, {diameter}, {number(hole.angle)})", f".cutBlind(-{depth})"]
+            else:
+                calls.append(f".hole({diameter}, {depth})")
+            yield _chain("result", start, calls)
+            for sink in hole.countersinks:
+                depth = number(
+                    round((sink.diameter - hole.diameter) / 2 / math.tan(math.radians(sink.angle / 2)), 4)
+                )
+                where = (
+                    "(0, 0, 0), (0, 0, -1)" if sink.side is layout.front else f"(0, 0, -{layout.thickness})"
+                )
+                yield f"countersink = cq.Solid.makeCone({number(sink.diameter)} / 2, {diameter} / 2, {depth}, {where})"
+                yield _chain("result", start, [f".pushPoints({points})", ".cutEach(countersink.moved, True)"])
+
+
+def _groups(holes: tuple[Hole, ...]) -> list[tuple[Hole, list[complex]]]:
+    """Holes that are alike, with their centres. Slots that may touch are cut apart, as one sketch cannot hold them."""
+    alike: dict[tuple[Hole, int], list[complex]] = defaultdict(list)
+    for hole in holes:
+        model, batch = replace(hole, x=0, q=0), 0
+        while hole.travel and any(_may_touch(hole, centre) for centre in alike[model, batch]):
+            batch += 1
+        alike[model, batch].append(hole.centre)
+    return [(model, centres) for (model, _), centres in alike.items()]
+
+
+def _may_touch(slot: Hole, centre: complex) -> bool:
+    offset = (centre - slot.centre) / cmath.rect(1, math.radians(slot.angle))
+    return abs(offset.real) <= slot.travel + slot.diameter and abs(offset.imag) <= slot.diameter
+
+
+def _run_out(first: Edge, second: Edge, setback: float, onward: bool = False) -> float:
+    """How far a bevel runs on past a blunt corner between two straight edges, until it leaves the steel."""
+    turn = cmath.phase((second.end - second.start) / (first.end - first.start))
+    if first.radius or second.radius or setback < 0 or not 1e-6 < turn < math.pi / 2 - 1e-6:
+        return 0
+    neighbour = second if onward else first
+    return round(min(setback / math.tan(turn) + 1, abs(neighbour.end - neighbour.start) * math.cos(turn)), 2)
+
+
+def _listing(items: list[str], indent: int) -> str:
+    line = f"[{', '.join(items)}]"
+    if len(line) <= 76:
+        return line
+    rows = textwrap.fill(", ".join(item.replace(" ", "~") for item in items) + ",", 88).replace("~", " ")
+    return f"[\n{textwrap.indent(rows, ' ' * (indent + 4))}\n{' ' * indent}]"
+
+
+def _chain(name: str, start: str, calls: list[str]) -> str:
+    line = f"{name} = {start}{''.join(calls)}"
+    if len(line) <= 110 and "\n" not in line:
+        return line
+    return f"{name} = (\n    " + "\n    ".join([start, *calls]) + "\n)"
