@@ -1,0 +1,3 @@
+from steelenv.command import main
+
+raise SystemExit(main())

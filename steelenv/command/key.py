@@ -1,0 +1,28 @@
+"""The KEY argument: a task id or an NC1 file."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from steelenv.steel.piece import Piece
+
+NewParser = Callable[..., ArgumentParser]
+
+
+def add_key(parser: ArgumentParser) -> None:
+    parser.add_argument("key", metavar="KEY", help="a task id, or an NC1 file")
+
+
+def read_key(options: Namespace) -> tuple["Piece", str]:
+    """The piece, and its task's tier; a bare file is held to a drawing's limits."""
+    from steelenv.families.registry import find_task
+    from steelenv.jobs.folder import SUFFIXES
+    from steelenv.nc1.reader import read_nc1
+
+    path = Path(options.key)
+    if path.suffix.lower() in SUFFIXES or (len(path.name) < 200 and path.is_file()):
+        return read_nc1(path), "L3"
+    task = find_task(options.key, options.project)
+    return task.pieces[0], task.tier

@@ -1,0 +1,23 @@
+"""`steelenv oracle KEY`"""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from steelenv.command.key import NewParser, add_key, read_key
+
+
+def add_parser(new_parser: NewParser) -> ArgumentParser:
+    summary = "print the CadQuery source that builds a piece"
+    parser = new_parser(
+        "oracle", help=summary, description=summary, epilog="example: steelenv oracle S1-b1-L1 > b1.py"
+    )
+    add_key(parser)
+    return parser
+
+
+def run(options: Namespace) -> int:
+    from steelenv.oracle.source import oracle_source
+
+    # Python source is UTF-8, whatever the terminal's encoding.
+    sys.stdout.buffer.write(oracle_source(read_key(options)[0]).encode())
+    return 0

@@ -1,0 +1,38 @@
+"""`steelenv tasks`"""
+
+import json
+import sys
+import warnings
+from argparse import ArgumentParser, Namespace
+
+from steelenv.command.key import NewParser
+
+_FIELDS = ("id", "family", "tier", "kind", "split")
+
+
+def add_parser(new_parser: NewParser) -> ArgumentParser:
+    summary = "list the tasks"
+    parser = new_parser(
+        "tasks", help=summary, description=summary, epilog="example: steelenv tasks --project my-job"
+    )
+    parser.add_argument(
+        "--json", action="store_true", help=f"print a list of objects with {', '.join(_FIELDS)}"
+    )
+    return parser
+
+
+def run(options: Namespace) -> int:
+    from steelenv.families.registry import load_tasks
+
+    with warnings.catch_warnings(record=True) as refusals:
+        warnings.simplefilter("always", UserWarning)
+        rows = [[getattr(task, name) for name in _FIELDS] for task in load_tasks(project=options.project)]
+    for refusal in refusals:
+        print(f"steelenv: {refusal.message}", file=sys.stderr)
+    if options.json:
+        print(json.dumps([dict(zip(_FIELDS, row, strict=True)) for row in rows], indent=2))
+    else:
+        widths = [max(map(len, column)) for column in zip(_FIELDS, *rows, strict=True)]
+        for row in (_FIELDS, *rows):
+            print("  ".join(map(str.ljust, row, widths)).rstrip())
+    return 0

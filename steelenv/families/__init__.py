@@ -1,0 +1,1 @@
+"""Families of tasks. Each has its own tasks, grader, oracle and mutants."""

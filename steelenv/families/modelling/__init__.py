@@ -1,0 +1,1 @@
+"""The modelling family: build a piece in CadQuery from its requirements."""

@@ -1,0 +1,141 @@
+"""The requirement tables of tiers L0 and L1. They give every graded number."""
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+from steelenv.errors import printable
+from steelenv.steel.contour import Contour, Side, tidy
+from steelenv.steel.piece import Element, Hole, Piece
+from steelenv.steel.section import Kind, Slab
+
+_UPRIGHT = "Length runs along +X, and the underside is at z = 0."
+_FRAMES = {
+    Kind.PLATE: "The plate lies flat in XY, with its thickness up from z = 0.",
+    Kind.ANGLE: "Length runs along +X, with the heel on the X axis, leg A along +Y and leg B along +Z.",
+    Kind.BEAM: f"{_UPRIGHT} The web is centred on y = 0.",
+    **dict.fromkeys((Kind.CHANNEL, Kind.TEE, Kind.TUBE), f"{_UPRIGHT} The section is centred on y = 0."),
+}
+_OPTIONAL = {
+    Kind.PLATE: "",
+    Kind.TUBE: "Corner radii may be left out.",
+    **dict.fromkeys(
+        (Kind.ANGLE, Kind.BEAM, Kind.CHANNEL, Kind.TEE),
+        "Flanges and legs have parallel faces. Root fillets and toe radii may be left out.",
+    ),
+}
+
+
+def fits_l0(piece: Piece) -> bool:
+    """Whether it is a rectangular plate with at most one even grid of plain round holes."""
+    plate = piece.elements[0]
+    if piece.kind is not Kind.PLATE or piece.bends or plate.openings:
+        return False
+    if plate.outline != Contour.rectangle(0, 0, piece.length, piece.section.width):
+        return False
+    xs, ys = _grid(plate)
+    grid = {Hole(x, y, plate.holes[0].diameter) for x in xs for y in ys}
+    return grid == set(plate.holes) and all(
+        len({tidy(b - a) for a, b in pairwise(line)}) <= 1 for line in (xs, ys)
+    )
+
+
+def prompt(piece: Piece, tier: str, budget: int) -> str:
+    opening = (
+        f"Model this steel {piece.kind} in CadQuery, as one solid named `result`. "
+        f"All sizes are in millimetres. You have {budget} tool calls."
+    )
+    frame = f"{_FRAMES[piece.kind]} Any other position is accepted, but a mirror image is not. {_OPTIONAL[piece.kind]}"
+    facts = [("mark", piece.mark), ("section", piece.section.name), ("length", _mm(piece.length))]
+    if tier == "L0":
+        tables = [_table(("requirement", "value"), [*facts, *_plate_facts(piece)])]
+    else:
+        tables = [_table(("requirement", "value"), facts), *_elements(piece)]
+    return "\n\n".join([opening, frame.strip(), *tables]) + "\n"
+
+
+def _grid(plate: Element) -> tuple[list[float], list[float]]:
+    return sorted({hole.x for hole in plate.holes}), sorted({hole.q for hole in plate.holes})
+
+
+def _plate_facts(piece: Piece) -> Iterator[tuple[str, str]]:
+    yield "width", _mm(piece.section.width)
+    yield "thickness", _mm(piece.section.depth)
+    yield "holes", str(len(piece.holes))
+    if piece.holes:
+        yield "hole diameter", _mm(piece.holes[0].diameter)
+        for axis, line in zip(("length", "width"), _grid(piece.elements[0]), strict=True):
+            yield f"holes along the {axis}", str(len(line))
+            yield f"first hole from the edge, along the {axis}", _mm(line[0])
+            if len(line) > 1:
+                yield f"spacing along the {axis}", _mm(line[1] - line[0])
+
+
+def _elements(piece: Piece) -> Iterator[str]:
+    if len(piece.elements) > 1:
+        yield "The piece is the union of the elements below, less their openings and holes."
+    contours = [contour for element in piece.elements for contour in element.contours]
+    legend = "Each outline is closed, and is taken through its element's thickness."
+    if any(vertex.radius for contour in contours for vertex in contour.vertices):
+        legend += (
+            " A radius makes the edge to the next point an arc of at most 180 degrees."
+            " A positive radius turns from the table's first axis towards its second."
+        )
+    if any(v.bevels for contour in contours for v in contour.vertices) or any(
+        h.countersinks for h in piece.holes
+    ):
+        legend += " Bevels and countersinks may be left out."
+    yield legend
+    for slab, element in piece.placed():
+        yield f"## {slab.name[0].upper()}{slab.name[1:]}"
+        yield f"Thickness {_mm(slab.thickness)}, from {_surface(slab, Side.LOW)} to {_surface(slab, Side.HIGH)}."
+        yield f"Outline:\n\n{_contour(slab, element.outline)}"
+        for index, contour in enumerate(element.openings, 1):
+            yield f"Opening {index}:\n\n{_contour(slab, contour)}"
+        if element.holes:
+            yield f"Holes, by their middles:\n\n{_holes(slab, element.holes)}"
+
+
+def _contour(slab: Slab, contour: Contour) -> str:
+    rows = []
+    for vertex in contour.vertices:
+        bevels = (
+            f"{_mm(b.setback)} in at {_surface(slab, b.side)}, {_mm(b.depth)} deep"
+            for b in vertex.bevels
+            if b.setback > 0.2
+        )
+        rows.append(
+            (_mm(vertex.x), _mm(vertex.q), _mm(vertex.radius) if vertex.radius else "", "; ".join(bevels))
+        )
+    return _table(("x", slab.across, "radius", "bevel on the edge to the next point"), rows)
+
+
+def _holes(slab: Slab, holes: tuple[Hole, ...]) -> str:
+    rows = []
+    for hole in holes:
+        slot = (_mm(hole.diameter + hole.travel), _mm(hole.angle)) if hole.travel else ("", "")
+        blind = f"{_mm(hole.blind.depth)} deep from {_surface(slab, hole.blind.side)}" if hole.blind else ""
+        sinks = (
+            f"{_mm(s.diameter)} at {_surface(slab, s.side)}, {_mm(s.angle)} degrees"
+            for s in hole.countersinks
+        )
+        rows.append((_mm(hole.x), _mm(hole.q), _mm(hole.diameter), *slot, blind, "; ".join(sinks)))
+    slot_heads = ("slot length overall", f"slot angle from x towards {slab.across}")
+    return _table(("x", slab.across, "diameter", *slot_heads, "blind", "countersink"), rows)
+
+
+def _surface(slab: Slab, side: Side) -> str:
+    return f"{slab.normal} = {_mm(slab.level(side))}"
+
+
+def _mm(value: float) -> str:
+    return f"{tidy(value):.4f}".rstrip("0").rstrip(".")
+
+
+def _table(heads: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
+    """Markdown, without the columns that are empty."""
+    columns = [(head, "---", *cells) for head, *cells in zip(heads, *rows, strict=True) if any(cells)]
+    lines = (
+        " | ".join(printable(cell).replace("|", "\\|") for cell in line)
+        for line in zip(*columns, strict=True)
+    )
+    return "\n".join(f"| {line} |" for line in lines)

@@ -1,0 +1,53 @@
+"""Finding tasks."""
+
+import difflib
+import os
+import warnings
+from collections.abc import Collection
+
+from steelenv.errors import InputError, printable
+from steelenv.families.modelling.tasks import Task, own_tasks, tasks_of
+from steelenv.jobs.folder import read_job
+from steelenv.verifier.verdict import TIERS
+
+SPLITS = ("test", "ext", "train")
+FAMILIES = ("modelling",)
+
+Folder = str | os.PathLike[str]
+
+
+def load_tasks(
+    split: str | None = None,
+    tier: str | None = None,
+    project: Folder | None = None,
+    family: str | None = None,
+) -> list[Task]:
+    """The benchmark's tasks, or those of a folder of NC1 files. Each file that gives no task gets a warning."""
+    _require("split", split, SPLITS)
+    _require("tier", tier, TIERS)
+    _require("family", family, FAMILIES)
+    if project is None:
+        tasks = own_tasks()
+    else:
+        job = read_job(project)
+        for error in job.refused.values():
+            warnings.warn(str(error), stacklevel=2)
+        tasks = tasks_of(job)
+    split = split or (tier and "test")
+    return [
+        t for t in tasks if split in (None, t.split) and tier in (None, t.tier) and family in (None, t.family)
+    ]
+
+
+def find_task(task_id: str, project: Folder | None = None) -> Task:
+    tasks = {task.id: task for task in (own_tasks() if project is None else tasks_of(read_job(project)))}
+    if task_id not in tasks:
+        near = difflib.get_close_matches(task_id, tasks)
+        hint = f"near ids: {', '.join(near)}" if near else "`steelenv tasks` lists them"
+        raise InputError(printable(f"{task_id}: there is no such file or task; {hint}"))
+    return tasks[task_id]
+
+
+def _require(what: str, value: str | None, known: Collection[str]) -> None:
+    if value is not None and value not in known:
+        raise InputError(f"there is no {what} {value!r}; choose from {', '.join(known)}")

@@ -1,0 +1,1 @@
+"""Jobs: the pieces of one order, as a shop receives them."""
