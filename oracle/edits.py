@@ -177,12 +177,10 @@ def cone(slab: Slab, centre: complex, side: Side, radii: tuple[float, float], de
 
 def spandrel(piece: Piece, y: float, z: float, dy: int, dz: int, radius: float) -> str:
     """Source for what lies between a corner of the section and an arc, along the whole piece."""
-    a, b = f"{number(y + dy * radius)}, {number(z)}", f"{number(y)}, {number(z + dz * radius)}"
     inset = radius * (1 - math.sqrt(0.5))
-    return (
-        f'cq.Workplane("YZ", origin=({number(piece.ends[0] - 1)}, 0, 0)).moveTo({number(y)}, {number(z)}).lineTo({a})'
-        f".threePointArc(({y + dy * inset!r}, {z + dz * inset!r}), ({b})).close().extrude({number(piece.length + 2)})"
-    )
+    plane = f'cq.Workplane("YZ", origin=({number(piece.ends[0] - 1)}, 0, 0))'
+    arc = f".threePointArc({(y + dy * inset, z + dz * inset)}, {(y, z + dz * radius)})"
+    return f"{plane}.moveTo{y, z}.lineTo{y + dy * radius, z}{arc}.close().extrude({number(piece.length + 2)})"
 
 
 def shadow(piece: Piece, slab: Slab) -> str:
@@ -190,7 +188,8 @@ def shadow(piece: Piece, slab: Slab) -> str:
     element = piece.element(slab.name)
     plane = "XY" if slab.normal == "z" else "XZ"
     reach = number(2 * (piece.section.depth + piece.section.width))
-    return f'cq.Workplane("{plane}"){"".join(Script(piece).sketch(element, element.outline))}.extrude({reach}, both=True)'
+    sketch = "".join(Script(piece).sketch(element, element.outline))
+    return f'cq.Workplane("{plane}"){sketch}.extrude({reach}, both=True)'
 
 
 def fillets(piece: Piece, corners: list[Root], radius: float) -> list[str]:
@@ -204,3 +203,8 @@ def fillets(piece: Piece, corners: list[Root], radius: float) -> list[str]:
         f"fillets = [{', '.join(strips)}]",
         "result = result.union(cq.Workplane().add([s for f in fillets for s in f.solids()]))",
     ]
+
+
+def sawn(plane: str, origin: tuple[float, float, float]) -> str:
+    """Source for a list of the solids that a plane cuts the result into."""
+    return f"result.copyWorkplane(cq.Workplane('{plane}', origin={origin})).split(True, True).solids().vals()"

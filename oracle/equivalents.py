@@ -9,7 +9,7 @@ from steelenv.oracle.edits import block, cone, each_hole, one_hole
 from steelenv.oracle.forecast import Limits, forecast
 from steelenv.oracle.reading import holes_of, is_slight, lone_holes, root_radius, roots, spots, toes
 from steelenv.oracle.recipe import Ideas, Recipe, Variant, after
-from steelenv.oracle.source import Script, number, variable
+from steelenv.oracle.source import Script, variable
 from steelenv.steel.contour import Side
 from steelenv.steel.piece import Piece
 from steelenv.steel.section import Kind
@@ -64,7 +64,7 @@ def already_meshed(piece: Piece, limits: Limits) -> Variants:
 def split_faces(piece: Piece, limits: Limits) -> Variants:
     """Sawn through a hole and joined again."""
     x = next((hole.x for _, hole in holes_of(piece)), sum(piece.ends) / 2) + 0.7
-    halves = f"result.copyWorkplane(cq.Workplane('YZ', origin=({number(x)}, 0, 0))).split(True, True).solids().vals()"
+    halves = edits.sawn("YZ", (x, 0, 0))
     yield after(piece, f"first, *rest = {halves}", "result = first.fuse(*rest)")
 
 

@@ -238,7 +238,7 @@ def _tallies(built: Piece, key: Piece, limits: Limits) -> Iterator[_Tally]:
                 for one in laid
             ]
             values = [("thickness", thickness, limits.thickness), ("outline_bbox", error, limits.bbox)]
-            values.append(("outline_shape", float(abs(box + (dx, dy, dz) - wanted).max()), limits.outline))
+            values.append(("outline_shape", float(abs(wanted - box - (dx, dy, dz)).max()), limits.outline))
             yield _Tally(moved, key, limits, values + _hole_values(moved, key, limits))
 
 

@@ -325,8 +325,8 @@ def plate_left_formed(piece: Piece, limits: Limits) -> Variants:
             turned = any((hole.q - q) * up > 0 for hole in plate.holes)
             yield after(
                 edits.plain(piece),
-                f"legs = result.copyWorkplane(cq.Workplane('XZ', origin=(0, {q}, 0))).split(True, True).solids()",
-                f"flat, leg = sorted(legs.vals(), key=lambda leg: {up} * leg.Center().y)",
+                f"legs = {edits.sawn('XZ', (0, q, 0))}",
+                f"flat, leg = sorted(legs, key=lambda leg: {up} * leg.Center().y)",
                 f"result = flat.fuse(leg.rotate((0, {q}, {t / 2}), (1, {q}, {t / 2}), {90 * up})).clean()",
                 fails=["outline_bbox", "outline_shape", *(HOLE_CHECKS if turned else ())],
             )

@@ -116,11 +116,10 @@ class Script:
             piece.kind,
             {"depth": section.depth, "width": section.width, "web_thickness": tw, "flange_thickness": tf},
         )
-        self.diameters = sorted({hole.diameter for hole in piece.holes})
-        self.sizes |= {self.diameter(size): size for size in self.diameters}
-
-    def diameter(self, size: float) -> str:
-        return "hole_diameter" + (f"_{self.diameters.index(size) + 1}" if len(self.diameters) > 1 else "")
+        edges = [edge for element in piece.elements for contour in element.contours for edge in contour.edges]
+        self.diameters = _names("hole_diameter", {hole.diameter for hole in piece.holes})
+        self.radii = _names("radius", {abs(e.radius) for e in edges if e.radius and not e.is_half_circle})
+        self.sizes |= {name: size for names in (self.radii, self.diameters) for size, name in names.items()}
 
     def point(self, element: Element, point: complex) -> str:
         def named(value: float, names: tuple[str, ...]) -> str:
@@ -152,39 +151,40 @@ class Script:
     def stroke(self, element: Element, edge: Edge) -> str:
         end = self.point(element, edge.end)
         # CadQuery signs arcs the other way from the piece.
+        sign = "-" if edge.radius > 0 else ""
         if edge.is_half_circle:
-            return (
-                f".sagittaArc({end}, {number(-math.copysign(abs(edge.end - edge.start) / 2, edge.radius))})"
-            )
-        return f".radiusArc({end}, {number(-edge.radius)})" if edge.radius else f".lineTo{end}"
+            return f".sagittaArc({end}, {sign}{number(abs(edge.end - edge.start) / 2)})"
+        return f".radiusArc({end}, {sign}{self.radii[abs(edge.radius)]})" if edge.radius else f".lineTo{end}"
 
     def blank(self, element: Element) -> str:
         layout, name = self.layouts[element.name], variable(element)
         origin = f"(0, 0, {layout.origin})" if layout.plane == "XY" else f"(0, {layout.origin}, 0)"
-        calls = [
-            *self.sketch(element, element.outline),
-            f".extrude(-{layout.thickness})",
-            *self.bevels(element),
-        ]
-        return f'{name}_plane = cq.Workplane("{layout.plane}", origin={origin})\n{_chain(name, f"{name}_plane", calls)}'
+        calls = [*self.sketch(element, element.outline), f".extrude(-{layout.thickness})"]
+        plane = f'{name}_plane = cq.Workplane("{layout.plane}", origin={origin})'
+        return "\n".join([plane, _chain(name, f"{name}_plane", calls), *self.bevels(element)])
 
     def bevels(self, element: Element) -> Iterator[str]:
-        layout = self.layouts[element.name]
-        t = self.sizes[layout.thickness]
+        layout, name = self.layouts[element.name], variable(element)
+        t = layout.thickness
         for contour in element.contours:
             edges = contour.edges
             for before, edge, after in zip(
                 edges[-1:] + edges[:-1], edges, edges[1:] + edges[:1], strict=True
             ):
                 for bevel in (bevel for bevel in edge.bevels if bevel.setback >= _LEAST_SETBACK):
-                    levels = (0, -bevel.depth) if bevel.side is layout.front else (-t, bevel.depth - t)
-                    inward = bevel.setback if contour is element.outline else -bevel.setback
-                    pen = f"cq.Workplane({variable(element)}_plane.plane).moveTo{self.point(element, edge.start)}"
-                    arguments = [pen + self.stroke(element, edge), number(round(inward, 4))]
-                    arguments += [f"-{layout.thickness}" if abs(z + t) < 1e-4 else number(z) for z in levels]
-                    run_out = _run_out(before, edge, inward), _run_out(edge, after, inward, onward=True)
-                    arguments += [f"run_out={run_out}"] * any(run_out)
-                    yield f".cut(bevel({', '.join(arguments)}))"
+                    depth = t if abs(bevel.depth - self.sizes[t]) < 1e-4 else number(bevel.depth)
+                    surface, land = (
+                        ("0", f"-{depth}") if bevel.side is layout.front else (f"-{t}", f"{depth} - {t}")
+                    )
+                    setback = round(bevel.setback if contour is element.outline else -bevel.setback, 4)
+                    arguments = (
+                        f"setback={setback}, surface={surface}, land={0 if land == f'{t} - {t}' else land}"
+                    )
+                    run_out = _run_out(before, edge, setback), _run_out(edge, after, setback, onward=True)
+                    arguments += f", run_out={run_out}" * any(run_out)
+                    path = [f".moveTo{self.point(element, edge.start)}", self.stroke(element, edge)]
+                    yield _chain("edge", f"cq.Workplane({name}_plane.plane)", path)
+                    yield f"{name} = {name}.cut(bevel(edge, {arguments}))"
 
     def cuts(self, element: Element) -> Iterator[str]:
         layout, name = self.layouts[element.name], variable(element)
@@ -198,7 +198,7 @@ class Script:
             )
             yield f"{points} = {_listing([f'({number(c.real)}, {number(c.imag)})' for c in centres], 0)}"
             diameter, depth = (
-                self.diameter(hole.diameter),
+                self.diameters[hole.diameter],
                 number(hole.blind.depth) if hole.blind else layout.thickness,
             )
             calls = [f".pushPoints({points})"]
@@ -211,18 +211,23 @@ class Script:
                 calls.append(f".hole({diameter}, {depth})")
             yield _chain("result", start, calls)
             for sink in hole.countersinks:
-                depth = number(
-                    round((sink.diameter - hole.diameter) / 2 / math.tan(math.radians(sink.angle / 2)), 4)
+                sizes = (
+                    f"{number(sink.diameter)} / 2, {diameter} / 2, {round(sink.cone_depth(hole.diameter), 4)}"
                 )
-                where = (
-                    "(0, 0, 0), (0, 0, -1)" if sink.side is layout.front else f"(0, 0, -{layout.thickness})"
-                )
-                yield f"countersink = cq.Solid.makeCone({number(sink.diameter)} / 2, {diameter} / 2, {depth}, {where})"
+                front = sink.side is layout.front
+                where = "(0, 0, 0), (0, 0, -1)" if front else f"(0, 0, -{layout.thickness})"
+                yield f"countersink = cq.Solid.makeCone({sizes}, {where})"
                 yield _chain("result", start, [f".pushPoints({points})", ".cutEach(countersink.moved, True)"])
 
 
+def _names(stem: str, sizes: set[float]) -> dict[float, str]:
+    return {
+        size: f"{stem}_{index}" if len(sizes) > 1 else stem for index, size in enumerate(sorted(sizes), 1)
+    }
+
+
 def _groups(holes: tuple[Hole, ...]) -> list[tuple[Hole, list[complex]]]:
-    """Holes that are alike, with their centres. Slots that may touch are cut apart, as one sketch cannot hold them."""
+    """Holes that are alike, with their centres. One sketch cannot hold two slots that touch."""
     alike: dict[tuple[Hole, int], list[complex]] = defaultdict(list)
     for hole in holes:
         model, batch = replace(hole, x=0, q=0), 0

@@ -22,7 +22,7 @@ def load_tasks(
     project: Folder | None = None,
     family: str | None = None,
 ) -> list[Task]:
-    """The benchmark's tasks, or those of a folder of NC1 files. Each file that gives no task gets a warning."""
+    """The benchmark's tasks, or those of a folder of NC1 files. Each refused file gets a warning."""
     _require("split", split, SPLITS)
     _require("tier", tier, TIERS)
     _require("family", family, FAMILIES)

@@ -24,7 +24,7 @@ class Job:
 
 
 def nc1_files(folder: str | os.PathLike[str]) -> list[Path]:
-    """Every NC1 file in the folder and below it, in a fixed order. Hidden files and folders are passed over."""
+    """Every NC1 file in the folder and below it, in a fixed order. Hidden ones are passed over."""
     root = Path(folder)
     if not root.is_dir():
         raise InputError(printable(f"{root}: there is no such folder"))

@@ -79,7 +79,7 @@ def read_header(lines: list[Line], comments: list[str]) -> Header:
 
 
 def _labels(lines: list[Line]) -> tuple[list[Line], Line]:
-    """The seven lines of text and the profile code. Blank ones count, unless they push the code out of place."""
+    """The seven lines of text and the profile code. Blank ones count, unless they displace the code."""
     for kept in (lines, [line for line in lines if line.text], [line for line in lines if not line.is_blank]):
         if len(kept) > 7 and kept[7].text.strip().upper() in (*CODES, *_UNSUPPORTED):
             length = next((line for line in kept[8:] if not line.is_blank), None)

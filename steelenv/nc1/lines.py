@@ -128,7 +128,8 @@ def _decode(data: bytes) -> str:
     try:
         return data.decode()
     except UnicodeDecodeError:
-        # Accented letters sit inside Latin words; Cyrillic ones do not. D7 and D8 are the signs for by and diameter.
+        # Accented letters sit inside Latin words; Cyrillic ones do not.
+        # D7 and D8 are the signs for by and diameter.
         high = rb"[\xc0-\xd6\xd9-\xff]"
         latin = re.search(rb"[A-Za-z]%b|%b[A-Za-z]" % (high, high), data) or not re.search(high, data)
         return data.decode("cp1252" if latin and not re.search(high * 4, data) else "cp1251", "replace")

@@ -9,7 +9,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.getgroup("steelenv").addoption(
         "--steelenv-project",
         metavar="DIR",
-        help="test the oracle, the mutants and the equivalents on a folder of NC1 files, and run no other test",
+        help="run the oracle, mutant and equivalent tests on a folder of NC1 files, and no others",
     )
 
 

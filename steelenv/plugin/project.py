@@ -49,8 +49,9 @@ class JobTests(pytest.Collector):
     def collect(self) -> Iterator[pytest.Item]:
         job = read_job(self.folder)
         for name, error in job.refused.items():
-            # Square brackets in a name make --lf run everything again.
-            yield self._test("file", printable(name).translate({91: "(", 93: ")"}), partial(_refuse, error))
+            # Square brackets or colons in a name make --lf run everything again.
+            plain = printable(name).translate(str.maketrans("[]:", "()_"))
+            yield self._test("refused", plain, partial(_refuse, error))
         for task in tasks_of(job):
             yield self._test("oracle", task.id, partial(lambda task, _: run_oracle(task), task))
             for trial in mutant_trials(task):
@@ -59,7 +60,9 @@ class JobTests(pytest.Collector):
                 yield self._test("equivalent", trial.id, partial(lambda trial, _: trial.run(), trial))
 
     def _test(self, kind: str, name: str, run: Callable[[pytest.Item], object]) -> "JobTest":
-        return JobTest.from_parent(self, name=f"{kind}::{name}", run=run)
+        test = JobTest.from_parent(self, name=name, run=run)
+        test.extra_keyword_matches.add(kind)  # for -k
+        return test
 
 
 class JobTest(pytest.Item):

@@ -69,7 +69,7 @@ def _index() -> dict[Designation, tuple[str, Callable[[], Section]]]:
         (aisc.ALL_AISC_CHANNEL_NAMES, lambda n: _flanged(Kind.CHANNEL, aisc.get_aisc_channel(n))),
         (aisc.ALL_AISC_TEE_NAMES, lambda n: _flanged(Kind.TEE, aisc.get_aisc_tee(n))),
         (aisc.ALL_AISC_ANGLE_NAMES, lambda n: _angle(aisc.get_aisc_angle(n))),
-        (aisc.ALL_AISC_RECTANGULAR_NAMES, _tube),
+        ([name for name in aisc.ALL_AISC_RECTANGULAR_NAMES if not name.endswith("Ga")], _tube),
     ]
     entries: list[tuple[str, Callable[[], Section]]] = [
         (name, partial(load, name)) for names, load in tables for name in names

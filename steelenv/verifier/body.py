@@ -49,7 +49,7 @@ class Spandrel:
         )
 
     def clearance(self, points: Floats) -> Floats:
-        """How far points are from the arc, on its hollow side; negative in the spandrel, far away past its ends."""
+        """How far points are from the arc: negative in the spandrel, and far away past its ends."""
         short = self.radius - self._local(points)
         distance = self.radius - np.hypot(short[:, 0], short[:, 1])
         return np.where((short >= 0).all(axis=1), distance, FAR)
@@ -162,7 +162,7 @@ class Body:
 
     def field(self, index: int, side: Side, margin: float) -> Geometry:
         """Where one surface of an element must be flat: clear of its edges and of all optional steel."""
-        slab, part = self.placed[index]
+        part = self.key.parts[index]
         excused = [relief.area() for relief in part.reliefs]
         excused += [strip(*zone) for zone in self.curved_zones(index, side)]
         return part.plan.difference(shapely.union_all(excused)).buffer(-margin)

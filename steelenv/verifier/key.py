@@ -121,8 +121,9 @@ def key_of(piece: Piece) -> Key:
 def segments_of(lines: Geometry) -> Points:
     """Every straight segment of some lines, as rows of start and end."""
     coordinates, line = shapely.get_coordinates(shapely.get_parts(lines), return_index=True)
-    points: Points = coordinates.view(complex).ravel()
-    return np.stack([points[:-1], points[1:]], axis=1)[(line[:-1] == line[1:]) & (points[:-1] != points[1:])]
+    points = coordinates.view(complex).ravel()
+    real = (line[:-1] == line[1:]) & (points[:-1] != points[1:])
+    return np.column_stack([points[:-1][real], points[1:][real]])
 
 
 def _part(slab: Slab, element: Element, section: Section) -> Part:

@@ -44,7 +44,7 @@ def check_surface(
     distances = np.concatenate([strays[worst_first].ravel(), heights - slack[sloping]])
     if known <= max(limits.outline, 2 * distances.max()):
         leads = np.concatenate([samples[worst_first[:_MOST_SEARCHED]].reshape(-1, 3), peaks])
-        edges, gaps = _missed_edges(mesh, body, leads, float(distances.max()))
+        edges, gaps = _missed_edges(mesh, body, leads, float(distances.max()), limits)
         points, distances = np.concatenate([points, edges]), np.concatenate([distances, gaps])
     x, y, z = point = min(np.round(points[distances > distances.max() - 1e-7], 4).tolist())
     name = body.slabs[body.gauge(np.array([point]))[2][0]].name
@@ -79,7 +79,9 @@ def _climb(body: Body, corners: Floats, weights: Floats) -> tuple[Floats, Floats
     return (weights[:, None] @ corners)[:, 0], heights
 
 
-def _missed_edges(mesh: Mesh, body: Body, leads: Floats, known: float) -> tuple[Floats, Floats]:
+def _missed_edges(
+    mesh: Mesh, body: Body, leads: Floats, known: float, limits: Limits
+) -> tuple[Floats, Floats]:
     """Points of the key's edges, near stray points, that are further than `known` from the solid's surface.
 
     A chamfer is further from the edge that it took off than from either face. So is a fillet from its root.
@@ -100,7 +102,9 @@ def _missed_edges(mesh: Mesh, body: Body, leads: Floats, known: float) -> tuple[
         if wanted.any():
             outside, depth, _ = body.gauge(spots[wanted])
             wanted[wanted] = depth > -1e-6 if needs_steel else outside < 1e-6
-        for spot, most in zip(spots[wanted], reach[wanted], strict=True):
+        # Once the outline has failed, the likeliest few are enough to say by how much.
+        likeliest = np.argsort(-reach[wanted], kind="stable")[: 64 if known > limits.outline else None]
+        for spot, most in zip(spots[wanted][likeliest], reach[wanted][likeliest], strict=True):
             gap = _distance(mesh, spot, most)
             if gap > known - 1e-7 and _encloses(mesh, spot) != needs_steel:
                 known = gap

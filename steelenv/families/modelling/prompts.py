@@ -44,7 +44,8 @@ def prompt(piece: Piece, tier: str, budget: int) -> str:
         f"Model this steel {piece.kind} in CadQuery, as one solid named `result`. "
         f"All sizes are in millimetres. You have {budget} tool calls."
     )
-    frame = f"{_FRAMES[piece.kind]} Any other position is accepted, but a mirror image is not. {_OPTIONAL[piece.kind]}"
+    pose = "Any other position is accepted, but a mirror image is not."
+    frame = f"{_FRAMES[piece.kind]} {pose} {_OPTIONAL[piece.kind]}"
     facts = [("mark", piece.mark), ("section", piece.section.name), ("length", _mm(piece.length))]
     if tier == "L0":
         tables = [_table(("requirement", "value"), [*facts, *_plate_facts(piece)])]
@@ -87,7 +88,8 @@ def _elements(piece: Piece) -> Iterator[str]:
     yield legend
     for slab, element in piece.placed():
         yield f"## {slab.name[0].upper()}{slab.name[1:]}"
-        yield f"Thickness {_mm(slab.thickness)}, from {_surface(slab, Side.LOW)} to {_surface(slab, Side.HIGH)}."
+        low, high = (_surface(slab, side) for side in Side)
+        yield f"Thickness {_mm(slab.thickness)}, from {low} to {high}."
         yield f"Outline:\n\n{_contour(slab, element.outline)}"
         for index, contour in enumerate(element.openings, 1):
             yield f"Opening {index}:\n\n{_contour(slab, contour)}"

@@ -1,0 +1,39 @@
+"""Use the installed wheel as a newcomer would. tox runs this in a bare environment, from an empty folder."""
+
+import json
+import shutil
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import steelenv
+
+
+def output(*command: str) -> str:
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"{' '.join(command)} exited with {done.returncode}\n{done.stdout}{done.stderr}")
+    return done.stdout
+
+
+def files(folder: Path) -> set[Path]:
+    found = (path for path in folder.rglob("*") if path.suffix in (".py", ".nc1", ".typed"))
+    return {path.relative_to(folder) for path in found}
+
+
+source, installed = Path(sys.argv[1]), Path(steelenv.__file__).parent
+assert "site-packages" in installed.parts, installed
+assert files(installed) == files(source / "steelenv") | {"oracle" / path for path in files(source / "oracle")}
+assert not any(map(find_spec, ("oracle", "hypothesis", "syrupy"))), "the environment is not bare"
+
+assert len(json.loads(output("steelenv", "tasks", "--json"))) >= 60
+Path("beam.py").write_text(output("steelenv", "oracle", "S1-b1-L1"))
+assert output("steelenv", "grade", "S1-b1-L1", "beam.py") == "7/7, solved\n"
+
+Path("job").mkdir()
+Path("pytest.ini").touch()  # or pytest would look upwards and find this repository's settings
+shutil.copy(installed / "data" / "S1" / "a4.nc1", "job")
+report = output("pytest", "-n", "2", "--steelenv-project=job")
+assert "square_cope_corners" in report, report
+print("The wheel works from another folder.")

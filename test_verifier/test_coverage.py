@@ -1,0 +1,93 @@
+"""The mutants, taken together, leave no check or gate unwatched."""
+
+import math
+from functools import cache
+
+import pytest
+
+from steelenv import load_tasks
+from steelenv.families.modelling.trials import Trial, mutant_trials
+from steelenv.oracle.mutants import MUTANTS
+from steelenv.verifier import gates
+from steelenv.verifier.verdict import CHECKS, GATES, Check
+from test_verifier.nc1_text import PLATE, nc1
+
+TASKS = {task.pieces[0].mark: task for task in load_tasks()}
+
+
+@cache
+def marks_of(name, tier="L1"):
+    return {mark for mark, task in TASKS.items() if MUTANTS[name].variant(task.pieces[0], tier)}
+
+
+def notices(trial):
+    try:
+        trial.run()
+    except AssertionError:
+        return True
+    return False
+
+
+@pytest.mark.parametrize("name", GATES + CHECKS)
+def test_switching_off_a_check_or_gate_is_noticed(monkeypatch, name):
+    trials = [trial for trial in mutant_trials(TASKS["p8"]) if name in trial.recipe.aim]
+    assert not any(map(notices, trials))
+
+    stop, passed = gates.stop, Check.passed.fget
+    monkeypatch.setattr(gates, "stop", lambda gate, reason: gate == name or stop(gate, reason))
+    monkeypatch.setattr(Check, "passed", property(lambda check: check.name == name or passed(check)))
+    assert any(map(notices, trials))
+
+
+def test_every_failure_mode_that_geometry_shows_has_a_mutant():
+    modes = "P1 P2 P3 P4 P5 P6 P8 R1 R2 R3 R4 R5 R6 C1 C3 C5 C7 X3 X4 F E1 E3 E4 E6"
+    assert {recipe.mode for recipe in MUTANTS.values()} - {""} == set(modes.split())
+
+
+def test_blind_holes_applies_to_every_piece_with_through_holes():
+    assert marks_of("blind_holes") == {
+        m for m, t in TASKS.items() if any(not h.blind for h in t.pieces[0].holes)
+    }
+
+
+def test_swapped_diameters_applies_to_every_piece_with_two_sizes():
+    def sizes(piece):
+        circles = [o for element in piece.elements for o in element.openings if len(o.edges) == 2]
+        return {hole.diameter for hole in piece.holes} | {
+            2 * abs(circle.edges[0].radius) for circle in circles
+        }
+
+    # One of the two holes in p25 breaks the edge, and so is outline.
+    assert marks_of("swapped_diameters") == {m for m, t in TASKS.items() if len(sizes(t.pieces[0])) > 1} - {
+        "p25"
+    }
+
+
+def test_swapped_diameters_spares_sizes_that_a_symmetry_exchanges(read):
+    assert not MUTANTS["swapped_diameters"].variant(read(nc1(PLATE, "BO\n  v 40 50 18\n  v 160 50 22")), "L1")
+
+
+@pytest.mark.parametrize(("tier", "limit"), [("L1", 1.0), ("L3", 1.6)])
+def test_square_cope_corners_applies_to_every_inside_corner_past_the_limit(tier, limit):
+    def largest(piece):
+        radii = [-v.radius for element in piece.elements for v in element.outline.vertices]
+        windows = [o for element in piece.elements for o in element.openings if len(o.edges) > 2]
+        return max(radii + [v.radius for window in windows for v in window.vertices])
+
+    expected = {mark for mark, task in TASKS.items() if largest(task.pieces[0]) * (math.sqrt(2) - 1) > limit}
+    assert marks_of("square_cope_corners", tier) == expected
+    assert ("b16" in expected) == (tier == "L1")
+
+
+def test_mirror_hand_applies_to_every_piece_with_a_hand():
+    # On the rest, the equivalent mirrored_without_a_hand shows that the mirror image passes.
+    handed = "p21 p23 p24 a1 a4 a6 a8 a9 b2 b7 b9 b12 c2 c3 c4"
+    assert marks_of("mirror_hand") == set(handed.split())
+
+
+def test_a_wrong_verdict_is_reported_in_the_trades_words(monkeypatch):
+    monkeypatch.setattr(gates, "stop", lambda gate, reason: None)
+    with pytest.raises(AssertionError) as caught:
+        Trial(TASKS["p8"], MUTANTS["no_holes"]).run()
+    assert "no_holes on S1-p8-L1 must fail exactly has_features" in str(caught.value)
+    assert "hole_count: 0 found for 2; missing: plate, hole near x=67 y=84" in str(caught.value)

@@ -1,0 +1,268 @@
+"""The verifier's rules, one at a time, on solids built by hand."""
+
+import io
+import json
+import math
+
+import cadquery as cq
+import pytest
+
+from steelenv import InputError, load_tasks, verify, verify_pieces
+from steelenv.verifier import gates, survey
+from test_verifier import parts
+from test_verifier.nc1_text import ANGLE, BEAM, PLATE, TUBE, nc1, outline
+from test_verifier.parts import beam_stock, bore, box, posed
+from test_verifier.solids import faults, oracle_solid
+
+UP = (0, 0, 1)
+NO_HOLE = "hole_count hole_diameters hole_positions outline_shape"
+DRILLED = nc1(PLATE, "BO\n  v 50 30 18")
+
+
+def plate(length=200, t=10, x=50, diameter=18):
+    return box(0, length, 0, 100, 0, t).cut(bore(diameter, (x, 30, 0), UP, 99))
+
+
+@pytest.mark.parametrize(
+    ("tier", "bbox", "shape", "position"), [("L1", 0.5, 1.0, 0.5), ("H1", 1.6, 1.6, 1.6)]
+)
+@pytest.mark.parametrize("past", [0, 1e-5])
+def test_a_value_on_its_limit_passes_and_one_past_it_fails(read, tier, bbox, shape, position, past):
+    piece = read(DRILLED)
+    solids = {
+        "thickness": (0.5, plate(t=10.5 + past)),
+        "outline_bbox": (bbox, plate(length=200 + bbox + past)),
+        "outline_shape": (shape, plate().cut(box(90, 110, -1, shape + past, -1, 11))),
+        "hole_positions": (position, plate(x=50 + position + past)),
+        "hole_diameters": (0.2, plate(diameter=18.2 + past)),
+        "volume": (3, plate(t=10.3 + past)),
+    }
+    for name, (limit, solid) in solids.items():
+        check = verify(posed(solid), piece, tier).checks[name]
+        assert (check.passed, check.limit) == (not past, limit), name
+        assert check.measured == pytest.approx(limit, abs=2e-4)
+
+
+def test_a_verdict_says_what_where_and_by_how_much(read):
+    verdict = verify(parts.coped("square"), read(parts.COPED))
+    assert str(verdict) == "6/7, not solved\noutline_shape: web, near x=114 z=38: 5.26 mm off (limit 1.6)"
+
+
+def test_a_verdict_is_plain_json_even_when_nothing_can_be_compared(read):
+    verdict = verify(parts.plate(holes=parts.PLATE_HOLES[:1]), read(parts.PLATE))
+    data = json.loads(json.dumps(verdict.to_dict(), allow_nan=False))
+    assert data["failed"] == ["hole_count", "hole_diameters", "hole_positions"]
+    assert (data["checks"]["hole_count"]["expected"], data["checks"]["hole_count"]["found"]) == (2, 1)
+    assert "missing: plate, hole near x=145 y=78" in str(verdict)
+
+
+def test_the_input_is_unchanged_and_the_verdict_repeats(read):
+    def saved():
+        file = io.BytesIO()
+        solid.exportBrep(file)
+        return file.getvalue()
+
+    solid, piece = parts.light(fillet=13, notch=False), read(parts.LIGHT)
+    before = saved()
+    assert verify(solid, piece) == verify(solid, piece)
+    assert saved() == before
+
+
+def test_an_unknown_tier_is_refused(read):
+    with pytest.raises(InputError, match="no tier 'L2'"):
+        verify(plate(), read(DRILLED), "L2")
+
+
+ODD = {
+    "sphere": lambda: cq.Workplane().sphere(40),
+    "torus": lambda: cq.Solid.makeTorus(60, 10),
+    "cone": lambda: cq.Solid.makeCone(50, 0, 80),
+    "speck": lambda: box(0, 1e-3, 0, 1e-3, 0, 1e-3),
+    "foil": lambda: box(0, 200, 0, 100, 0, 1e-4),
+    "twisted": lambda: cq.Workplane().rect(100, 10).twistExtrude(200, 40),
+    "far away": lambda: box(0, 5, 0, 5, 0, 5).translate((1e7, 0, 0)),
+    "empty": cq.Workplane,
+    "not a shape": lambda: "a plate",
+}
+
+
+@pytest.mark.parametrize("name", ODD)
+@pytest.mark.parametrize("key", [PLATE, ANGLE, BEAM, TUBE], ids=lambda key: key[0])
+def test_every_solid_however_odd_gets_a_verdict(read, key, name):
+    assert not verify(ODD[name](), read(nc1(key))).solved
+
+
+@pytest.mark.parametrize("limit", ["MAX_FACES", "MAX_EDGES", "MAX_EXTENT"])
+def test_a_solid_past_a_size_limit_stops_at_a_gate(read, monkeypatch, limit):
+    monkeypatch.setattr(gates, limit, 6)
+    verdict = verify(plate(), read(DRILLED))
+    assert (verdict.gate, verdict.reward, verdict.checks) == ("valid_solid", 0, {})
+    assert "(limit 6)" in verdict.reason
+
+
+def undrilled():
+    return box(0, 200, 0, 100, 0, 10)
+
+
+HOLES = {
+    "two half cylinders": (lambda: undrilled().cut(half_bore(1)).cut(half_bore(-1)), ""),
+    "drilled from both sides": (lambda: plate(diameter=17.9).cut(bore(18.1, (50, 30, 5), UP, 9)), ""),
+    "a hexagon": (
+        lambda: undrilled().cut(cq.Workplane().center(50, 30).polygon(6, 18).extrude(10).val()),
+        NO_HOLE,
+    ),
+    "slanted": (lambda: undrilled().cut(bore(18, (49, 30, -5), (0.1, 0, 1), 30)), NO_HOLE),
+    "deburred too deep": (lambda: cq.Workplane(obj=plate()).edges("%CIRCLE").chamfer(0.6), NO_HOLE),
+    "under a membrane": (lambda: plate().fuse(box(35, 65, 15, 45, 9.9, 10)), "no_blind_holes"),
+    "with a bar across": (lambda: plate().fuse(box(35, 65, 33, 34, 1, 2)), NO_HOLE),
+    "with a drill's tip": (lambda: undrilled().cut(pointed_drill()), "no_blind_holes"),
+    "and a pocket in the edge": (lambda: plate().cut(bore(5, (120, 0, 5), (0, 1, 0), 9)), "no_blind_holes"),
+    "and a bore through the width": (
+        lambda: plate().cut(bore(5, (120, 0, 5), (0, 1, 0), 100)),
+        "outline_shape",
+    ),
+    "and a spot face": (lambda: plate().cut(bore(30, (50, 30, 9.6), UP, 1)), ""),
+    "and one that breaks the edge": (lambda: plate().cut(bore(18, (150, 8.9, 0), UP, 10)), "outline_shape"),
+}
+
+
+def half_bore(side):
+    return (
+        cq.Workplane().moveTo(41, 30).threePointArc((50, 30 + 9 * side), (59, 30)).close().extrude(10).val()
+    )
+
+
+def pointed_drill():
+    return bore(18, (50, 30, 7), UP, 9).fuse(cq.Solid.makeCone(9, 0, 5.4, (50, 30, 7), (0, 0, -1)))
+
+
+@pytest.mark.parametrize("name", HOLES)
+def test_what_counts_as_a_hole(read, name):
+    build, expected = HOLES[name]
+    assert faults(verify(build(), read(DRILLED))) == expected
+
+
+def test_the_keys_openings_are_sorted_by_the_same_rule(read):
+    circle = outline("v", (41, 30, 9), (59, 30, 9)).replace("AK", "IK")
+    check = verify(plate(), read(nc1(PLATE, circle, "BO\n  v 200 50 18"))).checks["hole_count"]
+    assert (check.expected, check.found) == (1, 1)
+
+
+def test_a_blind_hole_of_the_key_must_have_its_depth(read):
+    piece = read(nc1(PLATE, "BO\n  v 50 30 18 6"))
+    depths = {depth: undrilled().cut(bore(18, (50, 30, 10 - depth), UP, 99)) for depth in (6, 4, 10)}
+    assert [faults(verify(solid, piece)) for solid in depths.values()] == [
+        "",
+        "outline_shape",
+        "outline_shape",
+    ]
+
+
+def test_a_flange_hole_over_the_web_passes_where_the_key_has_it(read):
+    piece = read(nc1(BEAM, "BO\n  o 300 60 18"))
+    assert verify(beam_stock(1000, 200, 120, 10, 6, 12).cut(bore(18, (300, 0, 190), UP, 10)), piece).solved
+
+
+@pytest.mark.parametrize("start", [190, 185, 150])
+def test_a_fillet_never_blinds_a_hole_however_far_the_drill_goes_into_it(read, start):
+    piece = read(nc1(BEAM, "BO\n  o 300 47 18"))
+    assert verify(
+        beam_stock(1000, 200, 120, 10, 6, 12).cut(bore(18, (300, 13, start), UP, 99)), piece, "L1"
+    ).solved
+
+
+def test_a_tube_without_holes_has_no_features(read):
+    assert verify(oracle_solid(read(nc1(TUBE))), read(nc1(TUBE, "BO\n  v 50 70 18"))).gate == "has_features"
+
+
+def test_a_patch_thinned_a_little_from_both_sides_adds_up(read):
+    thinned = plate().cut(box(100, 140, 30, 70, 9.7, 11))
+    assert verify(thinned, read(DRILLED)).solved
+    assert faults(verify(thinned.cut(box(120, 160, 40, 60, -1, 0.3)), read(DRILLED))) == "thickness"
+
+
+@pytest.mark.parametrize("levels", [(0, 10), (1, 1.2)], ids=["whole", "film"])
+def test_a_bridge_across_an_opening_is_measured_at_its_middle(read, levels):
+    window = outline("v", (80, 20), (160, 20), (160, 80), (80, 80)).replace("AK", "IK")
+    solid = undrilled().cut(box(80, 160, 20, 80, -1, 11)).fuse(box(120, 120.2, 19, 81, *levels))
+    assert verify(solid, read(nc1(PLATE, window))).checks["outline_shape"].measured == pytest.approx(
+        30, abs=0.1
+    )
+
+
+def test_the_holes_fix_the_turn_of_a_disc(read):
+    centres = [(80, 50), (50, 85), (25, 35)]
+    piece = read(
+        nc1(PLATE, outline("v", (0, 50, 50), (100, 50, 50)), *(f"BO\n  v {x} {y} 10" for x, y in centres))
+    )
+
+    def disc(*offsets):
+        holes = (
+            bore(10, (x + dx, y + dy, 0), UP, 10) for (x, y), (dx, dy) in zip(centres, offsets, strict=True)
+        )
+        return posed(bore(100, (50, 50, 0), UP, 10).cut(*holes))
+
+    assert verify(disc((0, 0), (0, 0), (0, 0)), piece, "L1").checks["hole_positions"].measured < 1e-6
+    assert verify(disc((0, 0.45), (0.45, 0), (0, -0.45)), piece, "L1").solved
+    assert faults(verify(disc((0.6, 0), (0, 0), (0, 0)), piece, "L1")) == "hole_positions"
+
+
+def test_a_plate_without_a_straight_edge_or_a_hole_is_placed(read):
+    piece = read(nc1(PLATE, outline("v", (0, 0, 150), (200, 0, 110))))
+    assert verify(posed(oracle_solid(piece)), piece, "L1").solved
+
+
+def test_a_solid_is_never_slid_to_suit_its_holes(read):
+    assert faults(verify(plate(x=52), read(DRILLED))) == "hole_positions"
+
+
+def test_mitres_that_differ_by_rounding_do_not_stop_the_mesher(read):
+    piece = read(nc1(("W21X44", "I", 6236.88, 525.78, 165.1, 11.43, 8.89, 17.15), mitres=(0, 15, 0, 0)))
+    halves = (
+        cq.Workplane("YZ", origin=(675.11, 0, 0)).add(oracle_solid(piece)).split(True, True).solids().vals()
+    )
+    assert verify(halves[0].fuse(halves[1]), piece, "L1").solved
+
+
+@pytest.mark.parametrize("mark", ["p10", "p13", "p24", "a2", "b15", "c4", "h1"])
+def test_filling_plain_holes_before_meshing_changes_no_value(monkeypatch, mark):
+    (piece,) = next(task for task in load_tasks() if task.pieces[0].mark == mark).pieces
+    solid = posed(oracle_solid(piece).scale(1.001))
+    filled = verify(solid, piece)
+    monkeypatch.setattr(survey, "_fill_plain_holes", lambda shape: (shape, []))
+    for name, check in verify(solid, piece).checks.items():
+        assert math.isclose(check.measured, filled.checks[name].measured, abs_tol=1e-3), name
+
+
+class TestSeveralPieces:
+    @pytest.fixture
+    def pieces(self, read):
+        return [read(parts.PLATE), read(parts.STRUT)]
+
+    def test_order_does_not_matter(self, pieces):
+        result = verify_pieces([parts.strut(), parts.plate()], pieces)
+        assert (result.reward, result.solved, list(result.verdicts)) == (1, True, ["p1", "a2"])
+
+    def test_one_shape_may_hold_them_all(self, pieces):
+        assert verify_pieces(cq.Compound.makeCompound([parts.strut(), posed(parts.plate())]), pieces).solved
+
+    def test_each_mark_has_its_verdict(self, pieces):
+        result = verify_pieces([parts.plate(), parts.strut("square")], pieces)
+        assert [faults(verdict) for verdict in result.verdicts.values()] == ["", "outline_shape"]
+        assert (result.reward, result.solved) == (pytest.approx(13 / 14), False)
+
+    def test_extra_guesses_never_pay(self, pieces):
+        result = verify_pieces([parts.plate(), parts.strut("square"), parts.strut()], pieces)
+        assert (result.reward, result.solved) == (pytest.approx(2 / 3), False)
+
+    @pytest.mark.parametrize(("count", "reward"), [(0, 0), (1, 0.5)])
+    def test_a_missing_piece_scores_nothing(self, pieces, count, reward):
+        result = verify_pieces([parts.plate()][:count], pieces)
+        assert (result.reward, result.verdicts["a2"].gate) == (reward, "builds")
+
+    def test_pairs_for_the_best_total_and_not_greedily(self, read):
+        # The first solid suits both keys, and the second only the first.
+        keys = [read(nc1(PLATE, f"BO\n  v {x} 30 18")) for x in (50, 52)]
+        result = verify_pieces([plate(x=50.9), plate(x=49)], keys)
+        assert result.solved
+        assert list(result.verdicts) == ["p1", "p1 (2)"]
