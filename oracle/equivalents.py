@@ -7,7 +7,7 @@ from itertools import product
 from steelenv.oracle import edits
 from steelenv.oracle.edits import block, cone, each_hole, one_hole
 from steelenv.oracle.forecast import Limits, forecast
-from steelenv.oracle.reading import holes_of, is_slight, lone_holes, root_radius, roots, spots, toes
+from steelenv.oracle.reading import holes_of, is_slight, lone_holes, root_gap, root_radius, roots, spots, toes
 from steelenv.oracle.recipe import Ideas, Recipe, Variant, after
 from steelenv.oracle.source import Script, variable
 from steelenv.steel.contour import Side
@@ -125,7 +125,9 @@ def without_bevels_or_countersinks(piece: Piece, limits: Limits) -> Variants:
 def root_fillets(piece: Piece, limits: Limits) -> Variants:
     """The largest allowed, added after drilling, so that they stand in any hole that they reach."""
     room = min(piece.section.depth, piece.section.width) / 2 - piece.section.web_thickness - 0.5
-    if roots(piece.section) and (radius := min(root_radius(piece.section), room)) > 0:
+    # A fillet could seal off a hole that cuts into the other element.
+    clear = all(root_gap(piece.section, *entry) > 0 for entry in holes_of(piece))
+    if clear and roots(piece.section) and (radius := min(root_radius(piece.section), room)) > 0:
         yield after(edits.plain(piece), *edits.fillets(piece, roots(piece.section), radius))
 
 

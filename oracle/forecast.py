@@ -69,6 +69,7 @@ def forecast(built: Piece, key: Piece, limits: Limits) -> Forecast | None:
         new.doubtful and not sort_openings(old).doubtful for new, old in zip(steel, key.elements, strict=True)
     )
     sure &= all(abs(root_gap(built.section, s, hole)) > 0.1 for s, e in built.placed() for hole in e.holes)
+    sure &= not any(0 < hole.travel < 1 for hole in (*built.holes, *key.holes))  # a slot, or a round hole
     if has_blind_holes(built) and not has_blind_holes(key):
         return Forecast(frozenset({"no_blind_holes"}), sure)
     if any(sort_openings(e).holes for e in key.elements) and not any(

@@ -73,7 +73,7 @@ def inside_out(piece: Piece, limits: Limits) -> Variants:
 
 @mutant("valid_solid")
 def open_shell(piece: Piece, limits: Limits) -> Variants:
-    yield after(piece, "result = cq.Solid.makeSolid(cq.Shell.makeShell(result.faces().vals()[1:]))")
+    yield after(piece, "result = result.solids().val()", "result = result.remove(result.Faces()[0])")
 
 
 @mutant("valid_solid")
@@ -150,6 +150,7 @@ def inches_for_millimetres(piece: Piece, limits: Limits) -> Variants:
     sizes = (piece.length, piece.section.depth, piece.section.width)
     # A shrunken side that matches a thickness by chance would pass that check.
     by_chance = any(abs(size / 25.4 - slab.thickness) < 2 for size in sizes for slab in piece.section.slabs)
+    by_chance |= piece.kind is Kind.PLATE and 2 * piece.section.depth > min(piece.length, piece.section.width)
     if not by_chance and not has_blind_holes(piece):
         holes = HOLE_CHECKS - {"hole_count"} if holes_of(piece) else ()
         fails = ["thickness", "outline_bbox", "outline_shape", "volume", *holes]

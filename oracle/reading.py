@@ -82,12 +82,12 @@ def sort_openings(element: Element) -> Sorted:
 
 def round_hole(opening: Polygon) -> Hole | None:
     """The circle or slot that an opening stays within 0.2 mm of."""
-    a, b, c = np.array(opening.minimum_rotated_rectangle.exterior.coords[:3]) @ (1, 1j)
+    a, b, c = (complex(*point) for point in opening.minimum_rotated_rectangle.exterior.coords[:3])
     short, long = sorted((b - a, c - b), key=abs)
     centre, travel = (a + c) / 2, abs(long) - abs(short)
     hole = Hole(tidy(centre.real), tidy(centre.imag), 0)
     if travel > 0.8:
-        hole = replace(hole, travel=round(travel, 2), angle=tidy(np.angle(long, deg=True)) % 180)
+        hole = replace(hole, travel=round(travel, 2), angle=tidy(float(np.angle(long, deg=True))) % 180)
     furthest = shapely.distance(centreline(hole), shapely.points(opening.exterior.coords)).max()
     nearest = centreline(hole).distance(opening.exterior)
     return replace(hole, diameter=round(float(furthest + nearest), 2)) if furthest - nearest <= 0.4 else None

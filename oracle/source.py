@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from steelenv.errors import printable
-from steelenv.steel.contour import Contour, Edge, Side
+from steelenv.steel.contour import Bevel, Contour, Edge, Side
 from steelenv.steel.piece import Element, Hole, Piece
 from steelenv.steel.section import Kind
 
@@ -171,7 +171,9 @@ class Script:
             for before, edge, after in zip(
                 edges[-1:] + edges[:-1], edges, edges[1:] + edges[:1], strict=True
             ):
-                for bevel in (bevel for bevel in edge.bevels if bevel.setback >= _LEAST_SETBACK):
+                for bevel in (
+                    bevel for bevel in edge.bevels if _can_bevel(edge, bevel, contour is element.outline)
+                ):
                     depth = t if abs(bevel.depth - self.sizes[t]) < 1e-4 else number(bevel.depth)
                     surface, land = (
                         ("0", f"-{depth}") if bevel.side is layout.front else (f"-{t}", f"{depth} - {t}")
@@ -240,6 +242,12 @@ def _groups(holes: tuple[Hole, ...]) -> list[tuple[Hole, list[complex]]]:
 def _may_touch(slot: Hole, centre: complex) -> bool:
     offset = (centre - slot.centre) / cmath.rect(1, math.radians(slot.angle))
     return abs(offset.real) <= slot.travel + slot.diameter and abs(offset.imag) <= slot.diameter
+
+
+def _can_bevel(edge: Edge, bevel: Bevel, steel_is_inside: bool) -> bool:
+    """Bevels are optional. Leave out rounding noise, and one that is wider than the corner it goes round."""
+    convex = edge.radius if steel_is_inside else -edge.radius
+    return bevel.setback >= _LEAST_SETBACK and not 0 < convex <= bevel.setback + 0.1
 
 
 def _run_out(first: Edge, second: Edge, setback: float, onward: bool = False) -> float:

@@ -35,4 +35,4 @@ def run(options: Namespace) -> int:
         widths = [max(map(len, column)) for column in zip(_FIELDS, *rows, strict=True)]
         for row in (_FIELDS, *rows):
             print("  ".join(map(str.ljust, row, widths)).rstrip())
-    return 0
+    return 0 if rows else 2

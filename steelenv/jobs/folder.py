@@ -28,10 +28,14 @@ def nc1_files(folder: str | os.PathLike[str]) -> list[Path]:
     root = Path(folder)
     if not root.is_dir():
         raise InputError(printable(f"{root}: there is no such folder"))
-    found = (path for path in root.rglob("*") if path.suffix.lower() in SUFFIXES and not path.is_dir())
-    files = sorted(
-        path for path in found if not any(part.startswith(".") for part in path.relative_to(root).parts)
-    )
+    files, seen = [], set()
+    for parent, folders, names in os.walk(root, followlinks=True):
+        # A link may lead back to a folder that has been read.
+        first_visit = (real := Path(parent).resolve()) not in seen
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if first_visit and not name.startswith("."))
+        paths = (Path(parent, name) for name in sorted(names) if first_visit and not name.startswith("."))
+        files += [path for path in paths if path.suffix.lower() in SUFFIXES]
     if not files:
         raise InputError(printable(f"{root}: the folder holds no .nc1 or .nc file"))
     return files

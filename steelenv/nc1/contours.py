@@ -10,7 +10,7 @@ from steelenv.errors import NC1Error, UnsupportedNC1Error
 from steelenv.nc1.faces import Face
 from steelenv.nc1.lines import Row
 from steelenv.steel.contour import ROUNDING, Bevel, Contour, Edge, Vertex, tidy
-from steelenv.steel.plan import polygon
+from steelenv.steel.plan import pairs, polygon
 
 SAME = 0.25
 """Two contours this close are one contour, given on both faces of its element."""
@@ -38,19 +38,30 @@ class Loop:
 
     @cached_property
     def likely(self) -> list[int]:
-        """The factors that give a sound contour, then keep it on the stock, then make most joints tangent."""
+        """The factors that give a sound contour, then keep it on the stock, then round most inside corners.
+
+        A rounded outside corner proves nothing: with the other sign it is a scallop.
+        """
         low, high = self.face.slab.span
 
         def merit(contour: Contour) -> tuple[bool, bool, int]:
             _, q0, _, q1 = contour.bounds
-            joints = zip(contour.edges, contour.edges[1:] + contour.edges[:1], strict=True)
-            tangent = sum(abs(cmath.phase(b.heading(0) / a.heading(1))) < 0.05 for a, b in joints)
-            return polygon(contour).is_valid, self.is_opening or low - 1 < q0 <= q1 < high + 1, tangent
+            on_stock = self.is_opening or low - 1 < q0 <= q1 < high + 1
+            return polygon(contour).is_valid, on_stock, _tangent_arcs(contour, 1 if self.is_opening else -1)
 
         if len(self.readings) == 1:
             return [1]
         merits = {factor: merit(contour) for factor, contour in self.readings.items()}
         return [factor for factor in merits if merits[factor] == max(merits.values())]
+
+    @property
+    def customary(self) -> int | None:
+        """The factor that makes a positive radius bulge outwards, if that also rounds the outside corners."""
+        ring = [complex(vertex.x, vertex.q) for vertex in self.vertices]
+        turning = sum((a.conjugate() * b).imag for a, b in zip(ring, ring[1:] + ring[:1], strict=True))
+        factor = self.face.sense * (1 if turning > 0 else -1)
+        tangent = [_tangent_arcs(self.readings[f], 1) for f in (factor, -factor)]
+        return factor if not self.is_opening and tangent[0] > tangent[1] else None
 
     def contour(self, factor: int) -> Contour:
         contour = self.readings.get(factor, self.readings[1])
@@ -93,14 +104,21 @@ def settle(loops: list[Loop], known_factor: int | None) -> list[tuple[Loop, Cont
     for loop in sorted(loops, key=lambda loop: loop.face.mirrored):
         if _absorb(loop, settled):
             continue
-        factor = known_factor or (loop.likely[0] if len(loop.likely) == 1 else habit)
+        factor = known_factor or (loop.likely[0] if len(loop.likely) == 1 else habit or loop.customary)
         if factor is None and not _same(*loop.readings.values()):
-            cause = (
-                f"an arc on face {loop.face.letter} could bulge either way, as exporters sign it differently"
-            )
+            cause = f"an arc on face {loop.face.letter} could bulge either way; exporters sign it differently"
             raise UnsupportedNC1Error(cause, loop.line)
         settled.append((loop, loop.contour(factor or 1)))
     return settled
+
+
+def _tangent_arcs(contour: Contour, sense: int) -> int:
+    """How many ends of the arcs that turn this way run smoothly into the next edge."""
+    joints = zip(contour.edges, contour.edges[1:] + contour.edges[:1], strict=True)
+    return sum(
+        abs(cmath.phase(b.heading(0) / a.heading(1))) < 0.05 and max(sense * a.radius, sense * b.radius) > 0
+        for a, b in joints
+    )
 
 
 def _absorb(loop: Loop, settled: list[tuple[Loop, Contour]]) -> bool:
@@ -121,7 +139,13 @@ def _absorb(loop: Loop, settled: list[tuple[Loop, Contour]]) -> bool:
 def _same(a: Contour, b: Contour) -> bool:
     if any(abs(u - v) > SAME for u, v in zip(a.bounds, b.bounds, strict=True)):
         return False
-    return bool(shapely.hausdorff_distance(polygon(a), polygon(b)) <= SAME)
+    for one, other in ((a, b), (b, a)):
+        ring = polygon(other).exterior
+        shapely.prepare(ring)
+        samples = [edge.at(share) for edge in one.edges for share in (0, 0.25, 0.5, 0.75)]
+        if not shapely.dwithin(ring, shapely.points(pairs(samples)), SAME).all():
+            return False
+    return True
 
 
 def _with_bevels_of(contour: Contour, twin: Contour, line: int) -> Contour:
@@ -145,9 +169,16 @@ def _loop(face: Face, run: list[tuple[Row, Vertex]], is_opening: bool) -> Loop:
         if start.radius and abs(start.radius) < _gap(start, end) / 2 - 0.1:
             raise row.line.error(f"an arc of radius {abs(start.radius):g} cannot reach the next point")
     vertices = tuple(vertex for _, vertex in run)
-    if len(vertices) < 3 and not any(abs(Edge(0, _gap(*vertices), v.radius).sweep) > 0.1 for v in vertices):
+    bulges = len(vertices) == 2 and any(abs(Edge(0, _gap(*vertices), v.radius).sweep) > 0.1 for v in vertices)
+    if len(vertices) < 3 and not bulges:
         raise run[0][0].line.error("the contour has no area")
-    return Loop(face, vertices, run[0][0].line.number, is_opening)
+    loop = Loop(face, vertices, run[0][0].line.number, is_opening)
+    # A plate's width in the header is only nominal.
+    low, high = face.slab.span
+    spare = (high - low) * (1 if is_opening else 0.1) + 25
+    if face.slab.name != "plate" and not all(low - spare < vertex.q < high + spare for vertex in vertices):
+        raise run[0][0].line.error(f"the contour runs far off the {face.slab.name}")
+    return loop
 
 
 def _vertex(face: Face, row: Row) -> Vertex:

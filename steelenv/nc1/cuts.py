@@ -70,7 +70,7 @@ def apply_cut(cut: Cut, slab: Slab, element: Element) -> Element:
         return element
     if overhang > ROUNDING:
         kept = [edge for edge in edges if beyond(edge.at(0.5)) <= ROUNDING / 2]
-        if not kept:
+        if not kept or (len(kept) == 1 and not kept[0].radius):
             raise NC1Error(f"a cut plane removes the whole {slab.name}", cut.line)
         edges = []
         for edge, following in pairwise(kept + kept[:1]):
@@ -95,6 +95,8 @@ def apply_cut(cut: Cut, slab: Slab, element: Element) -> Element:
     outline = Contour(
         tuple(Vertex(tidy(e.start.real), tidy(e.start.imag), e.radius, e.bevels) for e in edges)
     )
+    if outline.area < 0.01:
+        raise NC1Error(f"a cut plane removes the whole {slab.name}", cut.line)
     if not polygon(outline).is_valid:
         raise NC1Error(f"a cut plane leaves the {slab.name} in two parts", cut.line)
     return replace(element, outline=outline)

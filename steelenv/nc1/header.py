@@ -1,7 +1,9 @@
 """The ST block: who the piece is, its section, its length and its mitres."""
 
+import math
 import re
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from steelenv.errors import NC1Error, UnsupportedNC1Error
 from steelenv.nc1.faces import CODES
@@ -18,7 +20,11 @@ _UNSUPPORTED = {
     "C": "lipped channels",
     "SO": "special sections",
 }
-_PIPE = re.compile(r"PIPE|(CF)?CHS|(HSS|PD|RO|ROR|ROHR|TUB[EO]?|\u00d8|O)\s*[0-9]", re.IGNORECASE)
+_PIPE = re.compile(
+    r"PIPE|CHS|ROHR|[0-9]\s*(STD|XX?S)$|^(HSS|E?PD|ROR?|TUB[EO]?|\u00d8|O|\u0422\u0440\.?)[-\s]*[0-9]",
+    re.IGNORECASE,
+)
+_FLAT = re.compile(r"PL|FL|B|F", re.IGNORECASE)
 _NUMBERS = (
     "length", "height", "flange width", "flange thickness", "web thickness", "radius", "weight", "paint area",
     "web cut at the start", "web cut at the end", "flange cut at the start", "flange cut at the end",
@@ -44,9 +50,6 @@ def read_header(lines: list[Line], comments: list[str]) -> Header:
         raise UnsupportedNC1Error(
             f"{_UNSUPPORTED[code]} (profile code {code}) are not supported", code_line.number
         )
-    if code == "B" and _PIPE.match(profile):
-        cause = f"pipes written as unrolled plates ({profile}) are not supported"
-        raise UnsupportedNC1Error(cause, labels[6].number)
 
     rows = [line for line in lines if line.number > code_line.number and not line.is_blank][: len(_NUMBERS)]
     numbers = [_number(line, name) for line, name in zip(rows, _NUMBERS, strict=False)]
@@ -58,6 +61,10 @@ def read_header(lines: list[Line], comments: list[str]) -> Header:
         if abs(angle) >= 89:
             raise line.error(f"a cut angle of {angle:g} degrees runs along the piece")
     section = _section(CODES[code], profile, numbers[1:6], rows[1:6])
+
+    if section.kind is Kind.PLATE and _is_pipe(section, numbers[0]):
+        cause = f"pipes written as unrolled plates ({profile}) are not supported"
+        raise UnsupportedNC1Error(cause, labels[6].number)
 
     # Some exporters swap the mark and the phase; their first comment is the mark as a file name.
     if comments and re.sub(r"(?i)\.nc1?$", "", comments[0]) == phase != mark:
@@ -80,14 +87,33 @@ def read_header(lines: list[Line], comments: list[str]) -> Header:
 
 def _labels(lines: list[Line]) -> tuple[list[Line], Line]:
     """The seven lines of text and the profile code. Blank ones count, unless they displace the code."""
-    for kept in (lines, [line for line in lines if line.text], [line for line in lines if not line.is_blank]):
-        if len(kept) > 7 and kept[7].text.strip().upper() in (*CODES, *_UNSUPPORTED):
-            length = next((line for line in kept[8:] if not line.is_blank), None)
-            if length is None or not length.text.strip()[0].isalpha() or kept[7:9] == lines[7:9]:
-                return kept[:7], kept[7]
+    readings = (lines, [line for line in lines if line.text], [line for line in lines if not line.is_blank])
+    coded = [
+        kept for kept in readings if len(kept) > 7 and kept[7].text.strip().upper() in (*CODES, *_UNSUPPORTED)
+    ]
+    if coded:
+        # A mark may look like a code, but the section's sizes do not follow it.
+        kept = max(coded, key=lambda kept: _leading_numbers(kept[8:]))
+        return kept[:7], kept[7]
     if len(lines) < 9:
         raise NC1Error("the file is cut short inside its header", lines[-1].number if lines else 1)
     raise lines[7].error(f"'{lines[7].text.strip()[:20]}' is not a profile code, which header line 8 must be")
+
+
+def _leading_numbers(lines: list[Line]) -> int:
+    texts = [line.text.strip() for line in lines[:40] if not line.is_blank][:6]
+    return len(list(takewhile(lambda text: re.fullmatch(r"[-+0-9., ]+", text), texts)))
+
+
+def _is_pipe(plate: Section, length: float) -> bool:
+    """By its name, or by a diameter in its name that unrolls to its width."""
+    if _PIPE.search(plate.name):
+        return True
+    sizes = [float(size) for size in re.findall(r"[0-9]+(?:\.[0-9]+)?", plate.name)]
+    diameters = [size * unit for size in sizes for unit in (1, 25.4) if size * unit > 4 * plate.depth]
+    named = any(abs(size * unit - plate.width) < 1 for size in sizes for unit in (1, 25.4))
+    rounds = (math.pi * (d - wall) for d in diameters if abs(d - length) > 1 for wall in (0, plate.depth))
+    return not (named or _FLAT.match(plate.name)) and any(abs(girth - plate.width) < 1 for girth in rounds)
 
 
 def _number(line: Line, name: str) -> float:
@@ -102,8 +128,9 @@ def _number(line: Line, name: str) -> float:
 def _notes(lines: list[Line]) -> list[Line]:
     """Up to four lines of free text, and the blank lines among them."""
     notes: list[Line] = []
-    for line in lines:
-        if line.ends_header or (line.opens_block and len(notes) >= 4):
+    for index, line in enumerate(lines):
+        following = next((later for later in lines[index + 1 : index + 9] if not later.is_blank), None)
+        if line.ends_header(following) or (line.opens_block and len(notes) >= 4):
             break
         notes.append(line)
     written = [line for line in notes if not line.is_blank]

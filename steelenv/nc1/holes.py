@@ -9,6 +9,7 @@ from steelenv.nc1.faces import Face
 from steelenv.nc1.lines import MAX_NUMBER, Row
 from steelenv.steel.contour import Contour, Vertex, tidy
 from steelenv.steel.piece import Blind, Countersink, Hole, Scribe
+from steelenv.steel.section import Section
 
 
 @dataclass
@@ -20,7 +21,7 @@ class Drilling:
     marks: list[Scribe] = field(default_factory=list)
 
 
-def read_drilling(rows: list[tuple[Face, Row]]) -> Drilling:
+def read_drilling(rows: list[tuple[Face, Row]], section: Section) -> Drilling:
     drilling = Drilling()
     for face, row in sorted(rows, key=lambda entry: entry[1].letters[1] == "s"):
         x, q, diameter, depth, width, height, angle = row.numbers + [0.0] * (7 - len(row.numbers))
@@ -54,8 +55,23 @@ def read_drilling(rows: list[tuple[Face, Row]]) -> Drilling:
             hole = Hole(
                 *face.place(middle.real, middle.imag), tidy(diameter), tidy(abs(travel)), heading, blind
             )
+            if _goes_on(hole, depth, face, section):
+                cause = f"holes whose depth takes them past the {face.slab.name} into more steel are not supported"
+                raise UnsupportedNC1Error(cause, row.line.number)
             drilling.holes.setdefault(hole, row.line.number)
     return drilling
+
+
+def _goes_on(hole: Hole, depth: float, face: Face, section: Section) -> bool:
+    slab, half = face.slab, hole.diameter / 2 + abs(hole.reach.imag)
+    start, tip = sorted((slab.level(face.near.other), slab.level(face.near, depth - 0.5)))
+    for other in section.slabs if depth - 0.5 > slab.thickness else ():
+        parallel = other.normal == slab.normal
+        low, high = (other.low, other.high) if parallel else other.span
+        in_line = parallel or abs(hole.q - other.middle) < half + other.thickness / 2
+        if other != slab and in_line and low < tip and start < high:
+            return True
+    return False
 
 
 def _countersink(drilling: Drilling, face: Face, row: Row, sink: Countersink, is_slot: bool) -> None:

@@ -12,6 +12,7 @@ MAX_NUMBER = 100_000
 NUMBER = r"[-+]?(?:[0-9]{1,12}(?:\.[0-9]*)?|\.[0-9]+)(?![0-9.])"
 _FIELD = re.compile(rf"\s*({NUMBER})\s*([a-z]?)")
 _FACE = re.compile(r"\s*([vhou]?)")
+_ROW = re.compile(rf"\s*[vhou]?(\s*{NUMBER}[a-z]?){{2}}")
 _BLOCK = re.compile(r"AK|BO|EN|IK|IN|KA|KO|PR|PU|SC|SI|ST|TO|UE|[ABEIKPS][0-9]")
 
 
@@ -29,10 +30,11 @@ class Line:
         code = self.text.rstrip()
         return bool(re.fullmatch("[A-Z][A-Z0-9]", code) or _BLOCK.fullmatch(code.lstrip()))
 
-    @property
-    def ends_header(self) -> bool:
+    def ends_header(self, following: "Line | None") -> bool:
         """Stricter than `opens_block`, since the header's free text may look like a code."""
-        return bool(_BLOCK.fullmatch(self.text.rstrip()))
+        if not _BLOCK.fullmatch(self.text.strip()):
+            return False
+        return not self.text[0].isspace() or following is None or bool(_ROW.match(following.text))
 
     def error(self, cause: str) -> NC1Error:
         return NC1Error(cause, self.number)
@@ -64,7 +66,9 @@ def split_lines(data: bytes) -> tuple[list[Line], list[str]]:
     if len(data) > MAX_BYTES:
         raise NC1Error(f"the file is larger than the limit of {MAX_BYTES:,} bytes", 1)
     lines, comments = [], []
-    for number, text in enumerate(re.split(r"\r*\n|\r", _decode(data).rstrip("\x1a\0")), 1):
+    for number, text in enumerate(
+        re.split(r"\r*\n|\r", re.sub("\x1a\\s*$", "", _decode(data).rstrip("\x1a\0"))), 1
+    ):
         if re.search(r"[\0-\x08\x0e-\x19\x1b-\x1f]", text):
             raise NC1Error("this is a binary file, not NC1 text", number)
         text, stars, comment = text.partition("**")
@@ -128,8 +132,7 @@ def _decode(data: bytes) -> str:
     try:
         return data.decode()
     except UnicodeDecodeError:
-        # Accented letters sit inside Latin words; Cyrillic ones do not.
-        # D7 and D8 are the signs for by and diameter.
-        high = rb"[\xc0-\xd6\xd9-\xff]"
-        latin = re.search(rb"[A-Za-z]%b|%b[A-Za-z]" % (high, high), data) or not re.search(high, data)
-        return data.decode("cp1252" if latin and not re.search(high * 4, data) else "cp1251", "replace")
+        # Cyrillic comes in whole words, or after a size as in 20B1; accented letters come singly, in Latin words.
+        high = rb"[\xc0-\xd6\xd9-\xff]"  # D7 and D8 are the signs for by and diameter
+        cyrillic = re.search(rb"(?<![A-Za-z])(%b{2,}+|(?<=[0-9])%b)(?![A-Za-z])" % (high, high), data)
+        return data.decode("cp1251" if cyrillic else "cp1252", "replace")

@@ -17,10 +17,11 @@ from steelenv.nc1.lines import MAX_BYTES, Block, Row, parse_row, split_blocks, s
 from steelenv.nc1.writer import SIGNATURE
 from steelenv.steel.contour import Contour, Vertex, tidy
 from steelenv.steel.piece import Bend, Element, Piece, Scribe, Stamp
-from steelenv.steel.plan import blank, centreline, footprint, loose_elements, polygon
+from steelenv.steel.plan import blank, breaks_edge, centreline, footprint, loose_elements, notched, polygon
 from steelenv.steel.section import Kind, Slab
 
 MOST_ROWS = {"holes": ("BO", 2_000), "contour points": ("AK IK", 2_000), "cut planes": ("SC", 50)}
+MOST_ARC = 200_000
 _COLUMNS = {"AK": (2, 7), "IK": (2, 7), "BO": (3, 7), "SI": (4, 4), "KO": (2, 7), "PU": (2, 7)}
 
 
@@ -48,12 +49,15 @@ def parse_nc1(data: bytes) -> Piece:
     faced = _faced_rows(blocks, header.stock)
 
     loops = [loop for code, rows in faced if code in ("AK", "IK") for loop in read_loops(rows, code == "IK")]
-    contours = settle(loops, -1 if SIGNATURE in comments else None)
+    _check_arcs(loops)
+    contours = settle(loops, _arc_factor(comments))
     cuts = [read_cut(row, header.stock.section) for row in _plain_rows(blocks, "SC", 6, 6)]
     piece = _outlined(header, [entry for entry in contours if not entry[0].is_opening], cuts)
     for slab, element in piece.placed():
         own = [(code, [entry for entry in rows if entry[0].slab == slab]) for code, rows in faced]
-        drilling = read_drilling([entry for code, rows in own if code == "BO" for entry in rows])
+        drilling = read_drilling(
+            [entry for code, rows in own if code == "BO" for entry in rows], piece.section
+        )
         openings = {c: loop.line for loop, c in contours if loop.is_opening and loop.face.slab == slab}
         scribes = [_scribe(rows, code == "PU") for code, rows in own if code in ("KO", "PU") and rows]
         piece = piece.edit(
@@ -66,6 +70,21 @@ def parse_nc1(data: bytes) -> Piece:
         _check_element(slab, piece.element(element.name), openings | drilling.openings, drilling)
     _check_whole(piece, min((loop.line for loop in loops), default=header.mitre_line))
     return replace(piece, bends=tuple(_bend(row) for row in _plain_rows(blocks, "KA", 5, 6)))
+
+
+def _arc_factor(comments: list[str]) -> int | None:
+    """How arcs on faces o and h are signed, if a comment names an exporter whose way is known."""
+    if SIGNATURE in comments:
+        return -1
+    return 1 if any("The Steel Detailer" in comment for comment in comments) else None
+
+
+def _check_arcs(loops: list[Loop]) -> None:
+    length = 0.0
+    for loop in loops:
+        length += sum(abs(edge.sweep * edge.radius) for edge in loop.readings[1].edges)
+        if length > MOST_ARC:
+            raise NC1Error(f"the piece has more arc than the limit of {MOST_ARC:,} mm", loop.line)
 
 
 def _check_blocks(blocks: list[Block], kind: Kind) -> None:
@@ -136,30 +155,31 @@ def _check_element(slab: Slab, element: Element, openings: dict[Contour, int], d
                 "rounded openings bevelled through the whole thickness are not supported", line
             )
     steel = blank(element)
-    cutters = list(openings.values())
-    at_edge = []
+    tree = shapely.STRtree([centreline(hole) for hole in element.holes])
+    widest = max((hole.diameter for hole in element.holes), default=0)
+    for hole, line in drilling.holes.items():
+        if hole.blind or hole.countersinks:
+            near = (element.holes[index] for index in tree.query(centreline(hole), "dwithin", widest))
+            if any(other is not hole and footprint(other).intersects(footprint(hole)) for other in near):
+                cause = "counterbores, and blind or countersunk holes that overlap another, are not supported"
+                raise UnsupportedNC1Error(cause, line)
     for hole, line in drilling.holes.items():
         if steel.is_empty or steel.distance(centreline(hole)) >= hole.diameter / 2:
-            raise NC1Error(
-                f"a hole of diameter {hole.diameter:g} is off the steel of the {element.name}", line
-            )
-        if steel.boundary.distance(centreline(hole)) <= hole.diameter / 2:
-            if hole.blind or hole.countersinks:
-                raise UnsupportedNC1Error(
-                    "blind or countersunk holes that break an edge are not supported", line
-                )
-            at_edge.append(footprint(hole))
-            cutters.append(line)
-    left = steel.difference(shapely.union_all(at_edge)) if at_edge else steel
+            cause = f"a hole of diameter {hole.diameter:g} is off the steel of the {element.name}"
+            raise NC1Error(cause, line)
+        if (hole.blind or hole.countersinks) and breaks_edge(hole, steel):
+            raise UnsupportedNC1Error("blind or countersunk holes that break an edge are not supported", line)
+    left = notched(element)
     if left.is_empty or (element.name == "plate" and left.geom_type != "Polygon"):
-        raise NC1Error(f"the openings and holes leave no single {element.name}", cutters[-1])
+        lines = [*openings.values(), *(n for hole, n in drilling.holes.items() if breaks_edge(hole, steel))]
+        raise NC1Error(f"the openings and holes leave no single {element.name}", lines[-1])
 
 
 def _check_whole(piece: Piece, line: int) -> None:
     if piece.length > MAX_LENGTH:
         raise NC1Error(f"the piece is longer than the limit of {MAX_LENGTH:,} mm", line)
     if loose := loose_elements(piece):
-        raise NC1Error(f"the contours leave steel of the {loose[0]} loose from the rest", line)
+        raise NC1Error(f"the cuts leave steel of the {loose[0]} loose from the rest", line)
 
 
 def _stamp(face: Face, row: Row) -> Stamp:

@@ -16,6 +16,7 @@ from steelenv.steel.section import Kind, Section
 INCH = 25.4
 _NUMBER = r"\d+[- ]\d+/[1-9]\d*|\d+/[1-9]\d*|\d*\.\d+|\d+"
 _ALIASES = {"U": "UPN", "UNP": "UPN", "TS": "HSS", "IPB": "HEB", "IPBL": "HEA", "IPBV": "HEM", "WF": "W"}
+_ALIASES |= {"CFRHS": "RHS", "RRO": "RHS", "CFSHS": "SHS", "QRO": "SHS"}
 _METRIC = {"L": Kind.ANGLE, "RSA": Kind.ANGLE, "UKA": Kind.ANGLE, "RHS": Kind.TUBE, "SHS": Kind.TUBE}
 
 Designation = tuple[str, tuple[float, ...]]
@@ -46,12 +47,14 @@ def _parse(designation: str) -> Designation:
     text = re.sub("([\u00bc-\u00be\u215b-\u215e])", r" \1", designation[:80])  # 3½ is not 31/2
     text = unicodedata.normalize("NFKC", text).upper().replace("\u2044", "/")
     text = re.sub(r"(?<=\d),(?=\d)", ".", " ".join(text.replace("_", "/").split()))
+    text = re.sub(r"(?<![\d/.])(\d{2,3})/(\d{2,3})/", r"\1X\2X", text)  # L100/100/10 holds no fraction
     series = "".join(re.findall("[A-WYZ]", text))
     sizes = [float(sum(map(Fraction, re.split("[- ]", number)))) for number in re.findall(_NUMBER, text)]
     series = _ALIASES.get(series, series)
     if series in ("HSS", *_METRIC):
-        # Sides come in either order, or once if equal; the last size is a thickness, often rounded.
-        sides = sorted(sizes[:-1] * (2 if len(sizes) == 2 else 1), reverse=True)
+        # Sides come in either order, or once if equal, though an HSS with one is round.
+        # The last size is a thickness, often rounded.
+        sides = sorted(sizes[:-1] * (2 if len(sizes) == 2 and series != "HSS" else 1), reverse=True)
         inches = bool(sides) and sides[0] < 40 and sizes[-1] < 2
         sizes = sides + [
             _sixteenths(t) if inches and abs(_sixteenths(t) - t) < 0.005 else t for t in sizes[-1:]
@@ -125,6 +128,6 @@ def _near_names(designation: str) -> list[str]:
     kin = [(key[1], name) for key, (name, _) in _index().items() if key[0] == series]
     if kin and sizes:
         kin.sort(key=lambda entry: [abs(a - b) for a, b in zip(entry[0], sizes, strict=False)])
-        return [name for _, name in kin[:5]]
+        return [name for own, name in kin[:5] if 0.7 * sizes[0] < own[0] < 1.5 * sizes[0]]
     names = [name for name, _ in _index().values()]
     return difflib.get_close_matches(designation[:40].upper().replace(" ", ""), names, 5, 0.5)

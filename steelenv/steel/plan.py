@@ -54,6 +54,17 @@ def blank(element: Element) -> Geometry:
     return steel
 
 
+def breaks_edge(hole: Hole, steel: Geometry) -> bool:
+    return bool(steel.boundary.distance(centreline(hole)) <= hole.diameter / 2)
+
+
+def notched(element: Element) -> Geometry:
+    """The blank, less the holes that break its edge."""
+    steel = blank(element)
+    notches = [footprint(hole) for hole in element.holes if breaks_edge(hole, steel)]
+    return steel.difference(shapely.union_all(notches)) if notches else steel
+
+
 def stretches(region: Geometry, q0: float, q1: float) -> list[tuple[float, float]]:
     """The ranges of x over which a region has steel between q0 and q1."""
     if region.is_empty:
@@ -65,7 +76,7 @@ def stretches(region: Geometry, q0: float, q1: float) -> list[tuple[float, float
 
 def loose_elements(piece: Piece) -> list[str]:
     """The elements with steel that is not joined to the first one's."""
-    parts = [(slab, part) for slab, element in piece.placed() for part in shapely.get_parts(blank(element))]
+    parts = [(slab, part) for slab, element in piece.placed() for part in shapely.get_parts(notched(element))]
     group = list(range(len(parts)))
     for (i, (a, plan_a)), (j, (b, plan_b)) in combinations(enumerate(parts), 2):
         if a.normal != b.normal:

@@ -16,6 +16,8 @@ from steelenv.verifier.key import Key, Part, Relief
 from steelenv.verifier.mesh import AXIS, Floats, Indices, Mask
 
 FAR = 1e6
+_ROUNDING = 0.05
+"""A flange cut flush with the web may miss it by a hair, which is no slit to be modelled."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Spandrel:
         end = self.corner[axis] + self.inward[axis] * (self.radius if length is None else length)
         return min(self.corner[axis], end), max(self.corner[axis], end)
 
-    def holds(self, points: Floats, margin: float = 1e-6) -> Mask:
+    def holds(self, points: Floats, margin: float) -> Mask:
         """Whether points are in its bounding square."""
         return np.asarray(
             (abs(self._local(points) - self.radius / 2) <= self.radius / 2 + margin).all(axis=-1)
@@ -51,8 +53,14 @@ class Spandrel:
     def clearance(self, points: Floats) -> Floats:
         """How far points are from the arc: negative in the spandrel, and far away past its ends."""
         short = self.radius - self._local(points)
-        distance = self.radius - np.hypot(short[:, 0], short[:, 1])
-        return np.where((short >= 0).all(axis=1), distance, FAR)
+        return np.where((short >= 0).all(axis=1), self.radius - np.hypot(*short.T), FAR)
+
+    def distance(self, points: Floats) -> Floats:
+        """How far points are outside the spandrel; never less than the truth."""
+        local = self._local(points)
+        boxed = np.clip(local, 0, self.radius)
+        inside = np.maximum(self.radius - np.hypot(*(self.radius - boxed).T), 0)
+        return np.asarray(np.hypot(*(local - boxed).T) + inside)
 
     def _local(self, points: Floats) -> Floats:
         corner, inward = (self.corner["y"], self.corner["z"]), (self.inward["y"], self.inward["z"])
@@ -125,7 +133,7 @@ class Body:
         nearest = (np.array(outside) - np.maximum(depths, 0)).argmin(axis=0)
         for fillet in self.fillets:
             # A fillet may stay wherever either of its two elements does.
-            gap = np.where(fillet.holds(points), np.maximum(fillet.clearance(points), 0), FAR)
+            gap = fillet.distance(points)
             outside.append(np.hypot(gap, np.minimum(*(beside[index] for index in fillet.parts))))
         depth = np.max(depths, axis=0)
         for slab, part in self.placed:
@@ -154,7 +162,7 @@ class Body:
         """
         slab, part = self.placed[index]
         crossing = [
-            shapely.box(x0, other.low, x1, other.high)
+            shapely.box(x0, other.low - _ROUNDING, x1, other.high + _ROUNDING)
             for other, neighbour in self._crossing(slab)
             for x0, x1 in stretches(neighbour.plan, level - margin, level + margin)
         ]

@@ -52,10 +52,8 @@ def find_bores(mesh: Mesh, directions: Floats) -> list[Bore]:
 
 def _concave_patches(mesh: Mesh) -> list[Indices]:
     """The triangles of each run of faces that meet flat or in a shallow valley."""
-    starts, ends = mesh.triangles.ravel(), mesh.triangles[:, [1, 2, 0]].ravel()
-    edges = np.minimum(starts, ends) * len(mesh.points) + np.maximum(starts, ends)
-    order = edges.argsort()
-    shared = np.flatnonzero(np.diff(edges[order]) == 0)
+    order = mesh.sides.argsort()
+    shared = np.flatnonzero(np.diff(mesh.sides[order]) == 0)
     a, b = order[shared] // 3, order[shared + 1] // 3
     cosines = dot(mesh.normals[a], mesh.normals[b])
     valley = dot(mesh.normals[a] - mesh.normals[b], mesh.centroids[b] - mesh.centroids[a]) > 0
@@ -128,7 +126,8 @@ def _encircles(corners: Points) -> bool:
 def _floor(mesh: Mesh, wall: Indices, shape: Round, frame: Floats) -> tuple[Indices, Indices]:
     flat = mesh.points @ (frame[0] + 1j * frame[1])
     inside = abs(shape.offsets(flat)) < shape.radius + shape.wobble + SLACK
-    within = np.flatnonzero(inside[mesh.triangles].all(axis=1))
+    # Only what faces along the bore: the side of a web under the hole is no part of it.
+    within = np.flatnonzero(inside[mesh.triangles].all(axis=1) & (abs(mesh.normals @ frame[2]) > 0.05))
     reached = np.zeros(len(flat), bool)
     reached[mesh.triangles[wall]] = True
     while not reached[mesh.triangles[joined := within[reached[mesh.triangles[within]].any(axis=1)]]].all():

@@ -30,6 +30,10 @@ class Holes:
     blind: dict[int, Blind]
     """By bore."""
 
+    @property
+    def shapes(self) -> list[Round]:
+        return list(map(Round, self.centres.tolist(), (self.diameters / 2).tolist(), self.reaches.tolist()))
+
 
 @dataclass(frozen=True)
 class Drilling:
@@ -136,7 +140,8 @@ def _is_pocket(bore: Bore, floor: Indices, ends: Floats, mesh: Mesh, body: Body)
     if np.ptp(np.concatenate([corners, ends]) @ axis) <= DEBURR + EPSILON:
         return False
     return bool(np.isin(bore.plug, floor).any()) or any(
-        abs(axis[AXIS[slab.across]]) > 0.9
+        len(body.slabs) > 1
+        and abs(axis[AXIS[slab.across]]) > 0.9
         and corners[:, AXIS[slab.normal]].min() < slab.high - SLACK
         and corners[:, AXIS[slab.normal]].max() > slab.low + SLACK
         for slab in body.slabs

@@ -74,7 +74,7 @@ class Part:
             for relief in self.reliefs:
                 bevel = relief.bevel
                 if bevel and relief.path.distance(plan.centreline(hole)) < bevel.setback + hole.diameter / 2:
-                    cuts.append((bevel.side, bevel.depth, 0))
+                    cuts.append((bevel.side, bevel.depth, bevel.setback))
             for side, depth, width in cuts:
                 column = int(side is Side.HIGH)
                 flare[[column, 2]] = np.maximum(flare[[column, 2]], (depth + DEBURR, width + DEBURR))
@@ -98,6 +98,14 @@ class Key:
     @cached_property
     def has_blind_holes(self) -> bool:
         return any(h.blind or _over_a_root(h, p.slab, self.section) for p in self.parts for h in p.holes)
+
+    def drilled(self, holes: list[list[Hole]]) -> "Key":
+        """The key with each element's holes where a solid has them, so far as they cut into another element."""
+        parts = (
+            replace(part, reliefs=(*part.reliefs, *_root_reliefs(own, part.slab, self.section)))
+            for part, own in zip(self.parts, holes, strict=True)
+        )
+        return replace(self, parts=tuple(parts))
 
     @cached_property
     def radii(self) -> tuple[float, float]:
@@ -138,7 +146,7 @@ def _part(slab: Slab, element: Element, section: Section) -> Part:
     shapely.prepare(steel)
 
     # A cut through a flange may or may not go on through the top of the web, which the flange overlaps.
-    reliefs = [Relief(plan.footprint(hole)) for hole in drilled if _over_a_root(hole, slab, section)]
+    reliefs = _root_reliefs(drilled, slab, section)
     reliefs += [
         Relief(plan.polygon(opening))
         for opening in element.openings
@@ -176,14 +184,15 @@ def _fill_round_openings(steel: Geometry) -> tuple[Geometry, list[Hole]]:
         for ring in part.interiors:
             edges = segments_of(ring)
             if shape := fit_round(edges[:, 0], edges.mean(axis=1), plan.SAG):
-                angle = float(np.angle(shape.reach, deg=True) % 180)
-                holes.append(
-                    Hole(shape.centre.real, shape.centre.imag, 2 * shape.radius, 2 * abs(shape.reach), angle)
-                )
+                holes.append(shape.as_hole())
             else:
                 others.append(ring)
         parts.append(shapely.Polygon(part.exterior, others))
     return parts[0] if len(parts) == 1 else shapely.MultiPolygon(parts), holes
+
+
+def _root_reliefs(holes: list[Hole], slab: Slab, section: Section) -> list[Relief]:
+    return [Relief(plan.footprint(hole)) for hole in holes if _over_a_root(hole, slab, section)]
 
 
 def _over_a_root(hole: Hole, slab: Slab, section: Section) -> bool:

@@ -40,6 +40,12 @@ class Mesh:
         return np.asarray(self.corners.sum(axis=1) / 3)
 
     @cached_property
+    def sides(self) -> Indices:
+        """A number for each side of each triangle, the same for the two that share it."""
+        starts, ends = self.triangles.ravel(), self.triangles[:, [1, 2, 0]].ravel()
+        return np.asarray(np.minimum(starts, ends) * len(self.points) + np.maximum(starts, ends))
+
+    @cached_property
     def boxes(self) -> tuple[Floats, Floats]:
         return self.corners.min(axis=1), self.corners.max(axis=1)
 

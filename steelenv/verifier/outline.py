@@ -19,8 +19,11 @@ _FINE = 0.25
 """Below this, a distance is measured at ends and middles only. It is far inside every limit."""
 
 
-def check_section(mesh: Mesh, kept: Mask, own: Slab, body: Body, index: int, limits: Limits) -> Check:
-    """`own` is where the solid has the element, and `kept` leaves out the triangles of its holes."""
+def check_section(mesh: Mesh, kept: Mask, own: Slab, body: Body, index: int, limits: Limits) -> Check | None:
+    """None if the section is the key's own outline.
+
+    `own` is where the solid has the element, and `kept` leaves out the triangles of its holes.
+    """
     slab, part = body.placed[index]
     frame = np.eye(3)[[0, AXIS[own.across], AXIS[own.normal]]]
     segments, curved = mesh.section(kept, frame, own.middle)
@@ -30,7 +33,7 @@ def check_section(mesh: Mesh, kept: Mask, own: Slab, body: Body, index: int, lim
         )
     lines = _lines(segments)
     if _follows(segments, part.boundary).all() and _follows(part.segments, lines).all():
-        return Check("outline_shape", 0, limits.outline, slab.name)
+        return None
 
     least, greatest = (
         body.least_plan(index, slab.middle),

@@ -38,7 +38,7 @@ class _Unevenness:
         axis, margin = AXIS[self.slab.normal], 2 * limits.outline
         heights = abs(mesh.corners[:, :, axis] - self.slab.level(side)).max(axis=1)
         uneven = free & (mesh.normals[:, axis] * self.outward > 0.05) & (heights > 1e-3)
-        uneven &= abs(mesh.centroids[:, axis] - self.slab.middle) < self.slab.thickness / 2 + margin
+        uneven &= abs(mesh.centroids[:, axis] - self.slab.level(side)) < margin
         for q0, q1 in body.curved_zones(index, side) if uneven.any() else ():
             uneven &= (abs(mesh.corners[:, :, 3 - axis] - (q0 + q1) / 2) > (q1 - q0) / 2 + margin).any(axis=1)
         self.triangles: Indices = np.flatnonzero(uneven)

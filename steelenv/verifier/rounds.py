@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from steelenv.steel.piece import Hole
 from steelenv.verifier.mesh import Floats, Points
 from steelenv.verifier.verdict import EPSILON
 
@@ -18,6 +19,10 @@ class Round:
     """From a slot's middle to the centre of one end."""
     wobble: float = 0.0
     """How far the wall strays from it."""
+
+    def as_hole(self) -> Hole:
+        angle = float(np.angle(self.reach, deg=True) % 180)
+        return Hole(self.centre.real, self.centre.imag, 2 * self.radius, 2 * abs(self.reach), angle)
 
     def offsets(self, points: Points) -> Points:
         """Each point from the nearest point of the centre line."""

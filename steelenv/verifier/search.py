@@ -14,7 +14,7 @@ from steelenv.verifier.outline import check_section
 from steelenv.verifier.pairing import pair_holes
 from steelenv.verifier.patches import check_patches
 from steelenv.verifier.placement import Turn, turns
-from steelenv.verifier.surface import check_surface
+from steelenv.verifier.surface import check_surface, shown_by_sections
 from steelenv.verifier.survey import Survey
 from steelenv.verifier.thickness import anchor, find_surfaces
 from steelenv.verifier.verdict import CHECKS, Check, Limits
@@ -97,14 +97,22 @@ def _measure(
     if drilling.fills_too_much:
         mesh = survey.unfilled.mesh.moved(rotation, shift)
         drilling = find_holes(survey.unfilled, mesh, rotation, shift, found)
+    if found.key.has_blind_holes:
+        # A flange hole over the web notches the web, wherever the hole is.
+        own = [[shape.as_hole() for shape in holes.shapes] for holes in drilling.holes]
+        found = Body(found.key.drilled(own), found.slabs)
     body = Body(found.key, anchor(found.key.section.slabs, found.slabs))
     in_holes = [drilling.triangles_of(holes, limits.outline) for holes in drilling.holes]
-    for index, own in enumerate(found.slabs):
-        yield (score := score.plus(check_section(mesh, ~in_holes[index], own, body, index, limits)))
+    exact = []
+    for index, slab in enumerate(found.slabs):
+        section = check_section(mesh, ~in_holes[index], slab, body, index, limits)
+        exact.append(section is None)
+        if section:
+            yield (score := score.plus(section))
     free = ~np.any(in_holes, axis=0)
-    score = score.plus(
-        check_surface(mesh, free, found.slabs, body, score.checks["outline_shape"].measured, limits)
-    )
+    unseen = free & ~shown_by_sections(mesh, found.slabs, exact)
+    known = score.checks["outline_shape"].measured
+    score = score.plus(check_surface(mesh, unseen, found.slabs, body, known, limits))
     # A patch deep enough to fail the outline is not charged twice.
     if score.checks["outline_shape"].passed:
         score = score.plus(*check_patches(mesh, free, found, limits))

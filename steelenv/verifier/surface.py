@@ -20,14 +20,13 @@ _MOST_SEARCHED = 200
 
 
 def check_surface(
-    mesh: Mesh, free: Mask, found: tuple[Slab, ...], body: Body, known: float, limits: Limits
+    mesh: Mesh, chosen: Mask, found: tuple[Slab, ...], body: Body, known: float, limits: Limits
 ) -> Check:
-    """`free` leaves out the holes; `known` is how far off the sections have shown the outline to be."""
+    """Measure the chosen triangles. `known` is how far off the sections have shown the outline to be."""
     shifts = [abs(own.middle - slab.middle) for own, slab in zip(found, body.slabs, strict=True)]
     shifted = Check(
         "outline_shape", max(shifts), limits.outline, f"{found[np.argmax(shifts)].name}, out of place"
     )
-    chosen = free & ~_shown_by_sections(mesh, found)
     if not chosen.any():
         return shifted
     corners, slack = mesh.corners[chosen], SLACK * mesh.curved[chosen]
@@ -51,14 +50,14 @@ def check_surface(
     return Check("outline_shape", float(distances.max()), limits.outline, f"{name}, {near(x=x, y=y, z=z)}")
 
 
-def _shown_by_sections(mesh: Mesh, slabs: tuple[Slab, ...]) -> Mask:
-    """Triangles in an element's own surfaces, or square across it from one to the other."""
+def shown_by_sections(mesh: Mesh, slabs: tuple[Slab, ...], exact: list[bool]) -> Mask:
+    """Triangles in an element's own surfaces, or square across one whose section is exactly the key's."""
     shown = np.zeros(len(mesh.triangles), bool)
-    for slab in slabs:
+    for slab, is_exact in zip(slabs, exact, strict=True):
         levels, facing = mesh.corners[:, :, AXIS[slab.normal]], mesh.normals[:, AXIS[slab.normal]]
         low, high = abs(levels - slab.low) < 1e-6, abs(levels - slab.high) < 1e-6
         shown |= (low.all(axis=1) & (facing < 0)) | (high.all(axis=1) & (facing > 0))
-        shown |= (low | high).all(axis=1) & (abs(facing) < 1e-6)
+        shown |= (low | high).all(axis=1) & (abs(facing) < 1e-6) & is_exact
     return shown
 
 

@@ -28,22 +28,34 @@ def triangulate(shape: TopoDS_Shape, size: float) -> Mesh:
     settings.DeflectionInterior, settings.AngleInterior = min(max(SAG, size * 1e-4), 0.2), 0.6
     BRepMesh_IncrementalMesh(shape, settings)
 
-    nodes: list[Node] = []
-    corners: list[Corners] = []
-    starts, sizes, flipped = [], [], []
-    for face in members(TopAbs_FACE, shape):
-        points, patch = _meshed(face) or _hairlined(cq.Face(face))
-        starts.append(len(nodes) - 1)
-        sizes.append(len(patch))
-        flipped.append(face.Orientation() == TopAbs_REVERSED)
-        nodes += points
-        corners += patch
-    if not corners:
+    faces = members(TopAbs_FACE, shape)
+    patches = [_meshed(face) or _hairlined(cq.Face(face)) for face in faces]
+    mesh = _joined(faces, patches)
+    if _is_torn(mesh):
+        # At a hairline the kernel may also mesh past a face's edge, and say nothing.
+        areas = np.bincount(mesh.faces, mesh.areas, len(faces))
+        for index, face in enumerate(map(cq.Face, faces)):
+            if face.geomType() == "PLANE" and abs(face.Area() - areas[index]) > 0.5 + 1e-3 * face.Area():
+                patches[index] = _hairlined(face)
+        mesh = _joined(faces, patches)
+    return mesh
+
+
+def _joined(faces: list[TopoDS_Shape], patches: list[tuple[list[Node], list[Corners]]]) -> Mesh:
+    owners = np.repeat(np.arange(len(faces)), [len(corners) for _, corners in patches])
+    if not len(owners):
         stop("valid_solid", "the solid is too small to measure")
-    faces = np.repeat(np.arange(len(sizes)), sizes)
-    triangles = np.array(corners) + np.array(starts)[faces, None]
-    triangles = np.where(np.array(flipped)[faces, None], triangles[:, ::-1], triangles)
-    return _welded(np.array(nodes), triangles, faces)
+    starts = np.cumsum([-1, *(len(nodes) for nodes, _ in patches)])
+    triangles = np.array([corner for _, corners in patches for corner in corners]) + starts[owners, None]
+    flipped = np.array([face.Orientation() == TopAbs_REVERSED for face in faces])
+    triangles = np.where(flipped[owners, None], triangles[:, ::-1], triangles)
+    return _welded(np.array([node for nodes, _ in patches for node in nodes]), triangles, owners)
+
+
+def _is_torn(mesh: Mesh) -> bool:
+    """Whether some side of a triangle is not also another's."""
+    sides = np.sort(mesh.sides)
+    return len(sides) % 2 == 1 or bool((sides[::2] != sides[1::2]).any())
 
 
 def _meshed(face: TopoDS_Shape) -> tuple[list[Node], list[Corners]] | None:

@@ -58,6 +58,11 @@ class Check:
     expected: int | None = None
     found: int | None = None
 
+    def __post_init__(self) -> None:
+        object.__setattr__(
+            self, "measured", float(self.measured)
+        )  # NumPy's floats give bools that are no JSON
+
     @property
     def passed(self) -> bool:
         return self.measured <= self.limit + EPSILON

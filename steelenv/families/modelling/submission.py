@@ -59,6 +59,7 @@ def load_submission(path: Path, seconds: float = SECONDS) -> cq.Shape:
 def _convert(path: str, solids: str, fault: str) -> None:
     try:
         if path.lower().endswith(".py"):
+            sys.path.insert(0, str(Path(path).parent))  # as `python FILE` would
             names = runpy.run_path(path, run_name="__main__")
             if "result" not in names:
                 raise NameError("the script does not set `result`")
