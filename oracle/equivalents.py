@@ -97,6 +97,20 @@ def polygon_hole(piece: Piece, limits: Limits) -> Variants:
 
 
 @equivalent
+def slot_from_two_drills_and_a_box(piece: Piece, limits: Limits) -> Variants:
+    """The box is a hair wider than the drills, as when one is in inches and the other rounded."""
+    for slab, hole in holes_of(piece):
+        if hole.travel > 2 and not hole.blind and root_gap(piece.section, slab, hole) > 0:
+            name, depth = variable(piece.element(slab.name)), Script(piece).layouts[slab.name].thickness
+            start = f"result.copyWorkplane({name}_plane.transformed({0, 0, hole.angle}, {hole.x, hole.q, 0}))"
+            yield after(
+                one_hole(piece, slab, hole, None),
+                f"result = {start}.rarray({hole.travel}, 1, 2, 1).hole({hole.diameter}, {depth})",
+                f"result = {start}.rect({hole.travel}, {hole.diameter + 0.01}).cutBlind(-{depth})",
+            )
+
+
+@equivalent
 def deburred_hole(piece: Piece, limits: Limits) -> Variants:
     for slab, hole in lone_holes(piece, 1):
         if slab.thickness > 1.5:
@@ -145,7 +159,8 @@ def toe_radii(piece: Piece, limits: Limits) -> Variants:
 
 @equivalent
 def rounded_tube_corners(piece: Piece, limits: Limits) -> Variants:
-    section, wall = piece.section, piece.section.web_thickness
+    section = piece.section
+    wall = min(section.web_thickness, section.flange_thickness)
     if piece.kind is Kind.TUBE and min(section.depth, section.width) > 4.5 * wall:
         corners = product(((-section.width / 2, 1), (section.width / 2, -1)), ((0, 1), (section.depth, -1)))
         cuts = (

@@ -102,6 +102,8 @@ def _volume_fails(built: Piece, key: Piece, limits: Limits) -> bool | None:
     spandrel = 1 - math.pi / 4
     gain = len(roots(section)) * spandrel * root_radius(section) ** 2
     loss = sum(spandrel * slab.thickness**2 for slab, _ in toes(section))
+    if section.kind is Kind.TEE:
+        loss += 2 * spandrel * (section.web_thickness / 2) ** 2
     if section.kind is Kind.TUBE:
         loss = 4 * spandrel * (root_radius(section) + section.web_thickness) ** 2
     shortest = min(sort_openings(e).plan.area / (s.span[1] - s.span[0]) for s, e in key.placed())

@@ -5,10 +5,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import combinations
 
+import shapely
+
 from steelenv.oracle import edits
 from steelenv.oracle.edits import block, cone, each_hole, one_hole
 from steelenv.oracle.forecast import HOLE_CHECKS, Limits, forecast
 from steelenv.oracle.reading import (
+    Spot,
     has_blind_holes,
     holes_of,
     is_slight,
@@ -234,7 +237,7 @@ def holes_on_wrong_face(piece: Piece, limits: Limits) -> Pieces:
 
 @mutant(*HOLE_CHECKS, "outline_shape")
 def counterbored_hole(piece: Piece, limits: Limits) -> Variants:
-    for slab, hole in lone_holes(piece, 4):
+    for slab, hole in lone_holes(piece, 4) if edits.plain(piece) == piece else ():
         radius = hole.diameter / 2 + 2
         if slab.thickness > 3 and is_slight(piece, 30 * radius):
             yield after(
@@ -386,6 +389,28 @@ def web_off_centre(piece: Piece, limits: Limits) -> Variants:
         yield Variant(
             script.replace("(0, -web_thickness / 2", f"(0, {limits.outline + OVER:g} - web_thickness / 2")
         )
+
+
+@mutant("thickness")
+def groove_at_the_root(piece: Piece, limits: Limits) -> Variants:
+    """Where a fillet may add steel, none may be missing."""
+    for root in roots(piece.section)[:1]:
+        slab, side = root.upright, Side.HIGH if root.dy > 0 else Side.LOW
+        spot = Spot(slab, sum(piece.ends) / 2, root.z + 3 * root.dz)
+        around = shapely.box(spot.x - 9, spot.q - 5, spot.x + 9, spot.q + 5)
+        clear = all(abs(hole.x - spot.x) > hole.diameter + hole.travel + 9 for hole in piece.holes)
+        if clear and slab.thickness > 3 and blank(piece.element(slab.name)).contains(around):
+            yield after(edits.plain(piece), f"result = result.cut({block(spot, side, 0.9, 8, 4)})")
+
+
+@mutant(*HOLE_CHECKS, "outline_shape")
+def skin_round_a_hole(piece: Piece, limits: Limits) -> Variants:
+    """A film on the surface closes the hole down to a pinhole."""
+    for slab, hole in lone_holes(piece, 3) if piece.kind is Kind.PLATE else ():
+        r, top = hole.diameter / 2, slab.high
+        if 4 < r < 30 and is_slight(piece, 2 * r * r):
+            film = f"cq.Workplane(origin=({hole.x}, {hole.q}, {top})).circle({r + 2}).circle(1).extrude(0.3)"
+            yield after(piece, f"result = result.union({film})")
 
 
 @mutant("outline_shape")

@@ -186,7 +186,7 @@ def busy_steel(piece: Piece, slab: Slab, but: Hole | None = None) -> Geometry:
     bands = [
         (s.middle, s.thickness / 2 + root_radius(section)) for s in section.slabs if s.normal != slab.normal
     ]
-    if any(toed == slab for toed, _ in toes(section)):
+    if slab.name == "stem" or any(toed == slab for toed, _ in toes(section)):
         bands += [(edge, slab.thickness) for edge in slab.span]
     busy = [shapely.box(-1e6, q - half, 1e6, q + half) for q, half in bands]
     for hole in (hole for hole in element.holes if hole != but):

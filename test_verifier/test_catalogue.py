@@ -16,7 +16,7 @@ SPELLINGS = {
     "HEM300": ["HE300M"],
     "IPE300": ["IPE 300", "ipe-300"],
     "UPN160": ["UPN 160", "U160", "UNP160"],
-    "L100X100X8": ["L 100*8", "L100x100x8"],
+    "L100X100X8": ["L 100*8", "L100/100/8", "L100x100x8"],
     "SHS100X100X6": ["100x100x6 SHS", "SHS 100x6"],
 }
 
@@ -53,7 +53,7 @@ def test_every_section_is_found_by_its_own_name_and_is_sound():
         assert section.radius >= 0
 
 
-@pytest.mark.parametrize("name", ["", "W", "W12X15", "L5X5X1/0", "PL1/2X6", "HSS6.625X0.280", "x" * 9999])
+@pytest.mark.parametrize("name", ["", "W", "W12X15", "L5X5X1/0", "PL1/2X6", "HSS6.000X0.250", "x" * 9999])
 def test_an_unknown_name_is_refused(name):
     with pytest.raises(InputError, match="no section is called"):
         lookup_shape(name)

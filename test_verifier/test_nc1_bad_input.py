@@ -31,7 +31,8 @@ SAVED_AS = {
     "a blank line after ST": CLEAN.replace("ST\n", "ST\n\n"),
     "comments": CLEAN.replace("\n  A36", "\n** checked\n  A36 ** grade").replace("BO\n", "BO\n** holes\n"),
     "no last newline": CLEAN.rstrip(),
-    "dos end of file": CLEAN + "\x1a",
+    "dos end of file": CLEAN + "\x1a\r\n",
+    "no notes, and indented codes": CLEAN.replace("  \n", "").replace("\nAK", "\n  AK"),
 }
 
 
@@ -41,7 +42,7 @@ def test_a_file_reads_the_same_however_it_was_saved(read, content):
 
 
 @pytest.mark.parametrize(
-    ("name", "page"), [("20Б1", "cp1251"), ("Лист 10", "cp1251"), ("Tôle Ø10", "cp1252")]
+    ("name", "page"), [("20Б1", "cp1251"), ("Лист 10", "cp1251"), ("Tôle Ø10", "cp1252"), ("Ü1", "cp1252")]
 )
 def test_windows_code_pages(read, name, page):
     assert read(nc1((name, *PLATE[1:])).encode(page)).section.name == name
@@ -83,6 +84,13 @@ DAMAGED = {
     "opening off the steel": (nc1(PLATE, opening((300, 20), (390, 20), (350, 90))), 27, "off the steel"),
     "plate cut in two": (nc1(PLATE, "BO\n  v 100 50 120"), 27, "no single plate"),
     "loose flange": (nc1(BEAM, outline("v", (0, 0), (1000, 0), (1000, 150), (0, 150))), 27, "loose"),
+    "outline off the stock": (
+        nc1(BEAM, outline("v", (0, 0), (1000, 0), (1000, 2000), (0, 200))),
+        27,
+        "far off",
+    ),
+    "too much arc": (nc1(PLATE, outline("v", (0, 0, 40_000), (80_000, 0, 40_000))), 27, "limit of 200,000"),
+    "cut plane leaves a line": (nc1(PLATE, "SC\n  0 0 0 1 0 0"), 27, "removes the whole"),
     "cut plane takes all": (nc1(PLATE, "SC\n  -5 0 0 1 0 0"), 27, "removes the whole"),
     "countersink with no hole": (nc1(PLATE, "BO\n  v 50 30s 18 3 0 0 90"), 27, "needs a smaller"),
     "too large a file": (CLEAN + " " * 1_000_000, 1, "limit of 1,000,000 bytes"),
@@ -95,6 +103,15 @@ UNSUPPORTED = {
     "round tube": (nc1(("RO60", "RO", *PLATE[2:])), 9, "round tubes and bars"),
     "round bar": (nc1(("D20", "RU", *PLATE[2:])), 9, "round tubes and bars"),
     "unrolled pipe": (nc1(("PIPE4STD", *PLATE[1:])), 8, "pipes written as unrolled plates"),
+    "pipe known by its girth": (nc1(("Z60.3*3", "B", 200, 189.44, 3, 3, 3, 0)), 8, "pipes written as"),
+    "hole into the web": (nc1(BEAM, "BO\n  o 500 60 20 40"), 27, "past the top flange"),
+    "hole through both flanges": (nc1(BEAM, "BO\n  o 500 30 20 200"), 27, "past the top flange"),
+    "blind hole over a through one": (nc1(PLATE, "BO\n  v 50 30 30 4\n  v 50 30 18"), 27, "counterbores"),
+    "scallop or round corner": (
+        nc1(BEAM, outline("o", (0, 0), (0, 120), (970, 120, -30), (1000, 90), (1000, 0))),
+        27,
+        "either way",
+    ),
     "lipped channel": (nc1(("C200", "C", *BEAM[2:])), 9, "lipped channels"),
     "special section": (nc1(("Z200", "SO", *BEAM[2:])), 9, "special sections"),
     "extra plane": (nc1(BEAM, "E1\n  0 0 0", "B1\n  50 30 18"), 28, "extra plane"),

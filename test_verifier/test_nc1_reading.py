@@ -158,6 +158,12 @@ def test_an_arc_on_the_top_flange_is_read_by_tangency_whichever_its_sign(read, s
     assert arc.centre == pytest.approx(70 - 40j)
 
 
+def test_a_round_corner_on_the_top_flange_is_read_where_winding_and_tangency_agree(read):
+    corner = outline("o", (0, 0), (0, 120), (970, 120, 30), (1000, 90), (1000, 0))
+    (arc,) = (edge for edge in read(nc1(BEAM, corner)).elements[1].outline.edges if edge.radius)
+    assert arc.centre == pytest.approx(970 - 30j)
+
+
 def test_a_web_given_on_both_faces_counts_once(read):
     def web(face):
         window = outline(face, (300, 80), (400, 80), (400, 120), (300, 120)).replace("AK", "IK")

@@ -54,6 +54,7 @@ def test_a_verdict_is_plain_json_even_when_nothing_can_be_compared(read):
     assert data["failed"] == ["hole_count", "hole_diameters", "hole_positions"]
     assert (data["checks"]["hole_count"]["expected"], data["checks"]["hole_count"]["found"]) == (2, 1)
     assert "missing: plate, hole near x=145 y=78" in str(verdict)
+    assert json.loads(json.dumps(verify(parts.light(tf=12), read(parts.LIGHT)).to_dict()))["solved"] is False
 
 
 def test_the_input_is_unchanged_and_the_verdict_repeats(read):
@@ -121,6 +122,9 @@ HOLES = {
         lambda: plate().cut(bore(5, (120, 0, 5), (0, 1, 0), 100)),
         "outline_shape",
     ),
+    "with a pit in its wall": (lambda: plate().cut(box(50, 59.6, 29, 31, 4, 6)), "outline_shape"),
+    "with a hairline keyway": (lambda: plate().cut(box(50, 59.05, 29.5, 30.5, -1, 11)), ""),
+    "only dimpled": (lambda: undrilled().cut(bore(18, (50, 30, 9.7), UP, 1)), "has_features"),
     "and a spot face": (lambda: plate().cut(bore(30, (50, 30, 9.6), UP, 1)), ""),
     "and one that breaks the edge": (lambda: plate().cut(bore(18, (150, 8.9, 0), UP, 10)), "outline_shape"),
 }
@@ -169,6 +173,75 @@ def test_a_fillet_never_blinds_a_hole_however_far_the_drill_goes_into_it(read, s
     assert verify(
         beam_stock(1000, 200, 120, 10, 6, 12).cut(bore(18, (300, 13, start), UP, 99)), piece, "L1"
     ).solved
+
+
+def test_a_hole_that_clips_the_web_may_move_but_not_run_down_it(read):
+    piece = read(nc1(BEAM, "BO\n  o 300 50 18"))
+
+    def drilled(x, start):
+        return verify(beam_stock(1000, 200, 120, 10, 6).cut(bore(18, (x, 10, start), UP, 200)), piece, "L1")
+
+    assert [faults(drilled(*at)) for at in ((300, 190), (305, 190), (300, 50))] == [
+        "",
+        "hole_positions",
+        "outline_shape",
+    ]
+
+
+def test_a_boss_under_a_hole_over_the_web_is_seen(read):
+    piece = read(nc1(BEAM, "BO\n  o 300 60 18\n  u 300 60 18"))
+    assert faults(verify(oracle_solid(piece).fuse(box(296, 304, 0, 5, 96, 104)), piece)) == "outline_shape"
+
+
+def test_the_floor_of_a_keyed_blind_hole_is_measured(read):
+    piece = read(nc1(PLATE, "BO\n  v 50 30 18 3"))
+    for tool in (box(47, 53, 27, 33, 1, 9), pointed_drill()):
+        assert "outline_shape" in verify(oracle_solid(piece).cut(tool), piece).failed
+
+
+def test_a_countersink_excuses_only_its_own_cone(read):
+    piece = read(nc1(PLATE, "BO\n  v 50 30s 28 5 0 0 90\n  v 50 30 18"))
+    assert verify(plate(), piece).solved
+    assert not verify(plate().cut(bore(28, (50, 30, 5), UP, 9)), piece).solved
+
+
+def test_a_narrow_leg_thinned_from_root_to_toe_fails(read):
+    piece = read(nc1(("A25", "L", 600, 25.4, 25.4, 6.35, 6.35, 7)))
+    assert faults(verify(oracle_solid(piece).cut(box(100, 120, 6.35, 26, 4.85, 7)), piece)) == "thickness"
+
+
+def test_a_bevel_excuses_no_notch(read):
+    piece = read(nc1(PLATE, outline("v", (0, 0), (200, 0, 0, "45 0"), (200, 100), (0, 100))))
+    assert faults(verify(undrilled().cut(box(197, 201, 40, 60, -1, 11)), piece)) == "outline_shape"
+
+
+AWKWARD = {
+    "two holes that overlap into a slot": nc1(PLATE, "BO\n  v 50 30 20\n  v 54 30 20"),
+    "a bevelled round opening": nc1(
+        PLATE, outline("v", (70, 50, 30, "45 3"), (130, 50, 30, "45 3")).replace("AK", "IK")
+    ),
+    "a bevel round a tight corner": nc1(
+        PLATE, outline("v", (0, 0), (200, 0), (200, 95, 5, "45 0"), (195, 100), (0, 100))
+    ),
+    "a flange cut flush with the web's far face": nc1(
+        BEAM, outline("u", (0, 0), (900, 0), (900, 63), (1000, 63), (1000, 120), (0, 120))
+    ),
+    "a compound cut that the kernel meshes wrongly": nc1(
+        ("U", "U", 1000, 200, 75, 11.5, 8.5, 11.5), "SC\n  900 0 0 1 0.3 0.2"
+    ),
+}
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_the_oracle_of_an_awkward_piece_is_solved(read, name):
+    piece = read(AWKWARD[name])
+    assert verify(oracle_solid(piece), piece, "L1").solved
+
+
+def test_a_web_far_off_centre_is_still_the_web(read):
+    flanges = box(0, 1000, -60, 60, 0, 10).fuse(box(0, 1000, -60, 60, 190, 200))
+    verdict = verify(flanges.fuse(box(0, 1000, 37, 43, 0, 200)), read(nc1(BEAM)))
+    assert (faults(verdict), verdict.checks["outline_shape"].measured) == ("outline_shape", pytest.approx(40))
 
 
 def test_a_tube_without_holes_has_no_features(read):

@@ -21,7 +21,8 @@ _UNSUPPORTED = {
     "SO": "special sections",
 }
 _PIPE = re.compile(
-    r"PIPE|CHS|ROHR|[0-9]\s*(STD|XX?S)$|^(HSS|E?PD|ROR?|TUB[EO]?|\u00d8|O|\u0422\u0440\.?)[-\s]*[0-9]",
+    r"PIPE|CHS|ROHR|[0-9]\s*(STD|XX?S)$|^(HSSP?|E?PD|ROR?|TUB[EO]?|\u0422\u0440\.?)[-\s]*[0-9]"
+    r"|^(D|KR|O|\u00d8)\s*[0-9.]+\s*[*X]",
     re.IGNORECASE,
 )
 _FLAT = re.compile(r"PL|FL|B|F", re.IGNORECASE)

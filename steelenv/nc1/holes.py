@@ -56,7 +56,7 @@ def read_drilling(rows: list[tuple[Face, Row]], section: Section) -> Drilling:
                 *face.place(middle.real, middle.imag), tidy(diameter), tidy(abs(travel)), heading, blind
             )
             if _goes_on(hole, depth, face, section):
-                cause = f"holes whose depth takes them past the {face.slab.name} into more steel are not supported"
+                cause = f"holes drilled on past the {face.slab.name} into more steel are not supported"
                 raise UnsupportedNC1Error(cause, row.line.number)
             drilling.holes.setdefault(hole, row.line.number)
     return drilling

@@ -132,7 +132,7 @@ def _decode(data: bytes) -> str:
     try:
         return data.decode()
     except UnicodeDecodeError:
-        # Cyrillic comes in whole words, or after a size as in 20B1; accented letters come singly, in Latin words.
+        # Cyrillic comes in whole words or after a size; accented letters come singly, in Latin words.
         high = rb"[\xc0-\xd6\xd9-\xff]"  # D7 and D8 are the signs for by and diameter
         cyrillic = re.search(rb"(?<![A-Za-z])(%b{2,}+|(?<=[0-9])%b)(?![A-Za-z])" % (high, high), data)
         return data.decode("cp1251" if cyrillic else "cp1252", "replace")

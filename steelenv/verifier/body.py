@@ -100,11 +100,10 @@ class Body:
                 slab = self.slabs[index]
                 tip = slab.span[fillet.inward[slab.across] > 0]
                 crossing = (other for other in self.slabs if other.normal != slab.normal)
-                if slab.outer and not any(other.low - 1e-6 <= tip <= other.high + 1e-6 for other in crossing):
+                if not any(other.low - 1e-6 <= tip <= other.high + 1e-6 for other in crossing):
                     inward = {axis: -sign for axis, sign in fillet.inward.items()}
-                    toes.append(
-                        Spandrel({**fillet.corner, slab.across: tip}, inward, slab.thickness, (index,))
-                    )
+                    radius = slab.thickness if slab.outer else slab.thickness / 2  # a stem has two toes
+                    toes.append(Spandrel({**fillet.corner, slab.across: tip}, inward, radius, (index,)))
         return toes
 
     @cached_property
@@ -168,24 +167,26 @@ class Body:
         ]
         return shapely.union_all([part.plan, *crossing]) if crossing else part.plan
 
-    def field(self, index: int, side: Side, margin: float) -> Geometry:
-        """Where one surface of an element must be flat: clear of its edges and of all optional steel."""
-        part = self.key.parts[index]
-        excused = [relief.area() for relief in part.reliefs]
-        excused += [strip(*zone) for zone in self.curved_zones(index, side)]
-        return part.plan.difference(shapely.union_all(excused)).buffer(-margin)
+    def leeway(self, index: int, side: Side, qs: Floats, limit: float) -> tuple[Floats, Floats]:
+        """The least and greatest height of one surface of an element above its plane, at each q.
 
-    def curved_zones(self, index: int, side: Side) -> list[tuple[float, float]]:
-        """The ranges of q in which one surface of an element meets another element, or may be rounded."""
+        A fillet only adds steel and a toe only loses it. Either may be off by the outline limit.
+        """
         slab = self.slabs[index]
-        zones = []
+        least, greatest = np.zeros(qs.shape), np.zeros(qs.shape)
         for spandrel in (*self.fillets, *self.roundings):
             if index in spandrel.parts and spandrel.corner[slab.normal] == slab.level(side):
-                zones.append(spandrel.reach(slab.across))
+                along = (qs - spandrel.corner[slab.across]) * spandrel.inward[slab.across]
+                radius = spandrel.radius + limit / (math.sqrt(2) - 1)
+                height = radius - np.sqrt(radius**2 - np.clip(radius + limit - along, 0, radius) ** 2)
                 if spandrel in self.fillets:
-                    other = self.slabs[sum(spandrel.parts) - index]
-                    zones[-1] = min(zones[-1][0], other.low), max(zones[-1][1], other.high)
-        return zones
+                    crossing = self.slabs[sum(spandrel.parts) - index]
+                    covered = abs(qs - crossing.middle) <= crossing.thickness / 2 + 1e-6
+                    greatest = np.maximum(greatest, np.where(covered, FAR, height * (along > 0)))
+                    least = np.minimum(least, -FAR * covered)
+                else:
+                    least = np.minimum(least, -height)
+        return least, greatest
 
     @cached_property
     def bounds(self) -> Floats:

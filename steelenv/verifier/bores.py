@@ -7,7 +7,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from steelenv.verifier.mesh import SLACK, Floats, Indices, Mesh, Points, dot, frame_about
+from steelenv.verifier.mesh import SLACK, Floats, Indices, Mask, Mesh, Points, dot, frame_about
 from steelenv.verifier.rounds import ROUNDNESS, Round, fit_round
 
 _SMOOTH = np.cos(np.radians(50))  # an octagon's sides still make one wall
@@ -36,7 +36,14 @@ class Bore:
 
 def find_bores(mesh: Mesh, directions: Floats) -> list[Bore]:
     """`directions` are the normals that a square hole is likely to follow."""
-    found = [(patch, bore) for patch in _concave_patches(mesh) if (bore := _bore(mesh, patch, directions))]
+    found = _bores_among(_concave_patches(mesh), mesh, directions)
+    if mesh.genus > sum(not len(bore.plug) for _, bore in found):
+        # Some passage is still unexplained. It may be round but for a kink, as a slot built from parts is.
+        unclaimed = np.ones(len(mesh.triangles), bool)
+        for patch, _ in found:
+            unclaimed[patch] = False
+        for axis in directions[:3]:
+            found += _bores_among(_upright_rings(mesh, axis, unclaimed), mesh, directions)
     if len(found) < 2:
         return [bore for _, bore in found]
     # A wall with a small step in it comes as two patches, end to end.
@@ -50,18 +57,33 @@ def find_bores(mesh: Mesh, directions: Floats) -> list[Bore]:
     return bores
 
 
+def _bores_among(patches: list[Indices], mesh: Mesh, directions: Floats) -> list[tuple[Indices, Bore]]:
+    likely = (patch for patch in patches if len(patch) >= 12 and _faces_all_round(mesh.normals[patch]))
+    return [(patch, bore) for patch in likely if (bore := _bore(mesh, patch, directions))]
+
+
 def _concave_patches(mesh: Mesh) -> list[Indices]:
     """The triangles of each run of faces that meet flat or in a shallow valley."""
-    order = mesh.sides.argsort()
-    shared = np.flatnonzero(np.diff(mesh.sides[order]) == 0)
-    a, b = order[shared] // 3, order[shared + 1] // 3
+    a, b = mesh.neighbours // 3
     cosines = dot(mesh.normals[a], mesh.normals[b])
     valley = dot(mesh.normals[a] - mesh.normals[b], mesh.centroids[b] - mesh.centroids[a]) > 0
     joined = (mesh.faces[a] != mesh.faces[b]) & (cosines > _SMOOTH) & (valley | (cosines > 0.9998))
     if not joined.any() and not mesh.curved.any():
         return []
-    patches = _groups(mesh.faces[np.stack([a[joined], b[joined]])], mesh.faces)
-    return [patch for patch in patches if len(patch) >= 12 and _faces_all_round(mesh.normals[patch])]
+    return _groups(mesh.faces[np.stack([a[joined], b[joined]])], mesh.faces)
+
+
+def _upright_rings(mesh: Mesh, axis: Floats, among: Mask) -> list[Indices]:
+    """The triangles of each run of faces that stand along an axis and meet along it, at any angle."""
+    upright = among & (abs(mesh.normals @ axis) < _UPRIGHT)
+    (a, b), corner = mesh.neighbours // 3, mesh.neighbours[0] % 3
+    seams = mesh.corners[a, corner] - mesh.corners[a, corner - 2]
+    joined = upright[a] & upright[b] & ((seams @ axis) ** 2 > 0.9 * dot(seams, seams))
+    chosen = np.flatnonzero(upright)
+    if not len(chosen):
+        return []
+    links = mesh.faces[np.stack([a[joined], b[joined]])]
+    return [chosen[ring] for ring in _groups(links, mesh.faces[chosen])]
 
 
 def _faces_all_round(normals: Floats) -> bool:
@@ -99,13 +121,13 @@ def _bore_along(mesh: Mesh, wall: Indices, frame: Floats) -> Bore | None:
     if len(wall) < 12 or np.diff(facing, append=facing[0] + 2 * np.pi).max() > 1.1:
         return None
     corners = mesh.corners[wall] @ across
+    arms = corners.mean(axis=1) - corners.mean()
+    if (arms.conjugate() * (mesh.normals[wall] @ across)).real @ mesh.areas[wall] > 0:
+        return None  # it faces outwards
     vertices = mesh.points[np.unique(mesh.triangles[wall])]
     middles = (corners + corners[:, [1, 2, 0]]) / 2
     shape = fit_round(vertices @ across, middles, SLACK * mesh.curved[wall, None])
     if not shape or not _encircles(corners - shape.centre):
-        return None
-    inward = (shape.offsets(corners.mean(axis=1)).conjugate() * (mesh.normals[wall] @ across)).real < 0
-    if inward.mean() < 0.5:
         return None
     levels = vertices @ frame[2]
     ends = np.array([(shape.centre.real, shape.centre.imag, level) for level in (levels.min(), levels.max())])

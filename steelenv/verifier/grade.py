@@ -1,14 +1,16 @@
 """`verify`: the gates, then the seven checks in the placement that suits the solid best."""
 
+import math
+
 from steelenv.steel.piece import Piece
 from steelenv.steel.section import Kind
 from steelenv.verifier import gates
 from steelenv.verifier.body import Body
 from steelenv.verifier.gates import GateError, Submission
-from steelenv.verifier.key import key_of
+from steelenv.verifier.key import DEBURR, key_of
 from steelenv.verifier.search import best_placement
 from steelenv.verifier.survey import Survey, survey
-from steelenv.verifier.verdict import CHECKS, Limits, Verdict, limits_of
+from steelenv.verifier.verdict import CHECKS, EPSILON, Limits, Verdict, limits_of
 from steelenv.verifier.volume import check_volume
 
 
@@ -38,16 +40,19 @@ def grade(surveyed: Survey, piece: Piece, limits: Limits) -> Verdict:
     key = key_of(piece)
     body = Body(key, piece.section.slabs)
     try:
+        # A solid with a pocket is never bare, so the two gates cannot both fail.
+        if key.hole_count and _is_bare(surveyed, piece):
+            gates.stop("has_features", f"the solid has no opening, and the piece has {key.hole_count} holes")
         best = best_placement(surveyed, body, limits)
         if best.pocket and not key.has_blind_holes:
             gates.stop("no_blind_holes", best.pocket)
-        if (
-            key.hole_count
-            and not surveyed.bores
-            and gates.openings(surveyed.solid) <= (piece.kind is Kind.TUBE)
-        ):
-            gates.stop("has_features", f"the solid has no opening, and the piece has {key.hole_count} holes")
     except GateError as error:
         return Verdict(gate=error.gate, reason=error.reason)
     checks = best.checks | {"volume": check_volume(surveyed.solid.volume, body, limits)}
     return Verdict({name: checks[name] for name in CHECKS})
+
+
+def _is_bare(surveyed: Survey, piece: Piece) -> bool:
+    if any(math.dist(*bore.ends) > DEBURR + EPSILON for bore in surveyed.bores):
+        return False
+    return gates.openings(surveyed.solid) <= (piece.kind is Kind.TUBE)  # a tube's own bore is no feature

@@ -1,6 +1,7 @@
 """Which of a solid's bores are holes of which element, once it is placed."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -26,11 +27,11 @@ class Holes:
     reaches: Points
     diameters: Floats
     flares: Floats
-    """How far outside each wall a deburr or a countersink may reach."""
-    blind: dict[int, Blind]
-    """By bore."""
+    """What each may have at its mouths, as in `Part.flares`."""
+    blind: dict[int, tuple[Blind, ...]]
+    """By bore: the shallowest and the deepest point of its floor."""
 
-    @property
+    @cached_property
     def shapes(self) -> list[Round]:
         return list(map(Round, self.centres.tolist(), (self.diameters / 2).tolist(), self.reaches.tolist()))
 
@@ -52,18 +53,28 @@ class Drilling:
             bore for holes in self.holes for bore in holes.bores.tolist()
         }
 
-    def triangles_of(self, holes: Holes, margin: float) -> Mask:
+    def triangles_of(self, holes: Holes, body: Body, limit: float) -> Mask:
         """The walls, floors, deburrs and countersinks of one element's holes."""
         mesh, slab = self.mesh, holes.slab
         taken = np.zeros(len(mesh.triangles), bool)
         for index in np.flatnonzero(holes.bores >= self.survey.filled):
             bore = self.survey.bores[holes.bores[index]]
-            shape = Round(holes.centres[index], bore.radius, holes.reaches[index])
-            out = abs(shape.offsets(in_plane(mesh.points, slab.normal))) - bore.radius
-            flare = holes.flares[index] + (margin if holes.flares[index] > DEBURR else ROUNDNESS)
-            in_slab = abs(mesh.points[:, AXIS[slab.normal]] - slab.middle) < slab.thickness / 2 + SLACK
-            taken |= (in_slab & (out > -ROUNDNESS - SLACK) & (out < flare))[mesh.triangles].all(axis=1)
-            taken[bore.wall] = taken[bore.floor] = True
+            levels = mesh.points[:, AXIS[slab.normal]]
+            out = abs(holes.shapes[index].offsets(in_plane(mesh.points, slab.normal))) - bore.radius
+            beyond = abs(levels - slab.middle) - slab.thickness / 2
+            allowed = np.full(len(out), ROUNDNESS + SLACK)
+            for side, (depth, width) in zip(Side, holes.flares[index], strict=True):
+                below = abs(levels - slab.level(side))
+                cone = width * (1 - below / depth) + (limit if width > DEBURR else ROUNDNESS + SLACK)
+                allowed = np.where(below < depth + SLACK, np.maximum(allowed, cone), allowed)
+            mouth = (beyond < SLACK) & (out > -ROUNDNESS - SLACK) & (out < allowed)
+            taken |= mouth[mesh.triangles].all(axis=1)
+            # A wall goes on through a fillet or a thick patch. Any further, it is cutting something else.
+            reach = body.key.radii[0] + limit / (np.sqrt(2) - 1) + SLACK
+            taken[bore.wall] |= (beyond[mesh.triangles[bore.wall]] < reach).all(axis=1)
+            taken[bore.floor] = True
+            if holes.bores[index] not in holes.blind:
+                taken[_needless_floor(bore, mesh, body)] = False
         return taken
 
 
@@ -90,26 +101,21 @@ def find_holes(survey: Survey, mesh: Mesh, rotation: Floats, shift: Floats, body
         square = abs(rims[:, 0] - centres) + wobbles <= ROUNDNESS + EPSILON
         square &= (low < slab.high - EPSILON) & (high > slab.low + EPSILON)
         flares = _flares(part, centres)
-        open_low, open_high = low <= slab.low + flares[:, 0] + SLACK, high >= slab.high - flares[:, 1] - SLACK
-        is_hole = square & open_low & open_high
-        blind = {}
-        for index in (index for index in floors if square[index]):
-            levels = mesh.centroids[floors[index], axis]
-            if (
-                abs(levels - slab.middle) < slab.thickness / 2 - 1e-4
-            ).any():  # not just the web under a flange
-                side = (
-                    Side.HIGH
-                    if mesh.normals[floors[index], axis] @ mesh.areas[floors[index]] > 0
-                    else Side.LOW
-                )
-                is_hole[index] = index in pockets and (open_high if side is Side.HIGH else open_low)[index]
-                blind[index] = Blind(
-                    side, slab.high - low[index] if side is Side.HIGH else high[index] - slab.low
-                )
+        opens = {Side.LOW: low <= slab.low + flares[:, 0, 0] + SLACK}
+        opens[Side.HIGH] = high >= slab.high - flares[:, 1, 0] - SLACK
+        is_hole = square & opens[Side.LOW] & opens[Side.HIGH]
+        blind: dict[int, tuple[Blind, ...]] = {}
+        for index, floor in ((index, floor) for index, floor in floors.items() if square[index]):
+            is_hole[index] &= index in pockets
+            levels = mesh.corners[floor, :, axis]
+            if (abs(levels - slab.middle) < slab.thickness / 2 - 1e-4).any():  # not the web under a flange
+                side = Side.HIGH if mesh.normals[floor, axis] @ mesh.areas[floor] > 0 else Side.LOW
+                is_hole[index] = index in pockets and opens[side][index]
+                depths = abs(levels - slab.level(side))
+                blind[index] = Blind(side, depths.min()), Blind(side, depths.max())
         bores = np.flatnonzero(is_hole)
         along = in_plane(reaches[bores], slab.normal)
-        holes.append(Holes(slab, bores, centres[bores], along, 2 * radii[bores], flares[bores, 2], blind))
+        holes.append(Holes(slab, bores, centres[bores], along, 2 * radii[bores], flares[bores], blind))
     pocket = ""
     if pockets:
         x, y, z = min(np.round(ends[pockets].mean(axis=1), 3).tolist())
@@ -121,7 +127,7 @@ def find_holes(survey: Survey, mesh: Mesh, rotation: Floats, shift: Floats, body
 def _flares(part: Part, centres: Points) -> Floats:
     """A hole may have what the key's nearest hole may."""
     if not part.holes or part.flares.max() == DEBURR:
-        return np.full((len(centres), 3), DEBURR)
+        return np.full((len(centres), 2, 2), DEBURR)
     return np.asarray(part.flares[abs(centres[:, None] - part.centres).argmin(axis=1)])
 
 

@@ -60,24 +60,18 @@ class Part:
 
     @cached_property
     def flares(self) -> Floats:
-        """For each hole, how deep a flare may be at the low and high surfaces, and how wide."""
-        flares = np.full((len(self.holes), 3), DEBURR)
+        """For each hole and each surface, low then high: how deep and how wide its mouth may flare."""
+        flares = np.full((len(self.holes), 2, 2), DEBURR)
         for flare, hole in zip(flares, self.holes, strict=True):
-            cuts = [
-                (
-                    sink.side,
-                    max(sink.depth, sink.cone_depth(hole.diameter)),
-                    (sink.diameter - hole.diameter) / 2,
-                )
-                for sink in hole.countersinks
-            ]
+            d = hole.diameter
+            cuts = [(s.side, max(s.depth, s.cone_depth(d)), (s.diameter - d) / 2) for s in hole.countersinks]
             for relief in self.reliefs:
                 bevel = relief.bevel
-                if bevel and relief.path.distance(plan.centreline(hole)) < bevel.setback + hole.diameter / 2:
+                if bevel and relief.path.distance(plan.centreline(hole)) < bevel.setback + d / 2:
                     cuts.append((bevel.side, bevel.depth, bevel.setback))
             for side, depth, width in cuts:
-                column = int(side is Side.HIGH)
-                flare[[column, 2]] = np.maximum(flare[[column, 2]], (depth + DEBURR, width + DEBURR))
+                row = int(side is Side.HIGH)
+                flare[row] = np.maximum(flare[row], (depth + DEBURR, width + DEBURR))
         return flares
 
     def along(self, q: float) -> Floats:
@@ -100,7 +94,7 @@ class Key:
         return any(h.blind or _over_a_root(h, p.slab, self.section) for p in self.parts for h in p.holes)
 
     def drilled(self, holes: list[list[Hole]]) -> "Key":
-        """The key with each element's holes where a solid has them, so far as they cut into another element."""
+        """The key, with a relief wherever one of these holes cuts into another element."""
         parts = (
             replace(part, reliefs=(*part.reliefs, *_root_reliefs(own, part.slab, self.section)))
             for part, own in zip(self.parts, holes, strict=True)

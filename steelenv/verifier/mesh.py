@@ -18,6 +18,9 @@ SAG = 0.02
 SLACK = SAG + plan.SAG
 """Taken off any distance measured on a curved face, so that chords never fail a true arc."""
 
+SAMPLES = np.concatenate([np.eye(3), (1 - np.eye(3)) / 2, 0.49 - 0.47 * np.eye(3), np.full((1, 3), 1 / 3)])
+"""Weights of a triangle's corners: those, its sides' middles, points just inside them, and its centroid."""
+
 AXIS = {"y": 1, "z": 2}
 
 
@@ -44,6 +47,18 @@ class Mesh:
         """A number for each side of each triangle, the same for the two that share it."""
         starts, ends = self.triangles.ravel(), self.triangles[:, [1, 2, 0]].ravel()
         return np.asarray(np.minimum(starts, ends) * len(self.points) + np.maximum(starts, ends))
+
+    @cached_property
+    def neighbours(self) -> Indices:
+        """Two rows of positions in `sides` that are one side; a position over 3 is its triangle."""
+        order = self.sides.argsort()
+        shared = np.flatnonzero(np.diff(self.sides[order]) == 0)
+        return np.stack([order[shared], order[shared + 1]])
+
+    @property
+    def genus(self) -> float:
+        """How many passages run through it, by Euler's formula."""
+        return 1 - (len(self.points) - len(self.triangles) / 2) / 2
 
     @cached_property
     def boxes(self) -> tuple[Floats, Floats]:

@@ -15,6 +15,7 @@ from steelenv.verifier.mesh import AXIS, SLACK, Floats, Mask, Mesh, Points
 from steelenv.verifier.verdict import Check, Limits, near
 
 _CHUNK = 500_000
+_CHORD = 12
 _FINE = 0.25
 """Below this, a distance is measured at ends and middles only. It is far inside every limit."""
 
@@ -112,6 +113,10 @@ def _farthest(
                 best, where = float(nearest.max()), complex(np.sort(np.round(ties, 6))[0])
             if len(both := np.flatnonzero(excused.all(axis=1) & (bound > _FINE))):
                 bound[both] *= shapely.dwithin(lines, shapely.linestrings(pairs(chunk[both])), SLACK)
+            # A short chord that runs beside the others has no peak in its middle.
+            short = np.flatnonzero((abs(np.diff(chunk)[:, 0]) < _CHORD) & (nearest.min(axis=1) > SLACK))
+            middles = (_gaps(chunk[short].mean(axis=1), others) - slack).min(axis=1)
+            bound[short[np.ptp([*nearest[short].T, middles], axis=0) < SLACK]] = 0
             bounds.append(bound)
         start, end = segments[np.concatenate(bounds) > max(best + 0.002, _FINE)].T
         cuts = start[:, None] + (end - start)[:, None] * np.linspace(0, 1, 5)

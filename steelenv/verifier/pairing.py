@@ -45,7 +45,8 @@ def pair_holes(key: Key, found: list[Holes], limits: Limits) -> Pairing:
             diameters = _compare_sizes(partners, holes, own.tolist(), limits) + diameters
             for hole, bore in zip(partners, holes.bores[own].tolist(), strict=True):
                 if hole.blind or bore in holes.blind:
-                    depths.append(_compare_depths(hole, holes.blind.get(bore), part.slab, limits))
+                    floors = holes.blind.get(bore) or (None,)
+                    depths += [_compare_depths(hole, floor, part.slab, limits) for floor in floors]
     if missing and extra:
         positions.append(_furthest_stray(missing, extra, limits))
 

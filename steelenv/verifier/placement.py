@@ -89,7 +89,7 @@ def _plate_rotations(survey: Survey, part: Part, limits: Limits) -> Floats:
     thicknesses = np.ptp(survey.mesh.points @ survey.directions.T, axis=0)
     # The largest face of a thick, narrow block is one of its edges.
     likely = (part.slab.thickness / 2 < thicknesses) & (thicknesses < 2 * part.slab.thickness)
-    likely[0] = True
+    likely[: 1 if likely[0] else 3] = True
     rotations = []
     for normal in survey.directions[likely][:3]:
         upright = frame_about(normal)

@@ -20,6 +20,10 @@ class Round:
     wobble: float = 0.0
     """How far the wall strays from it."""
 
+    @property
+    def is_true(self) -> bool:
+        return self.wobble <= min(ROUNDNESS + EPSILON, self.radius / 5)
+
     def as_hole(self) -> Hole:
         angle = float(np.angle(self.reach, deg=True) % 180)
         return Hole(self.centre.real, self.centre.imag, 2 * self.radius, 2 * abs(self.reach), angle)
@@ -34,14 +38,17 @@ def fit_round(vertices: Points, between: Points, sag: Floats | float) -> Round |
 
     The vertices are on the wall; the points between them may fall short of it by their sag.
     """
-    for fit in (_circle, _slot):
-        centre, reach = fit(vertices)
+
+    def about(centre: complex, reach: complex = 0j) -> Round:
         radii = abs(_offsets(vertices, centre, reach)[0])
         least = min(radii.min(), (abs(_offsets(between, centre, reach)[0]) + sag).min())
-        radius, wobble = (radii.max() + least) / 2, (radii.max() - least) / 2
-        if wobble <= min(ROUNDNESS + EPSILON, radius / 5):
-            return Round(centre, float(radius), reach, float(wobble))
-    return None
+        return Round(centre, float(radii.max() + least) / 2, reach, float(radii.max() - least) / 2)
+
+    circle = about(_circle(vertices))
+    if circle.is_true:
+        return circle
+    slot = about(*_slot(vertices))
+    return slot if slot.is_true else None
 
 
 def _offsets(points: Points, centre: complex, reach: complex) -> tuple[Points, Floats]:
@@ -49,11 +56,11 @@ def _offsets(points: Points, centre: complex, reach: complex) -> tuple[Points, F
     return points - centre - shares * reach, shares
 
 
-def _circle(points: Points) -> tuple[complex, complex]:
+def _circle(points: Points) -> complex:
     mean = points.mean()
     p = points - mean
     a, b, _ = np.linalg.lstsq(np.stack([p.real, p.imag, np.ones(len(p))], axis=1), abs(p) ** 2 / 2)[0]
-    return complex(mean + a + 1j * b), 0j
+    return complex(mean + a + 1j * b)
 
 
 def _slot(points: Points) -> tuple[complex, complex]:

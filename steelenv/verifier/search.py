@@ -70,7 +70,7 @@ def best_placement(survey: Survey, body: Body, limits: Limits) -> Score:
 
 def _shift(bbox: Check, survey: Survey, turn: Turn, body: Body, limits: Limits) -> Steps:
     surfaces = find_surfaces(survey.mesh, turn.rotation, turn.box, body)
-    turned = Score(misfit=surfaces.misfit, stage=1).plus(bbox, surfaces.check(body.slabs, limits))
+    turned = Score(misfit=surfaces.misfit(body.slabs), stage=1).plus(bbox, surfaces.check(body.slabs, limits))
     leads = []
     for shift in turn.shifts(body):
         score = turned.plus(turn.check_ends(body, shift, limits))
@@ -102,7 +102,7 @@ def _measure(
         own = [[shape.as_hole() for shape in holes.shapes] for holes in drilling.holes]
         found = Body(found.key.drilled(own), found.slabs)
     body = Body(found.key, anchor(found.key.section.slabs, found.slabs))
-    in_holes = [drilling.triangles_of(holes, limits.outline) for holes in drilling.holes]
+    in_holes = [drilling.triangles_of(holes, found, limits.outline) for holes in drilling.holes]
     exact = []
     for index, slab in enumerate(found.slabs):
         section = check_section(mesh, ~in_holes[index], slab, body, index, limits)

@@ -5,9 +5,9 @@ import shapely
 
 from steelenv.steel.plan import pairs
 from steelenv.verifier.key import Part
-from steelenv.verifier.mesh import Floats, Mesh, Points
+from steelenv.verifier.mesh import SLACK, Floats, Mesh, Points
 from steelenv.verifier.survey import Survey
-from steelenv.verifier.verdict import Limits
+from steelenv.verifier.verdict import EPSILON, Limits
 
 _MOST = 72
 _ORDERS = np.arange(1, 13)
@@ -26,9 +26,12 @@ def spins(survey: Survey, frame: Floats, part: Part, limits: Limits) -> Points:
         middle, own_middle = _middle(part.segments[:, 0]), _middle(survey.mesh.points @ across)
         ends, reaches, _, _ = survey.table
         holes = part.centres - middle, ends.mean(axis=1) @ across - own_middle
-        found += [
-            np.array([_balance(spin, *holes, limits) for spin in some]) for some in _by_landmarks(*holes)
-        ]
+        by_holes = np.array(
+            [_balance(spin, *holes, limits) for some in _by_landmarks(*holes) for spin in some]
+        )
+        if len(by_holes) and _is_plain_disc(part):
+            return _best_few(by_holes, part, holes, survey.table[2], limits)
+        found.append(by_holes)
         slots = np.array([hole.reach for hole in part.holes])
         found += _by_landmarks(slots, np.concatenate([reaches, -reaches]) @ across)
         found += _by_moments(part.segments - middle, _outline(survey, frame) - own_middle)
@@ -70,6 +73,29 @@ def _is_disc(part: Part, limits: Limits) -> bool:
         abs(edge.at(share) - complex(x0 + x1, q0 + q1) / 2) for edge in outline.edges for share in (0, 0.5)
     ]
     return max(radii) - min(radii) <= limits.outline
+
+
+def _is_plain_disc(part: Part) -> bool:
+    """Whether only the places and sizes of its holes change as it turns."""
+    radii = abs(part.segments - _middle(part.segments[:, 0]))
+    plain = not any(hole.travel or hole.blind for hole in part.holes) and not part.reliefs
+    return plain and bool(np.ptp(radii) < SLACK) and not np.ptp(part.flares, axis=0).any()
+
+
+def _best_few(
+    turns: Points, part: Part, holes: tuple[Points, Points], radii: Floats, limits: Limits
+) -> Points:
+    """A bolt circle fits in many turns, all alike; measuring the outline in each would add nothing."""
+    diameters = np.array([hole.diameter for hole in part.holes])
+
+    def misfit(turn: complex) -> tuple[int, float]:
+        gaps = abs(holes[0][:, None] - holes[1] * turn)
+        paired = gaps.min(axis=1) <= limits.position + EPSILON
+        wrong = abs(2 * radii[gaps.argmin(axis=1)] - diameters) > limits.diameter + EPSILON
+        return int(not paired.all()) + int((paired & wrong).any()), float(gaps.min(axis=1).max())
+
+    by_checks = sorted(turns, key=misfit)
+    return np.array([*by_checks[:2], min(turns, key=lambda turn: misfit(turn)[1])])
 
 
 def _middle(points: Points) -> complex:

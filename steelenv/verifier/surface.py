@@ -10,13 +10,13 @@ from scipy.spatial import KDTree
 
 from steelenv.steel.section import Slab
 from steelenv.verifier.body import Body
-from steelenv.verifier.mesh import AXIS, SLACK, Floats, Mask, Mesh, cross, dot
+from steelenv.verifier.mesh import AXIS, SAMPLES, SLACK, Floats, Mask, Mesh, cross, dot
 from steelenv.verifier.verdict import Check, Limits, near
 
-_SAMPLES = np.concatenate([np.eye(3), (1 - np.eye(3)) / 2, np.full((1, 3), 1 / 3)])
 _MOVES = np.array([a - b for a in np.eye(3) for b in np.eye(3) if (a != b).any()])
 _STRAY = 0.01
 _MOST_SEARCHED = 200
+_MOST_SAMPLED = 2000
 
 
 def check_surface(
@@ -29,8 +29,11 @@ def check_surface(
     )
     if not chosen.any():
         return shifted
+    if known > limits.outline and chosen.sum() > _MOST_SAMPLED:
+        # The outline has failed already; the largest triangles will say by about how much.
+        chosen = chosen & (mesh.areas >= np.sort(mesh.areas[chosen])[-_MOST_SAMPLED])
     corners, slack = mesh.corners[chosen], SLACK * mesh.curved[chosen]
-    samples = _SAMPLES @ corners
+    samples = SAMPLES @ corners
     strays = _strays(body, samples) - slack[:, None]
     if strays.max() <= max(_STRAY, shifted.measured + 1e-6):
         return shifted
@@ -38,7 +41,7 @@ def check_surface(
     worst_first = np.argsort(-strays.max(axis=1), kind="stable")
     worst_first = worst_first[strays[worst_first].max(axis=1) > _STRAY]
     sloping = worst_first[np.ptp(strays[worst_first], axis=1) > 1e-4][:_MOST_SEARCHED]
-    peaks, heights = _climb(body, corners[sloping], _SAMPLES[strays[sloping].argmax(axis=1)])
+    peaks, heights = _climb(body, corners[sloping], SAMPLES[strays[sloping].argmax(axis=1)])
     points = np.concatenate([samples[worst_first].reshape(-1, 3), peaks])
     distances = np.concatenate([strays[worst_first].ravel(), heights - slack[sloping]])
     if known <= max(limits.outline, 2 * distances.max()):
@@ -89,7 +92,11 @@ def _missed_edges(
     for slab, part in body.placed:
         axis = AXIS[slab.normal]
         lines = shapely.shortest_line(part.boundary, shapely.points(leads[:, [0, 3 - axis]]))
-        flat = np.concatenate([shapely.get_coordinates(lines)[::2], shapely.get_coordinates(part.boundary)])
+        vertices = [(v.x, v.q) for contour in part.element.contours for v in contour.vertices]
+        flat = np.concatenate([shapely.get_coordinates(lines)[::2], vertices])
+        flat = flat[
+            shapely.dwithin(part.boundary, shapely.points(flat), SLACK)
+        ]  # not those of a round opening
         edges += [np.insert(flat, axis, level, axis=1) for level in (slab.low, slab.high)]
     roots += [np.array([(x, *fillet.throat) for x in leads[:, 0]]) for fillet in body.fillets]
 
@@ -104,6 +111,8 @@ def _missed_edges(
         # Once the outline has failed, the likeliest few are enough to say by how much.
         likeliest = np.argsort(-reach[wanted], kind="stable")[: 64 if known > limits.outline else None]
         for spot, most in zip(spots[wanted][likeliest], reach[wanted][likeliest], strict=True):
+            if most < known + _STRAY and known < limits.outline - _STRAY:
+                break
             gap = _distance(mesh, spot, most)
             if gap > known - 1e-7 and _encloses(mesh, spot) != needs_steel:
                 known = gap

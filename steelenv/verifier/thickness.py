@@ -26,10 +26,11 @@ class Surfaces:
 
     pairs: list[tuple[Plane, Plane] | None]
 
-    @property
-    def misfit(self) -> tuple[int, int]:
-        """How many elements are missing, and how many of their surfaces lean."""
-        return self.pairs.count(None), sum(plane.tilted for pair in self.pairs for plane in pair or ())
+    def misfit(self, nominal: tuple[Slab, ...]) -> tuple[int, int]:
+        """How many elements are missing or far too thick to be the key's, and how many surfaces lean."""
+        pairs = zip(nominal, self.pairs, strict=True)
+        lost = sum(not pair or pair[1].level - pair[0].level > 4 * slab.thickness for slab, pair in pairs)
+        return lost, sum(plane.tilted for pair in self.pairs for plane in pair or ())
 
     def slabs(self, nominal: tuple[Slab, ...], shift: Floats) -> tuple[Slab, ...]:
         """Where the solid has each element once it is shifted; a missing one stays where the key has it."""
@@ -66,12 +67,12 @@ def find_surfaces(mesh: Mesh, rotation: Floats, box: Floats, body: Body) -> Surf
             None: (low + high - key_low - key_high) / 2,
         }
         wanted = replace(slab, low=slab.low + offsets[slab.outer], high=slab.high + offsets[slab.outer])
-        # A flange, leg or wall keeps to its own side of the solid, and a web to the middle.
-        room = high - low if slab.thickness > (key_high - key_low) / 3 else (high - low) / 2
-        start = {Side.LOW: low, Side.HIGH: high - room, None: (low + high - room) / 2}[slab.outer]
-        pairs.append(
-            _opposed([p for p in planes[slab.normal] if -1e-3 < p.level - start < room + 1e-3], wanted)
-        )
+        # No element fills the solid, and a flange, leg or wall keeps to its own side of it.
+        room = (high - low) * (1 if slab.thickness > (key_high - key_low) / 3 else 0.5) + 1e-3
+        least = high - room if slab.outer is Side.HIGH else -math.inf
+        most = low + room if slab.outer is Side.LOW else math.inf
+        pair = _opposed([plane for plane in planes[slab.normal] if least < plane.level < most], wanted)
+        pairs.append(pair if pair and pair[1].level - pair[0].level < room else None)
     return Surfaces(pairs)
 
 

@@ -79,7 +79,8 @@ def _elements(piece: Piece) -> Iterator[str]:
     if any(vertex.radius for contour in contours for vertex in contour.vertices):
         legend += (
             " A radius makes the edge to the next point an arc of at most 180 degrees."
-            " A positive radius turns anticlockwise, with the table's first axis to the right and its second up."
+            " A positive radius turns anticlockwise, with the table's first axis to the right"
+            " and its second up."
         )
     if any(v.bevels for contour in contours for v in contour.vertices) or any(
         h.countersinks for h in piece.holes
