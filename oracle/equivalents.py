@@ -39,7 +39,8 @@ def in_an_assembly(piece: Piece, limits: Limits) -> Variants:
 
 @equivalent
 def mirrored_without_a_hand(piece: Piece, limits: Limits) -> Variants:
-    expected = forecast(edits.mirrored(piece), piece, limits)
+    # With room to spare: a slight bevel on the wrong edge is all the hand that some pieces have.
+    expected = forecast(edits.mirrored(piece), piece, replace(limits, outline=limits.outline / 2))
     if expected and not expected.fails:
         yield after(piece, "result = result.mirror('YZ')")
 
