@@ -125,10 +125,10 @@ def notched(piece: Piece, width: float, depth: float) -> Iterator[Piece]:
 
 def inside_corners(element: Element, contour: Contour) -> list[Edge]:
     """The arcs that round an inside corner: hollow, and tangent at both ends."""
-    edges, hollow = contour.edges, -1 if contour is element.outline else 1
+    hollow = -1 if contour is element.outline else 1
     return [
         edge
-        for before, edge, after in zip(edges[-1:] + edges[:-1], edges, edges[1:] + edges[:1], strict=True)
+        for before, edge, after in contour.edges_with_neighbours()
         if edge.radius * hollow > 0
         and abs(cmath.phase(edge.heading(0) / before.heading(1))) < 0.1
         and abs(cmath.phase(after.heading(0) / edge.heading(1))) < 0.1

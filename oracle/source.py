@@ -13,9 +13,7 @@ from dataclasses import dataclass, replace
 from steelenv.errors import printable
 from steelenv.steel.contour import Bevel, Contour, Edge, Side
 from steelenv.steel.piece import Element, Hole, Piece
-from steelenv.steel.section import Kind
-
-Sizes = dict[str, float]
+from steelenv.steel.section import Kind, Section
 
 
 @dataclass(frozen=True)
@@ -101,21 +99,8 @@ class Script:
     """Writes the statements for one piece, with its sizes by name."""
 
     def __init__(self, piece: Piece) -> None:
-        section = piece.section
-        tw, tf = section.web_thickness, section.flange_thickness
         self.layouts = _LAYOUTS[piece.kind]
-        self.sizes: Sizes = {"length": round(piece.length, 4)} | {
-            Kind.PLATE: {"width": section.width, "thickness": tw},
-            Kind.ANGLE: {
-                "width_a": section.depth,
-                "width_b": section.width,
-                "thickness_a": tw,
-                "thickness_b": tf,
-            },
-        }.get(
-            piece.kind,
-            {"depth": section.depth, "width": section.width, "web_thickness": tw, "flange_thickness": tf},
-        )
+        self.sizes = {"length": round(piece.length, 4)} | _section_sizes(piece.section)
         edges = [edge for element in piece.elements for contour in element.contours for edge in contour.edges]
         self.diameters = _names("hole_diameter", {hole.diameter for hole in piece.holes})
         self.radii = _names("radius", {abs(e.radius) for e in edges if e.radius and not e.is_half_circle})
@@ -164,29 +149,28 @@ class Script:
         return "\n".join([plane, _chain(name, f"{name}_plane", calls), *self.bevels(element)])
 
     def bevels(self, element: Element) -> Iterator[str]:
-        layout, name = self.layouts[element.name], variable(element)
-        t = layout.thickness
+        name = variable(element)
         for contour in element.contours:
-            edges = contour.edges
-            for before, edge, after in zip(
-                edges[-1:] + edges[:-1], edges, edges[1:] + edges[:1], strict=True
-            ):
-                for bevel in (
-                    bevel for bevel in edge.bevels if _can_bevel(edge, bevel, contour is element.outline)
-                ):
-                    depth = t if abs(bevel.depth - self.sizes[t]) < 1e-4 else number(bevel.depth)
-                    surface, land = (
-                        ("0", f"-{depth}") if bevel.side is layout.front else (f"-{t}", f"{depth} - {t}")
-                    )
-                    setback = round(bevel.setback if contour is element.outline else -bevel.setback, 4)
-                    arguments = (
-                        f"setback={setback}, surface={surface}, land={0 if land == f'{t} - {t}' else land}"
-                    )
+            inside = contour is element.outline
+            for before, edge, after in contour.edges_with_neighbours():
+                for bevel in (bevel for bevel in edge.bevels if _can_bevel(edge, bevel, inside)):
+                    setback = round(bevel.setback if inside else -bevel.setback, 4)
+                    arguments = f"setback={setback}, {self.levels(element, bevel)}"
                     run_out = _run_out(before, edge, setback), _run_out(edge, after, setback, onward=True)
-                    arguments += f", run_out={run_out}" * any(run_out)
+                    if any(run_out):
+                        arguments += f", run_out={run_out}"
                     path = [f".moveTo{self.point(element, edge.start)}", self.stroke(element, edge)]
                     yield _chain("edge", f"cq.Workplane({name}_plane.plane)", path)
                     yield f"{name} = {name}.cut(bevel(edge, {arguments}))"
+
+    def levels(self, element: Element, bevel: Bevel) -> str:
+        """Where a bevel starts and ends, above the element's plane."""
+        layout = self.layouts[element.name]
+        t = layout.thickness
+        depth = t if abs(bevel.depth - self.sizes[t]) < 1e-4 else number(bevel.depth)
+        if bevel.side is layout.front:
+            return f"surface=0, land=-{depth}"
+        return f"surface=-{t}, land={0 if depth == t else f'{depth} - {t}'}"
 
     def cuts(self, element: Element) -> Iterator[str]:
         layout, name = self.layouts[element.name], variable(element)
@@ -195,31 +179,38 @@ class Script:
             yield _chain("result", start, [*self.sketch(element, opening), f".cutBlind(-{layout.thickness})"])
         groups = _groups(element.holes)
         for index, (hole, centres) in enumerate(groups, 1):
-            points = f"{name}_{'slots' if hole.travel else 'holes'}" + (
-                f"_{index}" if len(groups) > 1 else ""
-            )
+            noun, suffix = "slots" if hole.travel else "holes", f"_{index}" if len(groups) > 1 else ""
+            points = f"{name}_{noun}{suffix}"
             yield f"{points} = {_listing([f'({number(c.real)}, {number(c.imag)})' for c in centres], 0)}"
-            diameter, depth = (
-                self.diameters[hole.diameter],
-                number(hole.blind.depth) if hole.blind else layout.thickness,
-            )
-            calls = [f".pushPoints({points})"]
-            if hole.blind and hole.blind.side is not layout.front:
-                calls.insert(0, f".transformed(offset=(0, 0, {depth} - {layout.thickness}))")
-            if hole.travel:
-                length = number(hole.diameter + hole.travel)
-                calls += [f".slot2D({length}, {diameter}, {number(hole.angle)})", f".cutBlind(-{depth})"]
-            else:
-                calls.append(f".hole({diameter}, {depth})")
-            yield _chain("result", start, calls)
+            yield _chain("result", start, self.drill(hole, points, layout))
             for sink in hole.countersinks:
-                sizes = (
-                    f"{number(sink.diameter)} / 2, {diameter} / 2, {round(sink.cone_depth(hole.diameter), 4)}"
-                )
+                radii = f"{number(sink.diameter)} / 2, {self.diameters[hole.diameter]} / 2"
+                depth = round(sink.cone_depth(hole.diameter), 4)
                 front = sink.side is layout.front
                 where = "(0, 0, 0), (0, 0, -1)" if front else f"(0, 0, -{layout.thickness})"
-                yield f"countersink = cq.Solid.makeCone({sizes}, {where})"
+                yield f"countersink = cq.Solid.makeCone({radii}, {depth}, {where})"
                 yield _chain("result", start, [f".pushPoints({points})", ".cutEach(countersink.moved, True)"])
+
+    def drill(self, hole: Hole, points: str, layout: Layout) -> list[str]:
+        """The calls that make a hole like this one at each of the points."""
+        diameter = self.diameters[hole.diameter]
+        depth = number(hole.blind.depth) if hole.blind else layout.thickness
+        calls = [f".pushPoints({points})"]
+        if hole.blind and hole.blind.side is not layout.front:
+            calls.insert(0, f".transformed(offset=(0, 0, {depth} - {layout.thickness}))")
+        if not hole.travel:
+            return [*calls, f".hole({diameter}, {depth})"]
+        length = number(hole.diameter + hole.travel)
+        return [*calls, f".slot2D({length}, {diameter}, {number(hole.angle)})", f".cutBlind(-{depth})"]
+
+
+def _section_sizes(section: Section) -> dict[str, float]:
+    d, b, tw, tf = section.depth, section.width, section.web_thickness, section.flange_thickness
+    if section.kind is Kind.PLATE:
+        return {"width": b, "thickness": tw}
+    if section.kind is Kind.ANGLE:
+        return {"width_a": d, "width_b": b, "thickness_a": tw, "thickness_b": tf}
+    return {"depth": d, "width": b, "web_thickness": tw, "flange_thickness": tf}
 
 
 def _names(stem: str, sizes: set[float]) -> dict[float, str]:

@@ -46,6 +46,7 @@ def test_a_value_on_its_limit_passes_and_one_past_it_fails(read, tier, bbox, sha
 def test_a_verdict_says_what_where_and_by_how_much(read):
     verdict = verify(parts.coped("square"), read(parts.COPED))
     assert str(verdict) == "6/7, not solved\noutline_shape: web, near x=114 z=38: 5.26 mm off (limit 1.6)"
+    assert repr(verdict).startswith("<Verdict 6/7, not solved; outline_shape: web")
 
 
 def test_a_verdict_is_plain_json_even_when_nothing_can_be_compared(read):

@@ -114,10 +114,9 @@ def settle(loops: list[Loop], known_factor: int | None) -> list[tuple[Loop, Cont
 
 def _tangent_arcs(contour: Contour, sense: int) -> int:
     """How many ends of the arcs that turn this way run smoothly into the next edge."""
-    joints = zip(contour.edges, contour.edges[1:] + contour.edges[:1], strict=True)
     return sum(
         abs(cmath.phase(b.heading(0) / a.heading(1))) < 0.05 and max(sense * a.radius, sense * b.radius) > 0
-        for a, b in joints
+        for _, a, b in contour.edges_with_neighbours()
     )
 
 

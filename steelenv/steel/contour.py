@@ -5,7 +5,7 @@ Points are (x, q): x along the piece, q the other axis in the element's plane.
 
 import cmath
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
@@ -140,6 +140,11 @@ class Contour:
     @cached_property
     def edges(self) -> tuple[Edge, ...]:
         return _edges(list(self.vertices))
+
+    def edges_with_neighbours(self) -> Iterator[tuple[Edge, Edge, Edge]]:
+        """Each edge, between the one before it and the one after."""
+        edges = self.edges
+        return zip(edges[-1:] + edges[:-1], edges, edges[1:] + edges[:1], strict=True)
 
     @property
     def area(self) -> float:

@@ -115,6 +115,10 @@ class Verdict:
         faults = [str(check) for check in self.checks.values() if not check.passed]
         return "\n".join([f"{7 - len(faults)}/7, {'not ' * bool(faults)}solved", *faults])
 
+    def __repr__(self) -> str:
+        """What pytest shows for a failed `assert verdict.solved`."""
+        return f"<Verdict {'; '.join(str(self).splitlines())}>"
+
     def to_dict(self) -> dict[str, Any]:
         """The verdict as plain data for JSON."""
         return {
