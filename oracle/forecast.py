@@ -218,12 +218,12 @@ def _overcut(laid: _Laid, wanted: Element) -> float:
         twins = [other for other in allowed if abs(other.at(0.5) - laid.point(edge.at(0.5))) < 2]
         for bevel in edge.bevels:
             side = bevel.side.other if laid.flipped else bevel.side
-            excess = bevel.setback - max(
-                (b.setback for twin in twins for b in twin.bevels if b.side is side), default=0
-            )
-            cuts.append(
-                excess * max(math.cos(math.radians(bevel.angle)), 1 - laid.thickness / 2 / bevel.depth)
-            )
+            named = [(b.setback, b.depth) for twin in twins for b in twin.bevels if b.side is side]
+            setback, depth = max(named, default=(0.0, 0.0))
+            # The key's steel starts at both ends of its own bevel, so this one may cut wider or deeper.
+            excess = max(bevel.setback - setback, bevel.setback * (1 - depth / bevel.depth))
+            at_middle = 1 - laid.thickness / 2 / bevel.depth
+            cuts.append(excess * max(math.cos(math.radians(bevel.angle)), at_middle))
     return max(cuts)
 
 

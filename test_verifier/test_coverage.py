@@ -6,11 +6,12 @@ from functools import cache
 import pytest
 
 from steelenv import load_tasks
+from steelenv.families.modelling.tasks import Task
 from steelenv.families.modelling.trials import Trial, mutant_trials
 from steelenv.oracle.mutants import MUTANTS
 from steelenv.verifier import gates
 from steelenv.verifier.verdict import CHECKS, GATES, Check
-from test_verifier.nc1_text import PLATE, nc1
+from test_verifier.nc1_text import PLATE, nc1, outline
 
 TASKS = {task.pieces[0].mark: task for task in load_tasks()}
 
@@ -83,6 +84,13 @@ def test_mirror_hand_applies_to_every_piece_with_a_hand():
     # On the rest, the equivalent mirrored_without_a_hand shows that the mirror image passes.
     handed = "p21 p23 p24 a1 a4 a6 a8 a9 b2 b7 b9 b12 c2 c3 c4"
     assert marks_of("mirror_hand") == set(handed.split())
+
+
+def test_two_bevels_of_one_width_and_different_depths_give_a_hand(read):
+    ring = outline("v", (0, 0), (200, 0, 0, "13 3 -40 1.7"), (200, 100), (40, 100), (0, 60))
+    piece = read(nc1(PLATE, ring))
+    verdicts = Trial(Task("a-p1-L1", "L1", (piece,)), MUTANTS["mirror_hand"]).run()
+    assert verdicts["L1"].failed == {"outline_shape"}
 
 
 def test_a_wrong_verdict_is_reported_in_the_trades_words(monkeypatch):

@@ -94,6 +94,10 @@ def test_every_solid_however_odd_gets_a_verdict(read, key, name):
     assert not verify(ODD[name](), read(nc1(key))).solved
 
 
+def test_a_huge_ball_is_meshed_coarsely():
+    assert len(survey.survey(gates.admit(cq.Workplane().sphere(25_000))).mesh.triangles) < 200_000
+
+
 @pytest.mark.parametrize("limit", ["MAX_FACES", "MAX_EDGES", "MAX_EXTENT"])
 def test_a_solid_past_a_size_limit_stops_at_a_gate(read, monkeypatch, limit):
     monkeypatch.setattr(gates, limit, 6)

@@ -80,7 +80,7 @@ class Survey:
 
 def survey(solid: Solid, fill: bool = True) -> Survey:
     shape, plain = _fill_plain_holes(solid.shape) if fill else (solid.shape, [])
-    mesh = triangulate(shape, solid.size)
+    mesh = triangulate(shape, solid.size, solid.volume)
     directions = mesh.directions(6)
     others = find_bores(mesh, directions)
     if plain and any(len(bore.plug) for bore in others):
