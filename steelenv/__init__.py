@@ -4,16 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from steelenv.errors import InputError, NC1Error, UnsupportedNC1Error
+    from steelenv.errors import HarnessError, InputError, NC1Error, UnsupportedNC1Error
     from steelenv.families.registry import load_tasks
     from steelenv.nc1.reader import read_nc1
     from steelenv.nc1.writer import write_nc1
+    from steelenv.runner.episode import Episode
     from steelenv.steel.catalogue import lookup_shape
     from steelenv.verifier.grade import verify
     from steelenv.verifier.several import verify_pieces
     from steelenv.verifier.verdict import Verdict
 
 __all__ = [
+    "Episode",
+    "HarnessError",
     "InputError",
     "NC1Error",
     "UnsupportedNC1Error",
@@ -28,6 +31,8 @@ __all__ = [
 
 # pytest imports this package in every project that has it installed, so each name loads on first use.
 _HOMES = {
+    "Episode": "runner.episode",
+    "HarnessError": "errors",
     "InputError": "errors",
     "NC1Error": "errors",
     "UnsupportedNC1Error": "errors",

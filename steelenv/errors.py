@@ -1,4 +1,4 @@
-"""The errors that bad input raises. Each prints as one line."""
+"""The errors that steelenv raises. Each prints as one line."""
 
 
 class InputError(ValueError):
@@ -19,6 +19,10 @@ class NC1Error(InputError):
 
 class UnsupportedNC1Error(NC1Error):
     """A sound NC1 file that holds something steelenv does not model."""
+
+
+class HarnessError(RuntimeError):
+    """A fault of ours, of the machine or of a provider. It is never the model's, and is never scored."""
 
 
 def printable(text: str) -> str:

@@ -1,8 +1,23 @@
+import copy
+import os
 import shutil
+from contextlib import closing
 
 import pytest
+from reportlab.pdfgen.canvas import Canvas
 
+from steelenv import Episode
+from steelenv.command import main
 from steelenv.families.modelling.tasks import OWN_JOB
+from steelenv.families.registry import find_task
+from steelenv.runner.agents import faults
+from steelenv.runner.agents.choice import choose_agent
+from steelenv.runner.results.files import read_lines
+from steelenv.runner.results.folder import RunFolder
+from steelenv.runner.results.settings import Settings
+from steelenv.runner.run import Run
+from steelenv.runner.sandbox.client import shared_sandbox
+from test_runner.stand_in import MODELS, StandIn
 from test_verifier.nc1_text import PLATE, nc1
 
 
@@ -17,4 +32,94 @@ def job(tmp_path):
     (folder / "cut [1].nc1").write_text(nc1(PLATE).removesuffix("EN\n"))
     (folder / "notes.txt").write_text("not a piece")
     (folder / "._p1.nc1").write_bytes(b"\0\5\x16\7")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def _no_real_provider(monkeypatch):
+    """A maintainer's own keys and servers must never reach a test."""
+    for name in list(os.environ):
+        if name.startswith(("ANTHROPIC_", "OPENAI_", "GEMINI_", "GOOGLE_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+
+
+@pytest.fixture
+def sandbox():
+    return shared_sandbox("full")
+
+
+@pytest.fixture
+def lent(sandbox):
+    """The warm sandbox, for something that would close it."""
+    lent = copy.copy(sandbox)
+    lent.close = lambda: None
+    return lent
+
+
+@pytest.fixture
+def episode():
+    """On a plain plate."""
+    with Episode(find_task("S1-p1-L0")) as episode:
+        yield episode
+
+
+@pytest.fixture
+def server():
+    with StandIn() as server:
+        yield server
+
+
+@pytest.fixture
+def evaluate(tmp_path, lent, server, monkeypatch):
+    """Play a run in this process, on the warm servers, and give its rows. Each call resumes the last."""
+    monkeypatch.setattr(faults, "FIRST_WAIT", 0.001)
+
+    def evaluate(model="chat", tasks=("S1-p2-L0",), max_cost=None, concurrency=16, **settings):
+        url = server.url(model) if model in MODELS else None
+        agent = choose_agent(MODELS.get(model, model), url, settings.get("effort"), tmp_path)
+        tasks = [find_task(task) if isinstance(task, str) else task for task in tasks]
+        settings = Settings(model, agent.harness, "full", **{"budget": 32} | settings)
+        folder = RunFolder(tmp_path / "run", settings, resume=True)
+        evaluate.run = Run(agent, folder, lent, concurrency, max_cost)
+        with closing(evaluate.run):
+            folder.plan(tasks)
+            list(evaluate.run.play([(task, 1) for task in tasks]))
+        return read_lines(tmp_path / "run" / "results.jsonl")
+
+    return evaluate
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch, lent):
+    """Run `steelenv` in this process, on the warm servers, and give its status and output."""
+    monkeypatch.setattr("steelenv.runner.sandbox.client.Sandbox", lambda isolation: lent)
+    monkeypatch.chdir(tmp_path)
+
+    def command(*arguments):
+        status = main([str(argument) for argument in arguments])
+        return status, *capsys.readouterr()
+
+    return command
+
+
+@pytest.fixture
+def drawn_job(tmp_path):
+    """Plate p2 with a PDF of two pages, and p1 with none."""
+    folder = tmp_path / "J7"
+    folder.mkdir()
+    for mark in ("p1", "p2"):
+        shutil.copy(OWN_JOB / f"{mark}.nc1", folder)
+    sheet = Canvas(str(folder / "P2.PDF"), pagesize=(1224, 792))
+    sheet.setFillColorRGB(1, 0, 0)
+    sheet.rect(0, 594, 306, 198, stroke=0, fill=1)  # the top left sixteenth
+    sheet.setFillColorRGB(0, 0, 0)
+    sheet.drawString(700, 300, "TEXT LAYER 5/8")
+    for line in range(20):  # too fine for a whole page's picture
+        sheet.rect(1102 + line * 0.6, 0, 0.3, 80, stroke=0, fill=1)
+    sheet.showPage()
+    sheet.setPageSize((612, 792))
+    sheet.setPageRotation(90)
+    sheet.showPage()
+    sheet.save()
     return folder

@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 
@@ -6,33 +7,20 @@ import cadquery as cq
 import pytest
 
 import steelenv
-from steelenv.command import main
-from steelenv.families.modelling.submission import BuildError, load_submission
 from steelenv.families.modelling.tasks import OWN_JOB
 
 PLATE = "S1-p1-L0"
 
 
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        status = main([str(argument) for argument in arguments])
-        return status, *capsys.readouterr()
-
-    return run
-
-
-def test_the_oracles_source_is_solved(run, tmp_path):
-    (tmp_path / "b5.py").write_text(run("oracle", "S1-b5-L1")[1])
-    assert run("grade", OWN_JOB / "b5.nc1", "b5.py") == (0, "7/7, solved\n", "")
+def test_the_oracles_source_is_solved(command, tmp_path):
+    (tmp_path / "b5.py").write_text(command("oracle", "S1-b5-L1")[1])
+    assert command("grade", OWN_JOB / "b5.nc1", "b5.py") == (0, "7/7, solved\n", "")
 
 
 @pytest.mark.parametrize("name", ["plate.step", "plate.brep"])
-def test_the_tier_sets_the_limits(run, name):
+def test_the_tier_sets_the_limits(command, name):
     cq.Workplane().box(153.4, 101.6, 6.35).export(name)
-    status, out, _ = run("grade", PLATE, name, "--json")
+    status, out, _ = command("grade", PLATE, name, "--json")
     verdict = json.loads(out)
 
     assert (status, verdict["solved"], verdict["gate"], verdict["failed"]) == (
@@ -42,7 +30,7 @@ def test_the_tier_sets_the_limits(run, name):
         ["outline_bbox"],
     )
     assert (verdict["reward"], verdict["checks"]["outline_bbox"]["measured"]) == (6 / 7, 1)
-    assert run("grade", PLATE, name, "--tier", "L3")[0] == 0
+    assert command("grade", PLATE, name, "--tier", "L3")[0] == 0
 
 
 @pytest.mark.parametrize(
@@ -51,20 +39,24 @@ def test_the_tier_sets_the_limits(run, name):
         ("print('noise')\nresult = 1 / 0", "a.py: line 2: ZeroDivisionError: division by zero"),
         ("plate = 1", "does not set `result`"),
         ("result = 'plate'", "holds no solid"),
-        ("import os\nos.abort()", "ended with status"),
+        ("import os\nos.abort()", "crashed (Aborted)"),
     ],
 )
-def test_a_script_that_builds_nothing_is_a_verdict(run, tmp_path, code, reason):
+def test_a_script_that_builds_nothing_is_a_verdict(command, tmp_path, code, reason):
     (tmp_path / "a.py").write_text(code)
-    status, out, _ = run("grade", PLATE, "a.py", "--json")
+    status, out, _ = command("grade", PLATE, "a.py", "--json")
     assert (status, json.loads(out)["gate"]) == (1, "builds")
     assert reason in json.loads(out)["reason"]
 
 
-def test_a_script_that_hangs_is_stopped(tmp_path):
-    (tmp_path / "a.py").write_text("while True: pass")
-    with pytest.raises(BuildError, match="did not finish in 1 seconds"):
-        load_submission(tmp_path / "a.py", seconds=1)
+def test_a_script_cannot_read_the_key_that_it_is_graded_against(tmp_path):
+    key = shutil.copy(OWN_JOB / "p1.nc1", tmp_path)
+    (tmp_path / "a.py").write_text(f"open({key!r})")
+    done = subprocess.run(
+        [sys.executable, "-m", "steelenv", "grade", key, "a.py"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert (done.returncode, done.stderr) == (1, "")
+    assert "PermissionError" in done.stdout
 
 
 @pytest.mark.parametrize(
@@ -79,26 +71,26 @@ def test_a_script_that_hangs_is_stopped(tmp_path):
         (("tasks", "--project", "gone"), "gone: there is no such folder"),
     ],
 )
-def test_bad_input_gets_one_line_and_status_2(run, tmp_path, arguments, cause):
+def test_bad_input_gets_one_line_and_status_2(command, tmp_path, arguments, cause):
     for name in ("bad.nc1", "bad.step"):
         (tmp_path / name).write_text("nonsense")
-    status, out, err = run(*arguments)
+    status, out, err = command(*arguments)
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert cause in err
 
 
-def test_tasks(run):
-    listed = json.loads(run("tasks", "--json")[1])
+def test_tasks(command):
+    listed = json.loads(command("tasks", "--json")[1])
     assert {"id": PLATE, "family": "modelling", "tier": "L0", "kind": "plate", "split": "test"} in listed
-    assert len(run("tasks")[1].splitlines()) == len(listed) + 1 == len(steelenv.load_tasks()) + 1
+    assert len(command("tasks")[1].splitlines()) == len(listed) + 1 == len(steelenv.load_tasks()) + 1
 
 
-def test_a_projects_tasks_are_listed_beside_its_refused_files(run, job):
-    status, out, err = run("tasks", "--project", job, "--json")
+def test_a_projects_tasks_are_listed_beside_its_refused_files(command, job):
+    status, out, err = command("tasks", "--project", job, "--json")
     ids = [task["id"] for task in json.loads(out)]
 
     assert (status, len(set(ids)), err.count("\n")) == (0, 2, 2)
-    assert "length = 200" in run("oracle", ids[1], "--project", job)[1]
+    assert "length = 200" in command("oracle", ids[1], "--project", job)[1]
     with pytest.warns(UserWarning, match="cut short|round tubes"):
         assert [task.id for task in steelenv.load_tasks(project=job)] == ids
 

@@ -61,8 +61,8 @@ def test_without_a_flag_the_plugin_does_nothing_and_loads_nothing(pytester):
 
         def test_light(theirs):
             ours = {name for name in sys.modules if name.startswith("steelenv")}
-            assert ours == {"steelenv", "steelenv.errors", "steelenv.plugin"}
-            assert not {"cadquery", "OCP", "numpy", "scipy", "shapely"} & set(sys.modules)
+            assert ours == {"steelenv", "steelenv.errors", "steelenv.plugin", "steelenv.plugin.options"}
+            assert not {"cadquery", "OCP", "numpy", "scipy", "shapely", "pydantic_ai"} & set(sys.modules)
         """
     )
     result = pytester.runpytest_subprocess()

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from steelenv.command import grade, oracle, tasks
-from steelenv.errors import InputError
+from steelenv.command import grade, oracle, play, tasks
+from steelenv.errors import HarnessError, InputError, printable
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -16,18 +16,25 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"steelenv {version('steelenv')}")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (grade, oracle, tasks):
+    for command in (grade, oracle, play, tasks):
         subparser = command.add_parser(subparsers.add_parser)
         subparser.add_argument("--project", metavar="DIR", help="take tasks from this folder of NC1 files")
         subparser.set_defaults(run=command.run)
-    options = parser.parse_args(arguments)
+    options, rest = parser.parse_known_args(arguments)
+    # Before Python 3.13, argparse closes a list of words at the first option.
+    if rest and ("words" not in options or any(word.startswith("--") for word in rest)):
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    if rest:
+        options.words = [*options.words, *rest]
     try:
         status: int = options.run(options)
         sys.stdout.flush()
-    except InputError as error:
-        print(f"steelenv: {error}", file=sys.stderr)
-        return 2
+    except KeyboardInterrupt:
+        return 130
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again on exit
         return 141
+    except (InputError, HarnessError, OSError) as error:
+        print(f"steelenv: {printable(str(error))}", file=sys.stderr)
+        return 3 if isinstance(error, HarnessError) else 2
     return status

@@ -1,11 +1,17 @@
 """`steelenv grade KEY FILE`"""
 
 import json
+import re
 from argparse import ArgumentParser, Namespace
+from contextlib import closing
 from pathlib import Path
 
-from steelenv.command.key import NewParser, add_key, read_key
+from steelenv.command.arguments import NewParser, add_key, add_sandbox, read_key
+from steelenv.errors import InputError, printable
 from steelenv.verifier.verdict import TIERS, Verdict
+
+SUFFIXES = (".py", ".step", ".stp", ".brep")
+MAX_BYTES = 200_000_000
 
 
 def add_parser(new_parser: NewParser) -> ArgumentParser:
@@ -23,18 +29,43 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
         "--tier", choices=TIERS, help="whose limits apply (default: the task's; L3 for a file)"
     )
     parser.add_argument("--json", action="store_true", help="print the verdict as JSON")
+    add_sandbox(parser)
     return parser
 
 
 def run(options: Namespace) -> int:
     piece, tier = read_key(options)
 
-    from steelenv.families.modelling.submission import BuildError, load_submission
-    from steelenv.verifier.grade import verify
+    from steelenv.families.modelling import workshop
+    from steelenv.runner.sandbox.client import Sandbox
 
-    try:
-        verdict = verify(load_submission(options.file), piece, options.tier or tier)
-    except BuildError as error:
-        verdict = Verdict(gate="builds", reason=str(error))
+    source = _source(options.file)
+    with closing(Sandbox(options.sandbox)) as sandbox:
+        sandbox.warm([workshop.BUILD, workshop.BENCH])
+        try:
+            built = workshop.build(sandbox, source)
+            verdict = workshop.grade(sandbox, built.brep, piece, options.tier or tier)
+        except workshop.BuildError as error:
+            cause = _in_one_line(str(error))
+            if isinstance(source, Path) and not cause.endswith("holds no solid"):
+                raise InputError(printable(f"{source}: cannot be loaded: {cause}")) from None
+            verdict = Verdict(gate="builds", reason=printable(f"{options.file.name}: {cause}"))
     print(json.dumps(verdict.to_dict(), indent=2) if options.json else verdict)
     return 0 if verdict.solved else 1
+
+
+def _in_one_line(cause: str) -> str:
+    """A traceback as the script's last line number and the exception."""
+    numbers = re.findall(r'^  File "<code>", (line \d+)', cause, re.MULTILINE)
+    return ": ".join([*numbers[-1:], " ".join(re.findall(r"^(?!Traceback)\S.*", cause, re.MULTILINE))])
+
+
+def _source(path: Path) -> bytes | Path:
+    """A script's text, or the path of a file to load."""
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(printable(f"{path}: a submission is a {', '.join(SUFFIXES)} file"))
+    if not path.is_file():
+        raise InputError(printable(f"{path}: there is no such file"))
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(printable(f"{path}: the file is larger than the limit of {MAX_BYTES:,} bytes"))
+    return path.read_bytes() if path.suffix.lower() == ".py" else path

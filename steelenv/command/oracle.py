@@ -3,7 +3,7 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from steelenv.command.key import NewParser, add_key, read_key
+from steelenv.command.arguments import NewParser, add_key, read_key
 
 
 def add_parser(new_parser: NewParser) -> ArgumentParser:

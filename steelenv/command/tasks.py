@@ -5,7 +5,7 @@ import sys
 import warnings
 from argparse import ArgumentParser, Namespace
 
-from steelenv.command.key import NewParser
+from steelenv.command.arguments import NewParser
 
 _FIELDS = ("id", "family", "tier", "kind", "split")
 

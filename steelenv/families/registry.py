@@ -3,7 +3,7 @@
 import difflib
 import os
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from steelenv.errors import InputError, printable
 from steelenv.families.modelling.tasks import Task, own_tasks, tasks_of
@@ -12,6 +12,7 @@ from steelenv.verifier.verdict import TIERS
 
 SPLITS = ("test", "ext", "train")
 FAMILIES = ("modelling",)
+HEADLINE = ("L0", "L1", "L3", "L4", "L5")
 
 Folder = str | os.PathLike[str]
 
@@ -23,17 +24,24 @@ def load_tasks(
     family: str | None = None,
 ) -> list[Task]:
     """The benchmark's tasks, or those of a folder of NC1 files. Each refused file gets a warning."""
+    if project is None:
+        return select(own_tasks(), split, tier, family)
+    job = read_job(project)
+    for error in job.refused.values():
+        warnings.warn(str(error), stacklevel=2)
+    return select(tasks_of(job), split, tier, family)
+
+
+def select(
+    tasks: Iterable[Task], split: str | None, tier: str | None, family: str | None, headline: bool = False
+) -> list[Task]:
+    """A tier without a split means `test`. With `headline`, no filter means its headline tiers."""
     _require("split", split, SPLITS)
     _require("tier", tier, TIERS)
     _require("family", family, FAMILIES)
-    if project is None:
-        tasks = own_tasks()
-    else:
-        job = read_job(project)
-        for error in job.refused.values():
-            warnings.warn(str(error), stacklevel=2)
-        tasks = tasks_of(job)
-    split = split or (tier and "test")
+    if headline and not (split or tier) and family in (None, "modelling"):
+        tasks = (task for task in tasks if task.tier in HEADLINE)
+    split = split or ("test" if tier or headline else None)
     return [
         t for t in tasks if split in (None, t.split) and tier in (None, t.tier) and family in (None, t.family)
     ]

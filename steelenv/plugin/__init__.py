@@ -1,35 +1,56 @@
 """The pytest plugin. Without a --steelenv flag it adds its options and does nothing else."""
 
+import copy
+from collections.abc import Generator
+
 import pytest
 
-from steelenv.errors import InputError
+from steelenv.errors import HarnessError, InputError
+from steelenv.plugin.options import add_options, check_options, is_asked_for
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.getgroup("steelenv").addoption(
-        "--steelenv-project",
-        metavar="DIR",
-        help="run the oracle, mutant and equivalent tests on a folder of NC1 files, and no others",
-    )
+    add_options(parser.getgroup("steelenv"))
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
-    # The run may be in someone else's project, whose conftest has nothing to do with it.
-    if early_config.known_args_namespace.steelenv_project is not None:
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_load_initial_conftests(
+    early_config: pytest.Config, parser: pytest.Parser, args: list[str]
+) -> Generator[None]:
+    """The run may be in someone else's project, whose conftest, options and warning filters it ignores."""
+    if is_asked_for(early_config.known_args_namespace):
+        theirs = early_config.getini("addopts")
+        if args[: len(theirs)] == theirs and not any(word.startswith("--steelenv") for word in theirs):
+            del args[: len(theirs)]
+        if early_config.getini("filterwarnings"):
+            args.insert(0, "-Wdefault")
+        early_config.known_args_namespace = parser.parse_known_args(args, copy.copy(early_config.option))
         early_config.known_args_namespace.noconftest = True
+    return (yield)
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> Generator[None, object, object]:
+    # An xdist worker plays one episode at a time, where this process plays them all side by side.
+    if config.option.steelenv_model is not None:
+        vars(config.option).update(numprocesses=0, dist="no", distload=False, tx=[])
+    return (yield)
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    folder = config.getoption("steelenv_project")
-    if folder is None:
+    check_options(config.option)
+    if not is_asked_for(config.option) or config.option.help:
         return
-
-    from steelenv.plugin.matrix import Matrix
-    from steelenv.plugin.project import Project
-
     try:
-        config.pluginmanager.register(Project(config.invocation_params.dir / folder), "steelenv-project")
-    except InputError as error:
-        raise pytest.UsageError(f"--steelenv-project: {error}") from None
-    config.pluginmanager.register(Matrix(), "steelenv-matrix")
+        if config.option.steelenv_model is not None:
+            from steelenv.plugin.evaluation import Evaluation
+
+            config.pluginmanager.register(Evaluation(config), "steelenv-evaluation")
+        else:
+            from steelenv.plugin.matrix import Matrix
+            from steelenv.plugin.project import Project
+
+            config.pluginmanager.register(Project(config), "steelenv-project")
+            config.pluginmanager.register(Matrix(), "steelenv-matrix")
+    except (InputError, HarnessError) as error:
+        raise pytest.UsageError(f"steelenv: {error}") from None

@@ -1,8 +1,6 @@
 """The gates that need no key, and the way that any gate stops a grade."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import cadquery as cq
 from OCP.Bnd import Bnd_Box
@@ -11,10 +9,10 @@ from OCP.BRepBndLib import BRepBndLib
 from OCP.BRepCheck import BRepCheck_Analyzer
 from OCP.BRepGProp import BRepGProp
 from OCP.GProp import GProp_GProps
-from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_SHELL, TopAbs_SOLID, TopAbs_VERTEX, TopAbs_WIRE
+from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_SHELL, TopAbs_VERTEX, TopAbs_WIRE
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 
-from steelenv.verifier.topology import count, members
+from steelenv.verifier.topology import count, members, solids_in
 from steelenv.verifier.verdict import near
 
 MAX_FACES = 20_000
@@ -41,11 +39,6 @@ class Solid:
     volume: float
     size: float
     """The longest side of its bounding box as posed."""
-
-
-def solids_in(submission: Any) -> list[TopoDS_Shape]:
-    shapes = [shape.wrapped for shape in _shapes(submission) if not shape.wrapped.IsNull()]
-    return members(TopAbs_SOLID, *shapes)
 
 
 def admit(submission: Submission) -> Solid:
@@ -84,16 +77,6 @@ def openings(solid: Solid) -> int:
     vertices, wires, faces = (count(kind, solid.shape) for kind in (TopAbs_VERTEX, TopAbs_WIRE, TopAbs_FACE))
     edges = sum(not BRep_Tool.Degenerated_s(TopoDS.Edge(edge)) for edge in members(TopAbs_EDGE, solid.shape))
     return 1 - (vertices - edges + 2 * faces - wires) // 2
-
-
-def _shapes(submission: Any) -> Iterator[cq.Shape]:
-    if isinstance(submission, cq.Shape):
-        yield submission
-    elif isinstance(submission, cq.Assembly):
-        yield submission.toCompound()
-    elif isinstance(submission, cq.Workplane | list | tuple):
-        for item in submission.vals() if isinstance(submission, cq.Workplane) else submission:
-            yield from _shapes(item)
 
 
 def _box(shape: TopoDS_Shape) -> Bnd_Box:

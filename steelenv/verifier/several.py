@@ -9,8 +9,9 @@ from scipy.optimize import linear_sum_assignment
 
 from steelenv.errors import InputError, printable
 from steelenv.steel.piece import Piece
-from steelenv.verifier.gates import Submission, solids_in
+from steelenv.verifier.gates import Submission
 from steelenv.verifier.grade import grade, inspect
+from steelenv.verifier.topology import solids_in
 from steelenv.verifier.verdict import Verdict, limits_of
 
 

@@ -102,6 +102,12 @@ class Verdict:
         return frozenset(name for name, check in self.checks.items() if not check.passed)
 
     @property
+    def gates(self) -> dict[str, bool | None]:
+        """Whether each gate passed; None for one that was not reached."""
+        stop = GATES.index(self.gate) if self.gate else len(GATES)
+        return {name: None if index > stop else index < stop for index, name in enumerate(GATES)}
+
+    @property
     def reward(self) -> float:
         return (len(self.checks) - len(self.failed)) / len(CHECKS)
 

@@ -1,4 +1,4 @@
-"""The requirement tables of tiers L0 and L1. They give every graded number."""
+"""Prompts. The requirement tables of tiers L0 and L1 give every graded number."""
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
@@ -23,6 +23,12 @@ _OPTIONAL = {
         "Flanges and legs have parallel faces. Root fillets and toe radii may be left out.",
     ),
 }
+_DRAWN = (
+    "Its shop drawing is a PDF, which `read_pdf_page` shows. Model only the piece with the mark below, "
+    "without anything that is welded or bolted to it. The drawing may be in feet and inches; an inch is "
+    "25.4 mm. `lookup_shape` gives the sizes of a rolled section. Hand matters: put each cut and hole on "
+    "the face, side and end where the views show it."
+)
 
 
 def fits_l0(piece: Piece) -> bool:
@@ -47,7 +53,9 @@ def prompt(piece: Piece, tier: str, budget: int) -> str:
     pose = "Any other position is accepted, but a mirror image is not."
     frame = f"{_FRAMES[piece.kind]} {pose} {_OPTIONAL[piece.kind]}"
     facts = [("mark", piece.mark), ("section", piece.section.name), ("length", _mm(piece.length))]
-    if tier == "L0":
+    if tier == "L3":
+        tables = [_DRAWN, _table(("piece", "value"), facts[:2])]
+    elif tier == "L0":
         tables = [_table(("requirement", "value"), [*facts, *_plate_facts(piece)])]
     else:
         tables = [_table(("requirement", "value"), facts), *_elements(piece)]

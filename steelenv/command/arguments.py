@@ -1,4 +1,4 @@
-"""The KEY argument: a task id or an NC1 file."""
+"""Arguments that several commands take. KEY is a task id or an NC1 file."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
@@ -13,6 +13,15 @@ NewParser = Callable[..., ArgumentParser]
 
 def add_key(parser: ArgumentParser) -> None:
     parser.add_argument("key", metavar="KEY", help="a task id, or an NC1 file")
+
+
+def add_sandbox(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--sandbox",
+        choices=("full", "process"),
+        default="full",
+        help="full (the default) confines submitted code; process leaves it your own rights",
+    )
 
 
 def read_key(options: Namespace) -> tuple["Piece", str]:

@@ -1,0 +1,175 @@
+"""`steelenv play TASK`: an episode at the terminal. Its folder holds its state between commands."""
+
+import json
+import shlex
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from importlib.util import decode_source
+from itertools import takewhile
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from steelenv.command.arguments import NewParser, add_sandbox
+from steelenv.errors import InputError, printable
+
+if TYPE_CHECKING:
+    from steelenv.runner.results.transcript import RecordedEpisode
+
+_HOW = """\
+Give a tool's name, then its arguments in order or as name=value. In place of code, give a file's name;
+with none, the code is read from standard input, up to a line that holds one full stop."""
+
+
+def add_parser(new_parser: NewParser) -> ArgumentParser:
+    parser = new_parser(
+        "play",
+        help="play an episode at the terminal",
+        description="Play an episode by typing, or one command at a time. With no command, it prints the "
+        f"prompt and the tools, and reads commands from standard input. {_HOW} "
+        "Exits 1 if the episode has ended unsolved, and 2 on bad input.",
+        epilog="example: steelenv play S1-p1-L0 run_cadquery plate.py",
+    )
+    parser.add_argument("task", metavar="TASK", help="a task id")
+    parser.add_argument("words", metavar="COMMAND", nargs="*", help="`prompt`, or a tool and its arguments")
+    parser.add_argument(
+        "--out", metavar="DIR", type=Path, help="the folder (default: steelenv-runs/play-TASK)"
+    )
+    parser.add_argument("--budget", metavar="N", type=int, help="tool calls (default: 32)")
+    parser.add_argument("--name", help="who plays, for the row's `model` (default: player)")
+    add_sandbox(parser)
+    return parser
+
+
+def run(options: Namespace) -> int:
+    from steelenv.families.registry import find_task
+    from steelenv.runner.episode import BUDGET, Episode
+    from steelenv.runner.results.folder import RUNS, RunFolder, saved_settings
+    from steelenv.runner.results.settings import Settings
+    from steelenv.runner.results.transcript import RecordedEpisode
+    from steelenv.runner.results.usage import UNKNOWN
+    from steelenv.runner.sandbox.client import Sandbox
+
+    task = find_task(options.task, options.project)
+    path = options.out or Path(RUNS, f"play-{task.id}")
+    saved = saved_settings(path)
+    budget = saved.get("budget", BUDGET) if options.budget is None else options.budget
+    # A player has a shell, and could read the key whatever the sandbox does.
+    settings = Settings(options.name or saved.get("model", "player"), "play", "none", budget)
+    with closing(Sandbox(options.sandbox)) as sandbox:
+        Episode(task, budget, sandbox=sandbox)  # a bad budget must not leave a folder behind
+        with closing(RunFolder(path, settings, resume=True)) as folder:
+            folder.plan([task])
+            episode = RecordedEpisode(task, budget, sandbox, folder.transcript((task.id, 1)))
+            if not episode.done:
+                _play(episode, options.words)
+            elif options.words:
+                raise InputError(
+                    printable(f"{path}: the episode has ended; to play again, name another --out")
+                )
+            if not episode.done:
+                return 0
+            if not (row := folder.rows.get((task.id, 1))):  # only now does the key reach the folder
+                assert episode.verdict
+                episode.record("usage", usage=UNKNOWN)
+                row = folder.save(task, 1, episode.transcript, episode.verdict)
+    _say(f"\n{row['verdict']}\nSaved in {path}")
+    return 0 if row["solved"] else 1
+
+
+def _play(episode: "RecordedEpisode", words: list[str]) -> None:
+    if words:
+        _obey(episode, words)
+        return
+    _obey(episode, ["prompt"])
+    for line in _lines("\n> "):
+        try:
+            words = shlex.split(line, comments=True)
+            if words in (["quit"], ["exit"]):
+                break
+            if words:
+                _obey(episode, words)
+        except ValueError as error:
+            _say(f"steelenv: {error}")
+        if episode.done:
+            break
+
+
+def _obey(episode: "RecordedEpisode", words: list[str]) -> None:
+    """A slip of the keyboard costs no call; only what reaches a tool does."""
+    name, *rest = words
+    tools = {tool["name"]: tool for tool in episode.tools}
+    if name in ("prompt", "help"):
+        manual = "\n".join(map(_usage, tools.values()))
+        _say(f"{episode.prompt}\n{manual}\n\n{_HOW}\n\nCalls left: {episode.calls_left}.")
+        return
+    if name not in tools:
+        raise InputError(printable(f"there is no command '{name}'; choose from prompt, {', '.join(tools)}"))
+    _say(episode.call(name, **_arguments(tools[name], rest)).text)
+    for picture in episode.transcript.events[-1]["images"]:
+        _say(f"Picture: {episode.transcript.folder / picture}")
+
+
+def _usage(tool: dict[str, Any]) -> str:
+    properties, required = tool["parameters"]["properties"], tool["parameters"]["required"]
+    lines = [
+        " ".join([tool["name"], *(n.upper() if n in required else f"[{n.upper()}]" for n in properties)])
+    ]
+    lines.append(f"    {tool['description']}")
+    for name, schema in properties.items():
+        choices = f"{', '.join(schema['enum'])}. " if "enum" in schema else ""
+        lines.append(f"    {name}: {choices}{schema.get('description', '')}")
+    return "\n".join(lines)
+
+
+def _arguments(tool: dict[str, Any], words: list[str]) -> dict[str, Any]:
+    """Words fill the arguments in order, and the last one named or reached takes all that are left over."""
+    schemas = tool["parameters"]["properties"]
+    texts: dict[str, str] = {}
+    name, is_named = None, False
+    for word in words:
+        head, equals, tail = word.partition("=")
+        if equals and head in schemas:
+            name, is_named, texts[head] = head, True, tail
+        elif not is_named and (free := [other for other in schemas if other not in texts]):
+            name, texts[free[0]] = free[0], word
+        elif name:
+            texts[name] += f" {word}"
+        else:
+            raise InputError(f"{tool['name']} takes no arguments")
+    if "code" in schemas:
+        texts["code"] = _code(texts.get("code", "-"))
+    return {name: _value(name, text, schemas[name]["type"]) for name, text in texts.items()}
+
+
+def _value(name: str, text: str, kind: str) -> Any:
+    if kind == "string":
+        return text
+    with suppress(ValueError):
+        if kind == "array" and not text.startswith("["):
+            return [float(number) for number in text.replace(",", " ").split()]
+        return json.loads(text)
+    raise InputError(printable(f"{name}: '{text}' is no {kind}"))
+
+
+def _code(file: str) -> str:
+    if file == "-":
+        return "".join(f"{line}\n" for line in takewhile(lambda line: line.strip() != ".", _lines("... ")))
+    try:
+        return decode_source(Path(file).read_bytes())
+    except (OSError, SyntaxError, ValueError) as error:
+        raise InputError(
+            printable(f"{file[:200]}: cannot be read as a file of code: {error}"[:400])
+        ) from None
+
+
+def _lines(prompt: str) -> Iterator[str]:
+    with suppress(EOFError):
+        while True:
+            yield input(prompt if sys.stdin.isatty() else "")
+
+
+def _say(text: str) -> None:
+    """What a script printed must not steer the terminal."""
+    print("\n".join(map(printable, text.expandtabs().split("\n"))), flush=True)

@@ -1,0 +1,69 @@
+"""One try at a modelling task: its four tools, and the last build that gave a solid."""
+
+from pathlib import Path
+
+from steelenv.families.modelling import workshop
+from steelenv.families.modelling.workshop import BuildError
+from steelenv.families.tools.pages import page_tool
+from steelenv.families.tools.shapes import SHAPE_TOOL
+from steelenv.render.names import VIEWS
+from steelenv.runner.family import Files, Reply, Tool
+from steelenv.runner.sandbox.client import Sandbox
+from steelenv.runner.sandbox.order import Caps
+
+CODE, SOLID = "code.py", "solid.brep"
+MOST_CHARACTERS = 200_000
+_RUN = (
+    "Run a whole CadQuery script that leaves its solid in `result`. Nothing is kept from one run to the "
+    "next. It gives the traceback, or the solid's size, volume and holes. The last run that gave a solid is "
+    f"the one that is graded. A run may take {Caps.seconds} seconds, and has no network."
+)
+
+
+class Attempt:
+    def __init__(self, sandbox: Sandbox, drawing: Path | None, submission: Files) -> None:
+        self.sandbox, self.submission = sandbox, submission
+        self.tools = (
+            page_tool(sandbox, drawing),
+            SHAPE_TOOL,
+            Tool(
+                "run_cadquery",
+                _RUN,
+                self.run_cadquery,
+                {"code": {"type": "string", "description": "Python source"}},
+                required=("code",),
+            ),
+            Tool(
+                "render_part",
+                "Get a picture of your last solid. A long part is also shown in enlarged details.",
+                self.render_part,
+                {"view": {"type": "string", "enum": list(VIEWS), "description": "The default is iso."}},
+            ),
+        )
+
+    def run_cadquery(self, code: str) -> Reply:
+        source = code.encode(errors="replace")
+        try:
+            if len(code) > MOST_CHARACTERS:
+                raise BuildError(f"the script is longer than {MOST_CHARACTERS:,} characters")
+            built = workshop.build(self.sandbox, source)
+        except BuildError as error:
+            kept = "Your last solid still stands." if self.submission else "You have no solid yet."
+            return Reply(f"The build failed: {error}\n{kept}{_printed(error.output)}", is_error=True)
+        self.submission = {CODE: source, SOLID: built.brep}
+        return Reply(built.findings + _printed(built.output))
+
+    def render_part(self, view: str = "iso") -> Reply:
+        if not self.submission:
+            return Reply(
+                "There is nothing to draw yet. Build a solid with run_cadquery first.", is_error=True
+            )
+        try:
+            picture = workshop.draw(self.sandbox, self.submission[SOLID], view)
+        except BuildError as error:
+            return Reply(f"The solid cannot be drawn: {error}.", is_error=True)
+        return Reply(f"Your last solid, {VIEWS[view].caption}.", (picture,))
+
+
+def _printed(output: str) -> str:
+    return f"\n\nThe script printed:\n{output.rstrip()}" if output.strip() else ""

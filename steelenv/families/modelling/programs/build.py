@@ -1,0 +1,71 @@
+"""Runs a submitted script, or loads a submitted file, and answers with its solids as BREP text.
+
+An answer that starts with "!" says why there are none. Nothing in an answer can be trusted.
+"""
+
+import io
+import linecache
+import sys
+import traceback
+from importlib.util import decode_source
+from typing import Any
+
+from steelenv.families.modelling.programs.kernel import cq  # isort: split
+
+from OCP.BRepTools import BRepTools
+from OCP.TopTools import TopTools_FormatVersion
+
+from steelenv.verifier.topology import solids_in
+
+_FILE = "<code>"
+
+
+def main(request: tuple[str, bytes]) -> bytes:
+    """The request is "code" and a script, or the name of a lent file."""
+    name, code = request
+    try:
+        result = _run(code) if name == "code" else _load(name)
+        solids = solids_in(result)
+        if not solids:
+            return f"!{_describe(result)} holds no solid".encode()
+        file = io.BytesIO()
+        compound = cq.Compound.makeCompound(map(cq.Shape.cast, solids))
+        BRepTools.Write_s(
+            compound.wrapped, file, False, False, TopTools_FormatVersion.TopTools_FormatVersion_VERSION_1
+        )
+        return file.getvalue()
+    except BaseException as error:
+        return f"!{_explain(error)}".encode(errors="replace")
+
+
+def _run(code: bytes) -> Any:
+    compiled = compile(code, _FILE, "exec", dont_inherit=True)
+    linecache.cache[_FILE] = (len(code), None, decode_source(code).splitlines(keepends=True), _FILE)
+    # Scripts written for CQ-editor take these names for granted.
+    names = {"__name__": "__main__", "cq": cq, "show_object": lambda *_, **__: None, "exit": sys.exit}
+    exec(compiled, names)
+    if "result" not in names:
+        raise NameError("the script does not set `result`")
+    return names["result"]
+
+
+def _load(name: str) -> Any:
+    return cq.Shape.importBrep(name) if name.endswith(".brep") else cq.importers.importStep(name)
+
+
+def _describe(result: Any) -> str:
+    held = result.vals() if isinstance(result, cq.Workplane) else []
+    kinds = ", ".join(sorted({type(item).__name__ for item in held}))
+    return f"the result ({type(result).__name__}{f' of {kinds}' if kinds else ''})"
+
+
+def _explain(error: BaseException) -> str:
+    """The traceback through the script's own lines. The rest would only show this machine's paths."""
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == _FILE]
+    lines = ["Traceback (most recent call last):\n", *traceback.format_list(frames[-8:])] if frames else []
+    text = "".join([*lines, *traceback.format_exception_only(error)]).strip()
+    if isinstance(error, MemoryError):
+        text += " (the script ran out of memory)"
+    if isinstance(error, SystemExit):
+        text += " (the script must run to its end)"
+    return text

@@ -1,0 +1,78 @@
+"""The client's side of the sandbox programs: build, inspect, draw and grade. It never loads the kernel."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from steelenv.errors import HarnessError
+from steelenv.runner.sandbox.client import Outcome, Sandbox
+from steelenv.runner.sandbox.launch import last_line
+from steelenv.runner.sandbox.order import MB, Caps
+from steelenv.steel.piece import Piece
+from steelenv.verifier.verdict import Check, Verdict
+
+BUILD = "steelenv.families.modelling.programs.build"
+BENCH = "steelenv.families.modelling.programs.bench"
+GRADING = Caps(seconds=600, memory=4096 * MB)
+
+
+class BuildError(Exception):
+    """The submission's fault."""
+
+    def __init__(self, cause: str, output: str = "") -> None:
+        super().__init__(cause if len(cause) <= 3000 else f"{cause[:1500]} ... {cause[-1500:]}")
+        self.output = output
+
+
+@dataclass(frozen=True)
+class Build:
+    brep: bytes
+    findings: str
+    output: str
+
+
+def build(sandbox: Sandbox, source: bytes | Path) -> Build:
+    """Run a script, or load a STEP or BREP file. Then load the solid again, and inspect it without a key."""
+    if isinstance(source, Path):
+        name = f"submission{source.suffix.lower()}"
+        built = sandbox.run(BUILD, (name, b""), lend={name: source})
+    else:
+        built = sandbox.run(BUILD, ("code", source))
+    brep = _answer(built, "the script" if isinstance(source, bytes) else "the reader")
+    try:
+        findings = _bench(sandbox, "the inspection", "inspect", brep).decode()
+    except BuildError as error:
+        raise BuildError(f"the result cannot be inspected: {error}", built.output) from None
+    return Build(brep, findings, built.output)
+
+
+def draw(sandbox: Sandbox, brep: bytes, view: str) -> bytes:
+    return _bench(sandbox, "the drawing", "draw", brep, view)
+
+
+def grade(sandbox: Sandbox, brep: bytes, piece: Piece, tier: str) -> Verdict:
+    """The solid has passed inspection, so whatever goes wrong now is our fault."""
+    outcome = sandbox.run(BENCH, ("grade", brep, piece, tier), caps=GRADING)
+    try:
+        fields = json.loads(_answer(_ours(outcome, "the grader"), "the grader"))
+    except BuildError as error:
+        raise HarnessError(str(error)) from None
+    return Verdict(**fields | {"checks": {name: Check(**check) for name, check in fields["checks"].items()}})
+
+
+def _bench(sandbox: Sandbox, what: str, *request: object) -> bytes:
+    return _answer(_ours(sandbox.run(BENCH, request), what), what)
+
+
+def _ours(outcome: Outcome, what: str) -> Outcome:
+    if outcome.raised:
+        raise HarnessError(f"{what} failed: {last_line(outcome.output)}")
+    return outcome
+
+
+def _answer(outcome: Outcome, what: str) -> bytes:
+    if outcome.fault:
+        raise BuildError(f"{what} {outcome.fault}", outcome.output)
+    if outcome.answer.startswith(b"!"):
+        raise BuildError(outcome.answer[1:].decode(errors="replace"), outcome.output)
+    return outcome.answer

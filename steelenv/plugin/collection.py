@@ -1,0 +1,65 @@
+"""Puts steelenv's own items in place of whatever pytest would have collected."""
+
+from collections.abc import Callable, Generator, Iterable
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from steelenv.errors import InputError, printable
+from steelenv.families.modelling.tasks import Task, own_tasks, tasks_of
+from steelenv.families.registry import select
+from steelenv.jobs.folder import read_job
+
+
+class Item(pytest.Item):
+    """Square brackets or colons in its name would make --lf run everything again."""
+
+    task_id: str | None = None
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path / "steelenv", 0, self.name
+
+
+class Items(pytest.Collector):
+    items: Callable[[pytest.Collector], Iterable[Item]]
+
+    def collect(self) -> Iterable[Item]:
+        return self.items(self)
+
+
+class Collection:
+    """The part that a model's run and a project's self-test share: the tasks that the flags select."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        options = self.options = config.option
+        self.here = config.invocation_params.dir
+        self.job = (
+            None if options.steelenv_project is None else read_job(self.here / options.steelenv_project)
+        )
+        filters = options.steelenv_split, options.steelenv_tier, options.steelenv_family
+        self.tasks: list[Task] = select(
+            tasks_of(self.job) if self.job else own_tasks(), *filters, headline=True
+        )
+        if not self.tasks and any(filters):
+            raise InputError(printable(f"there is no task of {' and '.join(filter(None, filters))}"))
+
+    def items(self, parent: pytest.Collector) -> Iterable[Item]:
+        raise NotImplementedError
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> pytest.CollectReport | None:
+        if not isinstance(collector, pytest.Session):
+            return None
+        items = Items.from_parent(collector, name="steelenv", nodeid="steelenv")
+        items.items = self.items
+        return pytest.CollectReport(collector.nodeid, "passed", None, [items])
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_collection_modifyitems(self, config: pytest.Config, items: list[Any]) -> Generator[None]:
+        """Last of all, so that the limit counts what -k and --lf have left."""
+        yield
+        if limit := self.options.steelenv_limit:
+            kept = {None, *list(dict.fromkeys(item.task_id for item in items if item.task_id))[:limit]}
+            config.hook.pytest_deselected(items=[item for item in items if item.task_id not in kept])
+            items[:] = [item for item in items if item.task_id in kept]

@@ -1,0 +1,149 @@
+"""`--steelenv-model`: one item for each episode, reported as its row comes in."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from steelenv.errors import HarnessError, InputError, printable
+from steelenv.plugin.collection import Collection, Item
+from steelenv.plugin.progress import Progress
+from steelenv.runner.agents.choice import choose_agent
+from steelenv.runner.episode import BUDGET, Episode
+from steelenv.runner.family import Task
+from steelenv.runner.results.files import Record
+from steelenv.runner.results.folder import RUNS, RunFolder, new_folder, read_manifest
+from steelenv.runner.results.settings import Settings
+from steelenv.runner.run import CONCURRENCY, Run
+from steelenv.runner.sandbox.client import Sandbox
+
+
+class EpisodeTest(Item):
+    task: Task
+    repeat: int
+    row: Record
+    folder: Path
+
+    def setup(self) -> None:
+        """An error is raised here, so that pytest counts it apart from the failures."""
+        self.user_properties += [(name, self.row.get(name)) for name in ("reward", "stop", "folder")]
+        if self.row["error"] is not None:
+            pytest.fail(self._with_folder(self.row["error"]), pytrace=False)
+
+    def runtest(self) -> None:
+        if not self.row["solved"]:
+            pytest.fail(self._with_folder(self.row["verdict"]), pytrace=False)
+
+    def _with_folder(self, text: str) -> str:
+        lines = [*text.split("\n"), f"stop: {self.row['stop'] or 'error'}; saved in {self.folder}"]
+        return "\n".join(map(printable, lines))
+
+
+class Evaluation(Collection):
+    def __init__(self, config: pytest.Config) -> None:
+        super().__init__(config)
+        options, self.config = self.options, config
+        self.agent = choose_agent(
+            options.steelenv_model, options.steelenv_base_url, options.steelenv_effort, self.here
+        )
+        config.add_cleanup(self.agent.close)
+        self.tasks = [task for task in self.tasks if self.agent.applies_to(task)]
+        if not self.tasks:
+            raise InputError(printable(f"there is no task for {options.steelenv_model} to play"))
+        self.settings = Settings(
+            model=options.steelenv_model,
+            harness=self.agent.harness,
+            isolation=options.steelenv_sandbox or "full",
+            budget=options.steelenv_budget or BUDGET,
+            repeats=options.steelenv_repeats or 1,
+            effort=options.steelenv_effort,
+            base_url=self.agent.base_url,
+            max_seconds=options.steelenv_max_seconds,
+            family=options.steelenv_family,
+            split=options.steelenv_split,
+            tier=options.steelenv_tier,
+            project=self.job.name if self.job else None,
+        )
+        self.out = (
+            None if options.steelenv_out is None else self.here / Path(options.steelenv_out).expanduser()
+        )
+        self.progress: Progress | None = None
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionstart(self) -> None:
+        """Whatever would stop every episode stops the run here, before it has a folder."""
+        if self.options.collectonly:
+            return
+        try:
+            if self.out:
+                read_manifest(self.out, self.settings, bool(self.options.steelenv_resume))
+            hidden = (self.out, self.here / self.options.steelenv_project if self.job else None)
+            self.sandbox = Sandbox(self.settings.isolation, filter(None, hidden))
+            self.config.add_cleanup(self.sandbox.close)
+            tools = Episode(self.tasks[0], sandbox=self.sandbox).tools
+            self.agent.check(tools, needs_price=self.options.steelenv_max_cost is not None)
+            self.sandbox.await_servers()
+        except (InputError, HarnessError, OSError) as error:
+            raise pytest.UsageError(f"steelenv: {error}") from None
+
+    def pytest_report_header(self) -> list[str]:
+        s = self.settings
+        head = f"steelenv: {s.model}, {len(self.tasks)} tasks, {s.budget} calls each, {s.isolation} sandbox"
+        refused = self.job.refused.values() if self.job else ()
+        return [printable(head), *(f"steelenv: left out {error}" for error in refused)]
+
+    def items(self, parent: pytest.Collector) -> Iterator[Item]:
+        for repeat in range(1, self.settings.repeats + 1):
+            for task in self.tasks:
+                name = task.id if self.settings.repeats == 1 else f"{task.id}-r{repeat}"
+                item = EpisodeTest.from_parent(parent, name=name)
+                item.task, item.task_id, item.repeat = task, task.id, repeat
+                item.extra_keyword_matches.add(task.kind)
+                yield item
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool | None:
+        items = {(i.task.id, i.repeat): i for i in session.items if isinstance(i, EpisodeTest)}
+        if self.options.collectonly or not items:
+            return None
+        with ExitStack() as stack:
+            run = self._begin(stack)
+            self.progress = Progress(self.config, run, list(items))
+            stack.enter_context(self.progress.live())
+            for row in run.play([(item.task, item.repeat) for item in items.values()]):
+                if row:
+                    item = items[row["task_id"], row["repeat"]]
+                    item.row, item.folder = row, self.progress.folder / row["folder"]
+                    item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+                self.progress.update(row)
+                if session.shouldfail:
+                    raise session.Failed(session.shouldfail)
+                if session.shouldstop:
+                    raise session.Interrupted(session.shouldstop)
+        if len(self.progress.rows) < len(items):
+            raise session.Interrupted(run.cut_short)
+        return True
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        least = self.options.steelenv_min_pass
+        if self.progress and least is not None and session.exitstatus in (0, 1):
+            session.exitstatus = pytest.ExitCode(not self.progress.meets(least))
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        if self.progress:
+            self.progress.summarise(terminalreporter, self.options.steelenv_min_pass)
+
+    def _begin(self, stack: ExitStack) -> Run:
+        options = self.options
+        try:
+            path = self.out or new_folder(self.here / RUNS, self.settings.model)
+            folder = RunFolder(path, self.settings, bool(options.steelenv_resume))
+            stack.callback(folder.close)
+            folder.plan(self.tasks)
+            concurrency = options.steelenv_concurrency or CONCURRENCY
+            run = Run(self.agent, folder, self.sandbox, concurrency, options.steelenv_max_cost)
+        except (InputError, OSError) as error:
+            raise pytest.UsageError(f"steelenv: {error}") from None
+        stack.callback(run.close)
+        return run

@@ -1,0 +1,92 @@
+"""The --steelenv flags."""
+
+import math
+from argparse import ArgumentTypeError, Namespace
+from collections.abc import Callable
+from typing import Any
+
+import pytest
+
+EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+
+
+def _number(
+    kind: Callable[[str], float], rule: str, holds: Callable[[float], bool]
+) -> Callable[[str], float]:
+    def parse(text: str) -> float:
+        try:
+            if holds(value := kind(text)):
+                return value
+        except ValueError:
+            pass
+        raise ArgumentTypeError(f"{text!r} is not {rule}")
+
+    return parse
+
+
+_COUNT = {"metavar": "N", "type": _number(int, "a whole number, 1 or more", lambda n: n >= 1)}
+_POSITIVE = _number(float, "a number above 0", lambda n: 0 < n < math.inf)
+_SHARE = _number(float, "a share from 0 to 1", lambda n: 0 <= n <= 1)
+
+_MODES: dict[str, dict[str, Any]] = {
+    "model": {
+        "metavar": "X",
+        "help": "have an agent play the tasks, and run no other test: anthropic:MODEL, openai:MODEL, "
+        "gemini:MODEL, package.module:function, oracle, table, blank, null or mutant:NAME",
+    },
+    "project": {
+        "metavar": "DIR",
+        "help": "take the tasks from this folder of NC1 files; with no model, test their oracles and mutants",
+    },
+}
+_FILTERS: dict[str, dict[str, Any]] = {
+    "family": {"metavar": "NAME", "help": "only this family's tasks"},
+    "split": {"metavar": "NAME", "help": "only this split's tasks (default: test)"},
+    "tier": {"metavar": "NAME", "help": "only this tier's tasks (default: the headline tiers)"},
+    "limit": {**_COUNT, "help": "only the first N tasks that are left by every other filter"},
+}
+_OF_A_RUN: dict[str, dict[str, Any]] = {
+    "repeats": {**_COUNT, "help": "episodes for each task (default: 1)"},
+    "budget": {**_COUNT, "help": "tool calls in an episode (default: 32)"},
+    "concurrency": {**_COUNT, "help": "episodes at once (default: 16)"},
+    "out": {"metavar": "DIR", "help": "the run's folder (default: a new one in steelenv-runs)"},
+    "resume": {"action": "store_true", "default": None, "help": "finish the run that --steelenv-out holds"},
+    "base-url": {"metavar": "URL", "help": "the model's server, such as http://localhost:8000/v1"},
+    "effort": {"choices": EFFORTS, "help": "how hard the model thinks (default: the provider's)"},
+    "max-cost": {"metavar": "USD", "type": _POSITIVE, "help": "stop the run once it has spent this much"},
+    "max-seconds": {"metavar": "S", "type": _POSITIVE, "help": "end and grade an episode after this long"},
+    "min-pass": {"metavar": "SHARE", "type": _SHARE, "help": "exit 0 if this share is solved, with no error"},
+    "sandbox": {
+        "choices": ("full", "process"),
+        "help": "full (the default) confines submitted code; process leaves it your own rights",
+    },
+}
+
+
+def add_options(group: pytest.OptionGroup) -> None:
+    for name, settings in (_MODES | _FILTERS | _OF_A_RUN).items():
+        group.addoption(f"--steelenv-{name}", **settings)
+
+
+def is_asked_for(options: Namespace) -> bool:
+    return any(_is_given(options, name) for name in _MODES)
+
+
+def check_options(options: Namespace) -> None:
+    """A flag that would be ignored is refused."""
+    idle = (
+        _FILTERS | _OF_A_RUN
+        if not is_asked_for(options)
+        else {}
+        if _is_given(options, "model")
+        else _OF_A_RUN
+    )
+    for name in idle:
+        if _is_given(options, name):
+            raise pytest.UsageError(f"--steelenv-{name} needs --steelenv-model")
+    if options.steelenv_resume and options.steelenv_out is None:
+        raise pytest.UsageError("--steelenv-resume needs --steelenv-out, to name the run's folder")
+
+
+def _is_given(options: Namespace, name: str) -> bool:
+    return getattr(options, f"steelenv_{name.replace('-', '_')}", None) is not None

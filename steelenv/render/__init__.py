@@ -1,0 +1,1 @@
+"""Pictures of triangles, with no screen and no GPU."""

@@ -1,0 +1,1 @@
+"""Episodes, agents and results for any family. Nothing here knows steel."""

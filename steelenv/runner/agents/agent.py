@@ -1,0 +1,33 @@
+"""What a run needs of whoever plays."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
+
+from steelenv.errors import HarnessError
+from steelenv.runner.family import Task
+from steelenv.runner.results.transcript import RecordedEpisode
+
+
+class HopelessError(HarnessError):
+    """An error that every other episode would meet too, such as a revoked key."""
+
+
+class Agent(ABC):
+    harness: str
+    can_continue = False
+    """Whether it can take up an episode in the middle, from the transcript."""
+    base_url: str | None = None
+
+    def applies_to(self, task: Task) -> bool:
+        return True
+
+    def check(self, tools: list[dict[str, Any]], needs_price: bool) -> None:  # noqa: B027
+        """Raise if it could not play with these tools."""
+
+    @abstractmethod
+    def play(self, task: Task, episode: RecordedEpisode, before_paying: Callable[[], None]) -> None:
+        """It runs in a thread of its own. `before_paying` raises `Halted` once the run may spend no more."""
+
+    def close(self) -> None:  # noqa: B027
+        """Give up on everything under way, at once."""

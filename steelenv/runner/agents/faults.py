@@ -1,0 +1,52 @@
+"""Sorts a provider's errors: try again, give up on the episode, or give up on the run."""
+
+import random
+import re
+
+from pydantic_ai import exceptions as api
+
+from steelenv.errors import printable
+from steelenv.runner.results.secrets import redacted
+
+TRIES = 7
+FIRST_WAIT = 1.0
+"""It doubles each time, so the tries outlast a limit that is counted by the minute."""
+LONGEST_WAIT = 120.0
+
+HOPELESS = (api.ModelAuthenticationError, api.ModelNotFoundError, api.ModelQuotaExceededError)
+_TOO_LONG = re.compile(r"context (length|size|window)|prompt is too long|input token count", re.IGNORECASE)
+
+
+def is_overflow(error: Exception) -> bool:
+    """Whether the history no longer fits. Each compatible server says so in its own words."""
+    return isinstance(error, api.ModelContextWindowExceededError) or (
+        isinstance(error, api.ModelRequestRejectedError) and bool(_TOO_LONG.search(str(error.body)))
+    )
+
+
+def is_passing(error: Exception) -> bool:
+    """Whether the same request may succeed later."""
+    if isinstance(error, (*HOPELESS, api.ModelRequestRejectedError)):
+        return False
+    if isinstance(error, api.ModelHTTPError):
+        return error.status_code in (408, 409, 429) or error.status_code >= 500
+    return isinstance(error, api.ModelAPIError)
+
+
+def wait_after(error: Exception, failures: int) -> float:
+    """What the server asks for, or else a doubling wait with jitter, so that episodes fall out of step."""
+    asked = getattr(error, "retry_after", None)
+    wait = FIRST_WAIT * 2 ** (failures - 1) if asked is None else max(asked, 0)
+    return float(min(wait * random.uniform(1, 1.25), LONGEST_WAIT))
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, api.ModelHTTPError):
+        body = error.body.get("error", error.body) if isinstance(error.body, dict) else error.body
+        text = f"HTTP {error.status_code}: {body.get('message', body) if isinstance(body, dict) else body}"
+    else:
+        cause: BaseException = error
+        while cause.__cause__ and str(cause.__cause__):
+            cause = cause.__cause__
+        text = str(error) if str(cause) in str(error) else f"{str(error).rstrip('.')}: {cause}"
+    return printable(" ".join(redacted(text).split())[:500])

@@ -1,0 +1,123 @@
+"""An episode: one task, its tools and a budget of calls. Every front end goes through it."""
+
+import asyncio
+import copy
+import json
+import threading
+from dataclasses import replace
+from typing import Any, Self
+
+from jsonschema import Draft202012Validator
+from jsonschema.exceptions import best_match
+
+from steelenv.errors import InputError, printable
+from steelenv.runner.family import Files, Grade, Reply, Task, Tool
+from steelenv.runner.sandbox.client import Sandbox, shared_sandbox
+
+BUDGET = 32
+SUBMIT = Tool(
+    "submit", "End the episode, and have your work graded. It costs no call.", lambda: Reply("Submitted."), {}
+)
+
+
+class Episode:
+    """A model's mistake costs a call and gets a reply. A fault of ours raises, and costs nothing."""
+
+    def __init__(self, task: Task, budget: int = BUDGET, *, sandbox: str | Sandbox = "full") -> None:
+        if type(budget) is not int or budget < 1:
+            raise InputError(f"a budget is a whole number of calls, 1 or more, not {budget!r}")
+        self.prompt = task.prompt(budget)
+        self.calls_left = budget
+        self._task = task
+        self._sandbox = shared_sandbox(sandbox) if isinstance(sandbox, str) else sandbox
+        self._sandbox.warm(task.programs)
+        self._lock = threading.RLock()
+        self._stop: str | None = None
+        self._verdict: Grade | None = None
+        self._open({})
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._end("returned")
+
+    @property
+    def tools(self) -> list[dict[str, Any]]:
+        """Each tool's `name`, `description`, and `parameters` as a JSON schema."""
+        return [copy.deepcopy(tool.schema) for tool in self._tools.values()]
+
+    @property
+    def done(self) -> bool:
+        return self._stop is not None
+
+    @property
+    def verdict(self) -> Grade | None:
+        """None until the episode is done. The first look does the grading."""
+        with self._lock:
+            if self.done and self._verdict is None:
+                self._verdict = self._task.grade(self._sandbox, self._attempt.submission)
+            return self._verdict
+
+    def call(self, name: str, /, **arguments: Any) -> Reply:
+        return self.answer(name, arguments)
+
+    async def acall(self, name: str, /, **arguments: Any) -> Reply:
+        """`call`, without holding up the event loop."""
+        return await asyncio.to_thread(self.answer, name, arguments)
+
+    def _open(self, submission: Files) -> None:
+        self._attempt = self._task.open(self._sandbox, submission)
+        self._tools = {tool.name: tool for tool in (*self._attempt.tools, SUBMIT)}
+
+    def _end(self, reason: str) -> None:
+        self._stop = self._stop or reason
+
+    def answer(self, name: str, arguments: object) -> Reply:
+        """The arguments may be anything that a model sent, JSON text included."""
+        with self._lock:
+            if self.done:
+                return Reply("The episode has ended, so this call was not run.", is_error=True)
+            reply = self._dispatch(name, arguments)
+            if name == SUBMIT.name and not reply.is_error:
+                self._end("submitted")
+                return reply
+            self.calls_left -= 1
+            left = f"Calls left: {self.calls_left}."
+            if not self.calls_left:
+                self._end("budget")
+                left += " The episode has ended."
+            # A lone surrogate, which a model's code can print, could be sent to no provider.
+            return replace(reply, text=f"{reply.text}\n\n{left}".encode(errors="replace").decode())
+
+    def _dispatch(self, name: str, arguments: object) -> Reply:
+        tool = self._tools.get(name)
+        if tool is None:
+            known = ", ".join(self._tools)
+            return Reply(f"There is no tool {_brief(repr(name))}. The tools are {known}.", is_error=True)
+        try:
+            checked = _checked(tool, arguments)
+        except ValueError as error:
+            usage = ", ".join(p if p in tool.required else f"optional {p}" for p in tool.properties)
+            takes = f"{name} takes {usage or 'no arguments'}"
+            return Reply(f"Bad arguments: {_brief(str(error))}. {takes}.", is_error=True)
+        return tool.run(**checked)
+
+
+def _checked(tool: Tool, arguments: object) -> dict[str, Any]:
+    """The arguments as plain JSON data that fits the tool's schema. Null stands for one left out."""
+    try:
+        parsed = json.loads(arguments or "{}") if isinstance(arguments, str) else arguments
+        plain = json.loads(json.dumps({} if parsed is None else parsed, allow_nan=False))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise ValueError(f"they are not valid JSON ({error})") from None
+    if not isinstance(plain, dict):
+        raise ValueError("they must be a JSON object")
+    plain = {name: value for name, value in plain.items() if value is not None}
+    if fault := best_match(Draft202012Validator(tool.schema["parameters"]).iter_errors(plain)):
+        raise ValueError(": ".join([*map(str, list(fault.path)[:1]), fault.message]))
+    return plain
+
+
+def _brief(text: str) -> str:
+    return printable(text if len(text) <= 300 else f"{text[:150]} ... {text[-150:]}")

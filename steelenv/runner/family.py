@@ -1,0 +1,112 @@
+"""What the runner needs of a family of tasks: to open one, to grade one, and to script one."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from steelenv.runner.sandbox.client import Sandbox
+
+Files = Mapping[str, bytes]
+"""Plain bytes by file name."""
+
+Call = tuple[str, dict[str, Any]]
+"""A tool's name and its arguments."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What a tool call gives back."""
+
+    text: str
+    images: tuple[bytes, ...] = ()
+    """PNG files."""
+    is_error: bool = False
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    run: Callable[..., Reply]
+    properties: Mapping[str, Any]
+    """A JSON schema for each argument."""
+    required: tuple[str, ...] = ()
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        parameters = {
+            "type": "object",
+            "properties": dict(self.properties),
+            "required": list(self.required),
+            "additionalProperties": False,
+        }
+        return {"name": self.name, "description": self.description, "parameters": parameters}
+
+
+class Grade(Protocol):
+    """Printed, it says what is wrong."""
+
+    @property
+    def reward(self) -> float: ...
+
+    @property
+    def solved(self) -> bool: ...
+
+    @property
+    def gates(self) -> Mapping[str, bool | None]:
+        """Whether each gate passed; None for one that was not reached."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, with `checks` by name."""
+
+
+class Attempt(Protocol):
+    """One try at a task. A tool that raises must leave it unchanged."""
+
+    @property
+    def tools(self) -> Sequence[Tool]: ...
+
+    @property
+    def submission(self) -> Files:
+        """All of its state: what is graded, and what it can be opened again from."""
+
+
+class Task(Protocol):
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def family(self) -> str: ...
+
+    @property
+    def tier(self) -> str: ...
+
+    @property
+    def kind(self) -> str: ...
+
+    @property
+    def split(self) -> str: ...
+
+    @property
+    def version(self) -> int:
+        """The family's. It goes up when its prompts, tools or grader change what a score means."""
+
+    @property
+    def programs(self) -> Sequence[str]:
+        """The sandbox programs that its tools and grader use, so that their servers can start early."""
+
+    def prompt(self, budget: int) -> str: ...
+
+    def files(self) -> Files:
+        """The key and whatever the agent is shown, so that a run's folder stands alone."""
+
+    def open(self, sandbox: Sandbox, submission: Files) -> Attempt: ...
+
+    def grade(self, sandbox: Sandbox, submission: Files) -> Grade: ...
+
+    def script(self, name: str) -> "Script | None":
+        """The family's scripted agent of that name, or None if it does not apply to this task."""
+
+
+Script = Callable[[str], Sequence[Call]]
+"""From the prompt to the calls to make."""

@@ -1,0 +1,185 @@
+"""A run's folder. It stands alone, and only one process writes to it at a time."""
+
+import hashlib
+import re
+import threading
+from collections.abc import Iterable
+from dataclasses import asdict
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from steelenv.errors import InputError, printable
+from steelenv.runner.family import Grade, Task
+from steelenv.runner.results import rows
+from steelenv.runner.results.files import (
+    Record,
+    append_line,
+    line,
+    parse,
+    read_lines,
+    require_format,
+    write_whole,
+)
+from steelenv.runner.results.settings import Settings
+from steelenv.runner.results.transcript import Transcript
+from steelenv.runner.results.usage import Usage, total
+
+FORMAT = 1
+RUNS = "steelenv-runs"
+MANIFEST, RESULTS, TASKS, EPISODES = "run.json", "results.jsonl", "tasks", "episodes"
+
+Key = tuple[str, int]
+"""A task's id and a repeat, from 1."""
+
+
+def new_folder(parent: Path, model: str) -> Path:
+    """Make one that no other run has."""
+    stem = f"{datetime.now():%Y%m%d-%H%M%S}-{re.sub(r'[^A-Za-z0-9.]+', '-', model)[:60]}"
+    parent.mkdir(parents=True, exist_ok=True)
+    for number in count(1):
+        try:
+            (path := parent / (stem if number == 1 else f"{stem}-{number}")).mkdir()
+        except FileExistsError:
+            continue
+        break
+    return path
+
+
+def saved_settings(path: Path) -> Record:
+    """Those of the run that the folder holds, if it holds one."""
+    file = path / MANIFEST
+    return dict(parse(file.read_bytes(), file).get("settings", {})) if file.is_file() else {}
+
+
+def read_manifest(path: Path, settings: Settings, resume: bool) -> Record | None:
+    """The run that the folder holds, if any. It raises unless these settings may be written there."""
+    if path.exists() and not path.is_dir():
+        raise InputError(printable(f"{path}: this is a file, not a folder"))
+    if not (path / MANIFEST).exists():
+        if taken := [name for name in (RESULTS, TASKS, EPISODES) if (path / name).exists()]:
+            raise InputError(printable(f"{path}: it holds {taken[0]} but no {MANIFEST}; name another folder"))
+        return None
+    if not resume:
+        raise InputError(printable(f"{path}: it holds a run; add --steelenv-resume, or name another folder"))
+    manifest = parse((path / MANIFEST).read_bytes(), path / MANIFEST)
+    require_format(manifest, FORMAT, path / MANIFEST)
+    before, now = manifest.get("settings", {}), asdict(settings)
+    if changes := [f"{k} was {before.get(k)!r}, not {now[k]!r}" for k in now if before.get(k) != now[k]]:
+        raise InputError(printable(f"{path}: its run has other settings: {'; '.join(changes)}"))
+    return manifest
+
+
+class RunFolder:
+    def __init__(self, path: Path, settings: Settings, resume: bool) -> None:
+        self.path, self.settings = path, settings
+        read_manifest(path, settings, resume)  # before anything is written there
+        path.mkdir(parents=True, exist_ok=True)
+        self._writing = threading.Lock()
+        self._lock = FileLock(path / ".lock", thread_local=False)
+        try:
+            self._lock.acquire(blocking=False)
+        except Timeout:
+            raise InputError(printable(f"{path}: another process is writing this run")) from None
+        try:
+            manifest = read_manifest(path, settings, resume) or {}
+            self.rows = self._read_rows()
+        except InputError:
+            self._lock.release()
+            raise
+        self._started = manifest.get("started", datetime.now(UTC).isoformat(timespec="seconds"))
+        self.planned: list[str] = manifest.get("tasks", [])
+        self._write_manifest()
+        self._write_rows()
+
+    @property
+    def missing(self) -> int:
+        """How many episodes of the whole selection have no row."""
+        return len(self.planned) * self.settings.repeats - len(self.rows)
+
+    def plan(self, tasks: Iterable[Task]) -> None:
+        """Name the whole selection, whatever part of it is played now."""
+        tasks = list(tasks)
+        for task in tasks:
+            saved = self.path / TASKS / task.id / "task.json"
+            if saved.exists() and parse(saved.read_bytes(), saved).get("digest") != _digest(
+                self._files(task)
+            ):
+                raise InputError(printable(f"{self.path}: task {task.id} has changed since this run began"))
+        self.planned = list(dict.fromkeys([*self.planned, *(task.id for task in tasks)]))
+        self._write_manifest()
+
+    def keep_task(self, task: Task) -> str:
+        """Save its prompt, key and drawing, and give their digest."""
+        folder, files = self.path / TASKS / task.id, self._files(task)
+        facts = {name: getattr(task, name) for name in ("id", "family", "tier", "kind", "split", "version")}
+        digest = _digest(files)
+        with self._writing:
+            if not (folder / "task.json").exists():
+                folder.mkdir(parents=True, exist_ok=True)
+                files["task.json"] = line({"format": FORMAT, **facts, "digest": digest}, indent=2)
+                for name, content in files.items():
+                    write_whole(folder / name, content)
+        return digest
+
+    def transcript(self, key: Key) -> Transcript:
+        return Transcript(self.path / EPISODES / f"{key[0]}-r{key[1]}")
+
+    def set_aside(self, transcript: Transcript) -> Transcript:
+        """Keep an attempt that cannot go on under another name, and begin afresh."""
+        folder = transcript.folder
+        names = (folder.with_name(f"{folder.name}.abandoned-{number}") for number in count(1))
+        folder.rename(next(name for name in names if not name.exists()))
+        return Transcript(folder)
+
+    def spent(self) -> Usage:
+        """On every attempt, finished or not."""
+        return total(Transcript(folder).usage for folder in self.path.glob(f"{EPISODES}/*/"))
+
+    def save(self, task: Task, repeat: int, transcript: Transcript, outcome: Grade | str) -> Record:
+        row = rows.row(task, self.keep_task(task), repeat, self.settings, transcript, outcome)
+        with self._writing:
+            replaces = (task.id, repeat) in self.rows
+            self.rows[task.id, repeat] = row
+            if replaces:
+                self._write_rows()
+            else:
+                append_line(self.path / RESULTS, row)
+            if not self.missing:
+                self._write_manifest()
+        return row
+
+    def close(self) -> None:
+        with self._writing:
+            self._lock.release()
+
+    def _files(self, task: Task) -> dict[str, bytes]:
+        return {"prompt.md": task.prompt(self.settings.budget).encode(), **task.files()}
+
+    def _read_rows(self) -> dict[Key, Record]:
+        found = read_lines(self.path / RESULTS)
+        for number, row in enumerate(found, 1):
+            require_format(row, rows.FORMAT, place := f"{self.path / RESULTS}: row {number}")
+            if absent := {"task_id", "repeat", "tier", "reward", "solved", "verdict", "error"} - set(row):
+                raise InputError(printable(f"{place}: it has no {min(absent)}"))
+        return {(row["task_id"], row["repeat"]): row for row in found}
+
+    def _write_rows(self) -> None:
+        write_whole(self.path / RESULTS, b"".join(map(line, self.rows.values())))
+
+    def _write_manifest(self) -> None:
+        manifest = {
+            "format": FORMAT,
+            "started": self._started,
+            "settings": asdict(self.settings),
+            "partial": self.missing > 0 or not self.planned,
+            "tasks": self.planned,
+        }
+        write_whole(self.path / MANIFEST, line(manifest, indent=2))
+
+
+def _digest(files: dict[str, bytes]) -> str:
+    parts = (f"{name} {hashlib.sha256(content).hexdigest()}\n" for name, content in sorted(files.items()))
+    return hashlib.sha256("".join(parts).encode()).hexdigest()[:16]

@@ -1,0 +1,59 @@
+"""One row of `results.jsonl`."""
+
+from functools import cache
+from importlib.metadata import PackageNotFoundError, version
+
+from steelenv.runner.family import Grade, Task
+from steelenv.runner.results.files import Record
+from steelenv.runner.results.settings import Settings
+from steelenv.runner.results.transcript import Transcript
+
+FORMAT = 1
+_LIBRARIES = ("steelenv", "cadquery", "cadquery-ocp", "pydantic-ai-slim")
+
+
+def row(
+    task: Task, digest: str, repeat: int, settings: Settings, transcript: Transcript, outcome: Grade | str
+) -> Record:
+    """The outcome is a grade, or an error's message. An error has no reward, not a reward of 0."""
+    grade = None if isinstance(outcome, str) else outcome
+    folder = "/".join(transcript.folder.parts[-2:])
+    return {
+        "format": FORMAT,
+        "task_id": task.id,
+        "repeat": repeat,
+        "family": task.family,
+        "tier": task.tier,
+        "kind": task.kind,
+        "split": task.split,
+        "task_version": task.version,
+        "task_digest": digest,
+        "model": settings.model,
+        "harness": settings.harness,
+        "isolation": settings.isolation,
+        "budget": settings.budget,
+        "effort": settings.effort,
+        "reward": grade and grade.reward,
+        "solved": grade and grade.solved,
+        "gates": dict(grade.gates) if grade else {},
+        "checks": grade.to_dict()["checks"] if grade else {},
+        "verdict": grade and str(grade),
+        "error": None if grade else outcome,
+        "stop": transcript.last("stop"),
+        "turns": len(transcript.of("turn") or transcript.of("call")),
+        "tool_calls": settings.budget - transcript.last("calls_left", settings.budget),
+        "api_calls": len(transcript.of("turn")) + len(transcript.of("failed_request")),
+        "seconds": transcript.last("seconds", 0),
+        "usage": transcript.usage,
+        "folder": folder,
+        "submission": {name: f"{folder}/{file}" for name, file in transcript.last("submission", {}).items()},
+        "versions": {name: _version(name) for name in _LIBRARIES},
+    }
+
+
+@cache
+def _version(name: str) -> str | None:
+    try:
+        return version(name)
+    except PackageNotFoundError:  # conda names some of them otherwise
+        return None

@@ -1,0 +1,140 @@
+"""An episode that writes itself down as it goes, and can be taken up again from what it wrote."""
+
+import json
+import threading
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from steelenv.runner.episode import Episode
+from steelenv.runner.family import Files, Reply, Task
+from steelenv.runner.results.files import Record, append_line, line, read_lines, require_format, write_whole
+from steelenv.runner.results.usage import Usage, total
+from steelenv.runner.sandbox.client import Sandbox
+
+FORMAT = 1
+NAME = "transcript.jsonl"
+
+
+class Halted(BaseException):
+    """The run is stopping, and the episode is left as it is. An agent's `except Exception` lets this by."""
+
+
+class Transcript:
+    """A folder with one event a line, and each picture and submission in a file beside it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.events = read_lines(folder / NAME)
+        if self.events:
+            require_format(self.events[0], FORMAT, folder / NAME)
+        self._is_whole = False
+
+    def of(self, kind: str) -> list[Record]:
+        return [event for event in self.events if event["event"] == kind]
+
+    def last(self, field: str, default: Any = None) -> Any:
+        return next((e[field] for e in reversed(self.events) if e.get(field) is not None), default)
+
+    @property
+    def usage(self) -> Usage:
+        return total(event["usage"] for event in self.events if "usage" in event)
+
+    def replies(self) -> Iterator[Reply]:
+        for event in self.of("call"):
+            images = tuple((self.folder / name).read_bytes() for name in event["images"])
+            yield Reply(event["text"], images, event["is_error"])
+
+    def submission(self) -> Files:
+        return {name: (self.folder / file).read_bytes() for name, file in self.last("submission", {}).items()}
+
+    def keep(self, files: Files) -> dict[str, str]:
+        """Save the files of the next call, and give their names on disk."""
+        names = {name: f"{len(self.of('call')) + 1:02}-{name}" for name in files}
+        for name, content in files.items():
+            write_whole(self.folder / names[name], content)
+        return names
+
+    def add(self, event: Record) -> None:
+        if not self._is_whole:  # a kill may have left half a line
+            self.folder.mkdir(parents=True, exist_ok=True)
+            write_whole(self.folder / NAME, b"".join(map(line, self.events)))
+            self._is_whole = True
+        append_line(self.folder / NAME, event)
+        self.events.append(event)
+
+
+class RecordedEpisode(Episode):
+    def __init__(
+        self,
+        task: Task,
+        budget: int,
+        sandbox: Sandbox,
+        transcript: Transcript,
+        max_seconds: float | None = None,
+        halted: threading.Event | None = None,
+        pay: Callable[[Usage], None] = lambda _: None,
+    ) -> None:
+        super().__init__(task, budget, sandbox=sandbox)
+        self.transcript, self._max_seconds, self._pay = transcript, max_seconds, pay
+        self._halted = halted or threading.Event()
+        self._zero = time.monotonic() - transcript.last("seconds", 0)
+        if transcript.events:
+            self.calls_left, self._stop = transcript.last("calls_left"), transcript.last("stop")
+            self._open(transcript.submission())
+        else:
+            start = {"task_id": task.id, "prompt": self.prompt, "tools": self.tools, "calls_left": budget}
+            self.record("start", format=FORMAT, **start)
+
+    @property
+    def seconds_left(self) -> float | None:
+        return self._max_seconds and self._max_seconds - (time.monotonic() - self._zero)
+
+    def excuse(self, seconds: float) -> None:
+        """Take time that was lost through no fault of the model's off its clock."""
+        self._zero += seconds
+
+    def record(self, kind: str, **fields: Any) -> None:
+        self.transcript.add({"event": kind, "seconds": round(time.monotonic() - self._zero, 3), **fields})
+        if "usage" in fields:
+            self._pay(fields["usage"])
+
+    def finish(self, reason: str) -> None:
+        """End it for a reason other than `submit` or the budget, unless it has ended."""
+        with self._lock:
+            if not self.done:
+                self._end(reason)
+                self.record("end", stop=reason)
+
+    def answer(self, name: str, arguments: object) -> Reply:
+        with self._lock:
+            if self._halted.is_set():
+                raise Halted
+            if (left := self.seconds_left) is not None and left <= 0:
+                self.finish("time")
+            before = self._attempt.submission
+            reply = super().answer(name, arguments)
+            pictures = {f"picture-{n}.png": image for n, image in enumerate(reply.images, 1)}
+            changed = self._attempt.submission != before
+            self.record(
+                "call",
+                name=name,
+                arguments=_plain(arguments),
+                text=reply.text,
+                images=list(self.transcript.keep(pictures).values()),
+                is_error=reply.is_error,
+                calls_left=self.calls_left,
+                submission=self.transcript.keep(self._attempt.submission) if changed else None,
+                stop=self._stop,
+            )
+            return reply
+
+
+def _plain(arguments: object) -> Any:
+    """As JSON data where they are valid, and as text where not."""
+    try:
+        parsed = json.loads(arguments) if isinstance(arguments, str) else arguments
+        return json.loads(json.dumps(parsed, allow_nan=False))
+    except (TypeError, ValueError, RecursionError):
+        return str(arguments)

@@ -1,0 +1,244 @@
+"""`Sandbox.run`: hands a request to a program in a child process, and watches that process from outside.
+
+A program is a module with `main(request) -> bytes`. The request goes in as a pickle; only bytes come back.
+"""
+
+import atexit
+import os
+import pickle
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from steelenv.errors import HarnessError, InputError
+from steelenv.runner.sandbox.grants import grants_without
+from steelenv.runner.sandbox.launch import NO_START, Forked, Server, Spawned, last_line, spawn
+from steelenv.runner.sandbox.order import ANSWER, MB, ORDER, OUTPUT, RAISED, READY, SCRATCH, Caps, Order
+
+ISOLATIONS = ("full", "process")
+CAPS = Caps()
+CAN_FORK = sys.platform == "linux"
+_SHOWN = 2000
+"""How many bytes are kept from each end of the output."""
+_PROBE = "steelenv.runner.sandbox.probe"
+
+Process = Forked | Spawned
+
+
+@dataclass(frozen=True)
+class Outcome:
+    answer: bytes
+    output: str
+    fault: str = ""
+    """Why there is no answer, as in "ran past its 45 seconds"."""
+    raised: bool = False
+    """Whether the program let an exception out. In a program of ours, that is our bug."""
+
+
+class Sandbox:
+    """Safe to share between threads."""
+
+    def __init__(self, isolation: str = "full", hidden: Iterable[Path] = ()) -> None:
+        """`hidden` names folders that must stay unread even if they lie among Python's own."""
+        if isolation not in ISOLATIONS:
+            raise InputError(f"there is no sandbox {isolation!r}; choose from {', '.join(ISOLATIONS)}")
+        self.isolation = isolation
+        self._hidden = frozenset(path.resolve() for path in hidden)
+        self._closed = False
+        self._start_afresh()
+        if isolation == "full":
+            self._probe()
+
+    def _start_afresh(self) -> None:
+        self._owner = os.getpid()
+        self._lock = threading.Lock()
+        self._slots = threading.Semaphore(max(4, _cores()))
+        self._servers: dict[str, Server] = {}
+        self._spawned: set[Spawned] = set()
+
+    def _probe(self) -> None:
+        try:
+            if sys.platform != "linux":
+                raise HarnessError("that needs Linux")
+            if fault := self.run(_PROBE, None).fault:
+                raise HarnessError(f"a trial process {fault}")
+        except HarnessError as error:
+            raise HarnessError(
+                f"this kernel cannot confine submitted code ({str(error).removeprefix(NO_START)}). "
+                "To run it with your own rights, choose the `process` sandbox: "
+                "--steelenv-sandbox=process, or --sandbox=process for a steelenv command"
+            ) from None
+        finally:
+            if server := self._servers.pop(_PROBE, None):
+                server.close()
+
+    def warm(self, programs: Iterable[str]) -> None:
+        """Start their servers side by side, without waiting."""
+        for program in programs if CAN_FORK else ():
+            self._server(program)
+
+    def await_servers(self) -> None:
+        """Raise if one that is warming cannot start."""
+        for server in list(self._servers.values()):
+            server.await_start()
+
+    def run(
+        self, program: str, request: Any, lend: Mapping[str, Path] | None = None, caps: Caps | None = None
+    ) -> Outcome:
+        """`lend` names files that the program finds, read-only, in its working folder."""
+        caps = caps or CAPS
+        lent = {name: path.resolve() for name, path in (lend or {}).items()}
+        server = self._server(program) if CAN_FORK else None
+        try:
+            with self._slots, tempfile.TemporaryDirectory(dir=server.root if server else None) as name:
+                folder = Path(name)
+                self._write_order(folder, request, lent, caps)
+                process = server.fork(folder) if server else self._spawn(program, folder)
+                try:
+                    fault = _watch(process, folder, caps)
+                finally:
+                    process.kill()
+                    self._spawned.discard(process)
+                status = process.wait()
+                self._require_open()
+                return _outcome(folder, status, fault, caps)
+        except OSError as error:
+            raise HarnessError(f"the sandbox cannot run a job: {error}") from None
+
+    def close(self) -> None:
+        """End every process at once. Jobs under way raise `HarnessError`."""
+        if self._owner != os.getpid():
+            return
+        with self._lock:
+            self._closed = True
+        for process in list(self._spawned):
+            process.kill()
+        for server in self._servers.values():
+            server.close()
+
+    def _require_open(self) -> None:
+        if self._closed:
+            raise HarnessError("the sandbox is closed")
+
+    def _server(self, program: str) -> Server:
+        if self._owner != os.getpid():  # a forked worker must not wait on its parent's locks
+            self._start_afresh()
+        with self._lock:
+            self._require_open()
+            if (server := self._servers.get(program)) and server.process.poll() is None:
+                return server
+            if server:
+                server.close()
+            self._servers[program] = Server(program, self.isolation)
+            return self._servers[program]
+
+    def _spawn(self, program: str, folder: Path) -> Spawned:
+        with self._lock:
+            self._require_open()
+            self._spawned.add(process := spawn(program, self.isolation, folder))
+            return process
+
+    def _write_order(self, folder: Path, request: Any, lent: dict[str, Path], caps: Caps) -> None:
+        (folder / OUTPUT).touch()
+        (folder / SCRATCH).mkdir()
+        grants = None
+        if self.isolation == "full":
+            grants = grants_without(self._hidden | {Path.cwd(), folder.parent.parent})
+            grants = replace(grants, files=(*grants.files, *map(str, lent.values())))
+        for name, path in lent.items():
+            if grants:
+                (folder / SCRATCH / name).symlink_to(path)
+            else:
+                shutil.copyfile(path, folder / SCRATCH / name)
+        (folder / ORDER).write_bytes(pickle.dumps(Order(request, caps, grants)))
+
+
+_SHARING = threading.Lock()
+
+
+def shared_sandbox(isolation: str) -> Sandbox:
+    """One for the whole process, so that episodes share its warm servers."""
+    with _SHARING:
+        return _shared(isolation)
+
+
+@cache
+def _shared(isolation: str) -> Sandbox:
+    sandbox = Sandbox(isolation)
+    atexit.register(sandbox.close)
+    return sandbox
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def _watch(process: Process, folder: Path, caps: Caps) -> str:
+    """Wait until it ends, or say which cap it has passed."""
+    deadline = time.monotonic() + 2 * caps.seconds
+    while time.monotonic() < deadline:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(0.1)
+            return _excess(folder, caps)
+        if fault := _excess(folder, caps, _bytes_written(process.pid)):
+            return fault
+    return f"did not finish in {2 * caps.seconds} seconds"
+
+
+def _bytes_written(pid: int) -> int:
+    """This counts files that the process has already removed, but may still hold open."""
+    try:
+        return int(Path(f"/proc/{pid}/io").read_bytes().split()[3])
+    except (OSError, IndexError):
+        return 0
+
+
+def _excess(folder: Path, caps: Caps, written: int = 0) -> str:
+    kept = 0
+    with suppress(OSError), os.scandir(folder / SCRATCH) as entries:
+        kept += (folder / OUTPUT).stat().st_size
+        for count, entry in enumerate(entries, 1):
+            if count > caps.files:
+                return f"made more than {caps.files} files"
+            with suppress(FileNotFoundError):
+                kept += entry.stat(follow_symlinks=False).st_size
+    return f"printed or wrote more than {caps.written // MB} MB" if max(kept, written) > caps.written else ""
+
+
+def _outcome(folder: Path, status: int, fault: str, caps: Caps) -> Outcome:
+    output = _ends(folder / OUTPUT)
+    if not (folder / READY).exists() or not (folder / READY).stat().st_size:
+        raise HarnessError(f"the sandbox could not be set up: {last_line(output)}")
+    size = (folder / ANSWER).stat().st_size
+    if not fault and size > caps.answer:
+        fault = f"gave a result of more than {caps.answer // MB} MB"
+    if not fault and status == 0 and size:
+        return Outcome((folder / ANSWER).read_bytes(), output)
+    return Outcome(b"", output, fault or _ending(status, caps), not fault and status == RAISED)
+
+
+def _ending(status: int, caps: Caps) -> str:
+    if status >= 0:
+        return f"exited with status {status} before it gave a result"
+    if status == -signal.SIGXCPU:
+        return f"ran past its {caps.seconds} seconds of processor time"
+    return f"crashed ({signal.strsignal(-status)}), through a fault in a library or for want of memory"
+
+
+def _ends(path: Path) -> str:
+    with path.open("rb") as file:
+        text = file.read(_SHOWN)
+        if (left_out := path.stat().st_size - 2 * _SHOWN) > 0:
+            file.seek(-_SHOWN, os.SEEK_END)
+            text += f"\n[{left_out:,} bytes left out]\n".encode()
+        return (text + file.read(_SHOWN)).decode("utf-8", "replace")

@@ -1,0 +1,139 @@
+"""Starts a job's process: warm from a fork server on Linux, and cold elsewhere, where fork is unsafe."""
+
+import json
+import os
+import selectors
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from steelenv.errors import HarnessError, printable
+from steelenv.runner.sandbox.grants import PACKAGE, package_folders
+from steelenv.runner.sandbox.order import OUTPUT, PASSED
+
+_SET = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+_START = """\
+import json, sys
+packages, ours = json.loads(sys.argv[1])
+sys.path.append(ours)
+import steelenv
+sys.path[-1:] = packages
+from steelenv.runner.sandbox.server import main
+main(*sys.argv[2:])
+"""
+_START_SECONDS = 600
+NO_START = "the sandbox's server did not start: "
+
+
+class Spawned(subprocess.Popen[bytes]):
+    def kill(self) -> None:
+        """With its children, which an unconfined process may have."""
+        super().kill()
+        if sys.platform != "win32":
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.pid, signal.SIGKILL)
+
+
+def _python(*arguments: str, **options: Any) -> Spawned:
+    """A fresh interpreter, which sees neither the user's environment nor their folders."""
+    paths = json.dumps([list(map(str, package_folders())), str(PACKAGE.parent)])
+    return Spawned(
+        [sys.executable, "-sSPu", "-Xutf8", "-c", _START, paths, *arguments],
+        env={name: os.environ[name] for name in PASSED if name in os.environ} | _SET,
+        stderr=subprocess.STDOUT,
+        start_new_session=True,  # Ctrl-C is for the client, which then ends this
+        **options,
+    )
+
+
+def last_line(output: str) -> str:
+    return printable(output.strip().rpartition("\n")[2][:500]) or "it printed nothing"
+
+
+def spawn(program: str, isolation: str, folder: Path) -> Spawned:
+    with (folder / OUTPUT).open("ab") as output:
+        return _python(program, isolation, cwd=folder, stdin=subprocess.DEVNULL, stdout=output)
+
+
+class Server:
+    def __init__(self, program: str, isolation: str) -> None:
+        self.root = Path(tempfile.mkdtemp(prefix="steelenv-")).resolve()
+        self.control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self.control.settimeout(_START_SECONDS)
+        with theirs, (self.root / "log").open("wb") as log:
+            self.process = _python(
+                program, isolation, str(self.root), cwd=self.root, stdin=theirs, stdout=log
+            )
+
+    def await_start(self) -> None:
+        """The server's one message stays unread, so that any thread can wait for it."""
+        with suppress(OSError):
+            if self.control.recv(1, socket.MSG_PEEK):
+                return
+        cause = "it was stopped"
+        with suppress(OSError):
+            cause = last_line((self.root / "log").read_text("utf-8", "replace"))
+        raise HarnessError(f"{NO_START}{cause}")
+
+    def fork(self, folder: Path) -> "Forked":
+        self.await_start()
+        line, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        descriptor = os.open(folder, os.O_RDONLY)
+        with theirs, suppress(OSError):  # the line will say that the server is gone
+            socket.send_fds(self.control, [b"1"], [descriptor, theirs.fileno()])
+        os.close(descriptor)
+        return Forked(line)
+
+    def close(self) -> None:
+        # One that is still importing hears nothing, and has no children.
+        has_started = self.control.fileno() >= 0 and _is_readable(self.control)
+        with suppress(OSError):
+            self.control.shutdown(socket.SHUT_RDWR)
+        self.control.close()
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(5 * has_started)
+        if self.process.poll() is None:
+            self.process.kill()
+            self.process.wait()
+        shutil.rmtree(self.root, ignore_errors=True)
+
+
+class Forked:
+    """A server's child, with as much of `Popen`'s interface as the client uses."""
+
+    def __init__(self, line: socket.socket) -> None:
+        self.line = line
+        self.status: int | None = None
+        self.pid = self._hear(None)
+
+    def wait(self, timeout: float | None = None) -> int:
+        if self.status is None:
+            self.status = self._hear(timeout)
+            self.line.close()
+        return self.status
+
+    def kill(self) -> None:
+        with suppress(OSError):
+            self.line.shutdown(socket.SHUT_WR)
+
+    def _hear(self, timeout: float | None) -> int:
+        try:
+            self.line.settimeout(timeout)
+            return int(self.line.recv(32))
+        except TimeoutError:
+            raise subprocess.TimeoutExpired("", timeout or 0) from None
+        except (OSError, ValueError):
+            self.line.close()
+            raise HarnessError("the sandbox's server ended in the middle of a job") from None
+
+
+def _is_readable(connection: socket.socket) -> bool:
+    with selectors.DefaultSelector() as selector:
+        selector.register(connection, selectors.EVENT_READ)
+        return bool(selector.select(0))

@@ -1,0 +1,5 @@
+"""A program that does nothing. If it answers, the kernel confined it."""
+
+
+def main(request: None) -> bytes:
+    return b"confined"

@@ -1,0 +1,226 @@
+"""A server on loopback that streams each provider's wire format, and plays as a test tells it to."""
+
+import json
+import sys
+import threading
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from steelenv.families.modelling.table import source_from_tables
+
+MODELS = {
+    "anthropic": "anthropic:claude-sonnet-5-5",
+    "responses": "openai-responses:gpt-6.1-sol",
+    "chat": "openai:gpt-4o",
+    "gemini": "gemini:gemini-3.1-pro-preview",
+}
+INPUT, CACHED, OUTPUT = 1000, 400, 100
+SIGNATURE = "c2lnbmVk"
+
+
+@dataclass
+class Turn:
+    calls: list = field(default_factory=list)
+    """Names and arguments. Arguments that are text go on the wire as they are."""
+    text: str = ""
+    thinking: str = ""
+    stop: str = ""
+    cut: bool = False
+    """Whether the stream ends before its last events."""
+    metered: bool = True
+
+
+@dataclass
+class Refusal:
+    status: int
+    message: str = "Try again later."
+    code: str = ""
+    retry_after: str = "0"
+
+
+@dataclass
+class Request:
+    wire: str
+    body: dict
+    headers: dict
+
+    @property
+    def messages(self):
+        return self.body.get("messages") or self.body.get("input") or self.body["contents"]
+
+    @property
+    def prompt(self):
+        first = self.messages[0]
+        content = first.get("content") or first["parts"]
+        return content if isinstance(content, str) else content[0]["text"]
+
+    @property
+    def turn(self):
+        """How many replies the history holds."""
+        ours = [
+            m.get("role") in ("assistant", "model") or m.get("type") in ("function_call", "reasoning")
+            for m in self.messages
+        ]
+        return sum(now and not before for before, now in zip([False, *ours], ours, strict=False))
+
+
+def solve(request):
+    """Build from the prompt's tables, look at the part, and submit."""
+    build = ("run_cadquery", {"code": source_from_tables(request.prompt)})
+    return Turn([[build], [("render_part", {})], [("submit", {})]][request.turn], thinking="Hm.")
+
+
+class StandIn(ThreadingHTTPServer):
+    request_queue_size = 128
+
+    def __init__(self, play=solve):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.play, self.greet = play, lambda request: Turn(text="OK")
+        self.requests = []
+        """Those of episodes, without the one that a run begins with."""
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def url(self, wire="chat"):
+        return f"http://127.0.0.1:{self.server_port}{'/v1' * (wire in ('chat', 'responses'))}"
+
+    def flags(self, wire="chat"):
+        return [f"--steelenv-model={MODELS[wire]}", f"--steelenv-base-url={self.url(wire)}"]
+
+    def handle_error(self, request, client_address):
+        if not isinstance(sys.exception(), ConnectionError):  # a client may hang up
+            super().handle_error(request, client_address)
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        path = self.path.partition("?")[0]
+        wire = next(wire for end, wire in PATHS.items() if path.endswith(end))
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        request = Request(wire, body, {name.lower(): value for name, value in self.headers.items()})
+        if request.prompt.startswith("Say OK"):
+            reply = self.server.greet(request)
+        else:
+            self.server.requests.append(request)
+            reply = self.server.play(request)
+        if isinstance(reply, Refusal):
+            self.refuse(reply, wire)
+            return
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        model = body.get("model") or path.rpartition("/")[2].partition(":")[0]
+        calls = [(f"call_{request.turn}_{n}", *call) for n, call in enumerate(reply.calls)]
+        events = list(STREAMS[wire](reply, calls, model))
+        for event in (
+            events[: -3 if wire == "chat" else -2 if wire == "anthropic" else -1] if reply.cut else events
+        ):
+            name = f"event: {event['type']}\n" if "type" in event else ""
+            self.wfile.write(f"{name}data: {json.dumps(event) if event else '[DONE]'}\n\n".encode())
+
+    def refuse(self, refusal, wire):
+        error = {"message": refusal.message, "type": refusal.code, "code": refusal.code}
+        if wire == "gemini":
+            error = {"message": refusal.message, "status": refusal.code, "code": refusal.status}
+        self.send_response(refusal.status)
+        self.send_header("Content-Type", "application/json")
+        if refusal.retry_after:
+            self.send_header("Retry-After", refusal.retry_after)
+        self.end_headers()
+        self.wfile.write(json.dumps({"type": "error", "error": error}).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+def text_of(arguments):
+    return arguments if isinstance(arguments, str) else json.dumps(arguments)
+
+
+def anthropic(turn, calls, model):
+    usage = {"input_tokens": INPUT - CACHED - 50, "cache_read_input_tokens": CACHED, "output_tokens": 1}
+    usage["cache_creation_input_tokens"] = 50
+    message = {"id": "msg_1", "type": "message", "role": "assistant", "model": model, "content": []}
+    yield {"type": "message_start", "message": message | {"usage": usage}}
+    blocks = []
+    if turn.thinking:
+        deltas = [("thinking_delta", "thinking", turn.thinking), ("signature_delta", "signature", SIGNATURE)]
+        blocks.append(({"type": "thinking", "thinking": "", "signature": ""}, deltas))
+    if turn.text:
+        blocks.append(({"type": "text", "text": ""}, [("text_delta", "text", turn.text)]))
+    for id_, name, arguments in calls:
+        block = {"type": "tool_use", "id": id_, "name": name, "input": {}}
+        blocks.append((block, [("input_json_delta", "partial_json", text_of(arguments))]))
+    for index, (block, deltas) in enumerate(blocks):
+        yield {"type": "content_block_start", "index": index, "content_block": block}
+        for kind, key, value in deltas:
+            yield {"type": "content_block_delta", "index": index, "delta": {"type": kind, key: value}}
+        yield {"type": "content_block_stop", "index": index}
+    stop = turn.stop or ("tool_use" if calls else "end_turn")
+    yield {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": {"output_tokens": OUTPUT}}
+    yield {"type": "message_stop"}
+
+
+def responses(turn, calls, model):
+    response = {"id": "resp_1", "object": "response", "created_at": 1.7e9, "model": model, "output": []}
+    yield {"type": "response.created", "response": response | {"status": "in_progress"}}
+    items = []
+    if turn.thinking:
+        items.append({"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": SIGNATURE})
+    if turn.text:
+        content = [{"type": "output_text", "text": turn.text, "annotations": []}]
+        items.append({"type": "message", "id": "msg_1", "role": "assistant", "content": content})
+    for id_, name, arguments in calls:
+        call = {"type": "function_call", "id": f"fc_{id_}", "call_id": id_, "name": name}
+        items.append(call | {"arguments": text_of(arguments)})
+    for index, item in enumerate(items):
+        yield {"type": "response.output_item.added", "output_index": index, "item": item}
+        if item["type"] == "message":
+            delta = {"item_id": item["id"], "output_index": index, "content_index": 0, "delta": turn.text}
+            yield {"type": "response.output_text.delta", **delta}
+        yield {"type": "response.output_item.done", "output_index": index, "item": item}
+    usage = {"input_tokens": INPUT, "output_tokens": OUTPUT, "total_tokens": INPUT + OUTPUT}
+    usage |= {
+        "input_tokens_details": {"cached_tokens": CACHED},
+        "output_tokens_details": {"reasoning_tokens": 0},
+    }
+    done = {"status": "completed", "output": items, "usage": usage}
+    yield {"type": "response.completed", "response": response | done}
+
+
+def chat(turn, calls, model):
+    chunk = {"id": "chat_1", "object": "chat.completion.chunk", "created": 1_700_000_000, "model": model}
+    deltas = [{"role": "assistant"}]
+    deltas += [
+        {key: text} for key, text in (("reasoning_content", turn.thinking), ("content", turn.text)) if text
+    ]
+    for index, (id_, name, arguments) in enumerate(calls):
+        function = {"name": name, "arguments": text_of(arguments)}
+        deltas.append({"tool_calls": [{"index": index, "id": id_, "type": "function", "function": function}]})
+    for delta in deltas:
+        yield chunk | {"choices": [{"index": 0, "delta": delta}]}
+    stop = turn.stop or ("tool_calls" if calls else "stop")
+    yield chunk | {"choices": [{"index": 0, "delta": {}, "finish_reason": stop}]}
+    usage = {"prompt_tokens": INPUT, "completion_tokens": OUTPUT, "total_tokens": INPUT + OUTPUT}
+    if turn.metered:
+        yield chunk | {"choices": [], "usage": usage | {"prompt_tokens_details": {"cached_tokens": CACHED}}}
+    yield {}
+
+
+def gemini(turn, calls, model):
+    parts = [{"text": turn.text}] if turn.text else []
+    parts += [{"functionCall": {"id": id_, "name": name, "args": args}} for id_, name, args in calls]
+    if turn.thinking:
+        parts[0]["thoughtSignature"] = SIGNATURE
+    usage = {"promptTokenCount": INPUT, "cachedContentTokenCount": CACHED, "candidatesTokenCount": OUTPUT}
+    chunk = {"modelVersion": model, "responseId": "resp_1", "usageMetadata": usage}
+    yield chunk | {"candidates": [{"content": {"role": "model", "parts": parts}}]}
+    last = {"content": {"role": "model", "parts": [{"text": ""}]}, "finishReason": turn.stop or "STOP"}
+    yield chunk | {"candidates": [last]}
+
+
+STREAMS = {"anthropic": anthropic, "responses": responses, "chat": chat, "gemini": gemini}
+PATHS = {"/messages": "anthropic", "/responses": "responses", "/completions": "chat", "Content": "gemini"}

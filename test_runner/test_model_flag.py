@@ -1,0 +1,167 @@
+"""`pytest --steelenv-model`, in real pytest processes outside this repository."""
+
+import json
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from xml.etree import ElementTree
+
+import psutil
+import pytest
+
+from steelenv.runner.results.files import read_lines
+from test_runner.processes import is_gone
+from test_runner.stand_in import Refusal, Turn, solve
+
+L0 = "--steelenv-tier=L0"
+
+
+def rows(pytester, name="out"):
+    return read_lines(pytester.path / name / "results.jsonl")
+
+
+def test_a_run_in_someone_elses_project(pytester, server, drawn_job):
+    pytester.makeconftest("raise RuntimeError('their conftest')")
+    pytester.makeini("[pytest]\naddopts = --their-flag -m slow\nfilterwarnings = error")
+    pytester.makepyfile("def test_theirs():\n    assert False")
+    looks = Turn([("read_pdf_page", {}), ("submit", {})])
+    server.play = lambda request: looks if "PDF" in request.prompt else solve(request)
+
+    result = pytester.runpytest_subprocess(
+        *server.flags(), "--steelenv-project", drawn_job, "--steelenv-repeats", "2", "-n", "2", "-v"
+    )
+
+    result.assert_outcomes(passed=2, failed=2)
+    result.stdout.fnmatch_lines_random(
+        [
+            "*J7-p1-L1-r2 PASSED*",
+            "builds: no build gave a solid",
+            "4/4 episodes, 2 solved, 0 errors, cost $0.02",
+            "L1  * 2 * 2 * 100.0% * 1.000 * 0",
+            "all * 4 * 2 *  50.0% * 0.500 * 0",
+            "Tokens: 8,000 in, 800 out. Cost: $0.02.",
+        ]
+    )
+    assert not any(word in result.stdout.str() for word in ("workers", "partial", "Traceback"))
+    (run,) = (pytester.path / "steelenv-runs").iterdir()
+    assert sorted((row["tier"], row["repeat"]) for row in rows(pytester, run)) == [
+        (tier, repeat) for tier in ("L1", "L3") for repeat in (1, 2)
+    ]
+    assert len(list(run.glob("episodes/*L3*/01-picture-1.png"))) == 2
+
+
+def test_errors_stand_apart_and_are_all_that_lf_and_resume_play_again(pytester, server):
+    server.play = lambda request: Refusal(400) if "| p2 |" in request.prompt else solve(request)
+    flags = [*server.flags(), L0, "--steelenv-out=out", "--steelenv-min-pass=0.5"]
+
+    result = pytester.runpytest_subprocess(*flags, "--junitxml=junit.xml")
+
+    result.assert_outcomes(passed=6, errors=1)
+    result.stdout.fnmatch_lines(["L0 * 6 * 6 * 100.0% * 1.000 * 1", "*is not met.", "To finish it, add:*"])
+    suite = ElementTree.parse(pytester.path / "junit.xml").find("testsuite")
+    assert (result.ret, suite.get("tests"), suite.get("errors"), suite.get("failures")) == (1, "7", "1", "0")
+
+    server.play, server.requests = solve, []
+    pytester.runpytest_subprocess(*flags, "--steelenv-resume", "--lf").assert_outcomes(passed=1)
+    assert ([row["solved"] for row in rows(pytester)], len(server.requests)) == ([True] * 7, 3)
+
+
+def test_the_limit_comes_after_every_other_filter(pytester):
+    result = pytester.runpytest_subprocess(
+        "--steelenv-model=mutant:square_cope_corners", "-k", "beam and not b1-", "--steelenv-limit=2",
+        "--steelenv-out=out", "--steelenv-budget=1", "--steelenv-min-pass=0",
+    )  # fmt: skip
+
+    assert (result.ret, result.parseoutcomes()["failed"]) == (0, 2)
+    result.stdout.fnmatch_lines(
+        ["outline_shape: *, near x=* mm off (limit 1)", "This run is partial: it has 2 of*"]
+    )
+    assert {(row["kind"], row["stop"], row["isolation"]) for row in rows(pytester)} == {
+        ("beam", "budget", "full")
+    }
+    assert json.loads((pytester.path / "out" / "run.json").read_text())["partial"]
+
+
+def test_x_stops_at_the_first_failure(pytester, server):
+    server.play = lambda request: Turn([("submit", {})])
+    flags = ["--steelenv-out=out", "--steelenv-concurrency=1", "--steelenv-sandbox=process", "-x"]
+    pytester.runpytest_subprocess(*server.flags(), *flags).assert_outcomes(failed=1)
+    assert [row["isolation"] for row in rows(pytester)] == ["process"]
+
+
+def test_the_cost_limit_is_an_interruption(pytester, server):
+    result = pytester.runpytest_subprocess(
+        *server.flags(), "--steelenv-max-cost=0.01", "--steelenv-min-pass=0"
+    )
+    assert (result.ret, result.parseoutcomes()["passed"]) == (pytest.ExitCode.INTERRUPTED, 1)
+    result.stdout.fnmatch_lines(["*the run has spent $0.01, and its cost limit is $0.01*"])
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_a_run_that_is_stopped_leaves_no_process_and_is_resumed(pytester, server, how):
+    """One episode waits on the network, one on a build that never ends, and the rest are done."""
+    over = threading.Event()
+
+    def play(request):
+        if "| p1 |" in request.prompt and request.turn == 1:
+            over.wait()
+        if "| p2 |" in request.prompt and request.turn == 0:
+            while len(rows(pytester)) < 5:
+                time.sleep(0.02)
+            return Turn([("run_cadquery", {"code": "while True: pass"})])
+        return solve(request)
+
+    server.play = play
+    command = [sys.executable, "-m", "pytest", *server.flags(), L0, "--steelenv-out=out"]
+    # A shell's background job ignores SIGINT, and would pass that on.
+    heed = lambda: signal.signal(signal.SIGINT, signal.default_int_handler)  # noqa: E731
+    with psutil.Popen(command, stdout=subprocess.PIPE, text=True, preexec_fn=heed) as run:
+        while len(rows(pytester)) < 5 or len(family := run.children(recursive=True)) < 3:
+            assert run.poll() is None
+            time.sleep(0.02)
+        run.send_signal(how)
+        output = run.communicate(timeout=30)[0]
+    over.set()
+    assert all(is_gone(process.pid) for process in family)
+    assert ("To finish it, add: --steelenv-resume --steelenv-out=out" in output) == (how == signal.SIGINT)
+    assert len(rows(pytester)) == 5
+
+    # Resuming would run the endless build again, so take that turn back.
+    transcript = pytester.path / "out" / "episodes" / "S1-p2-L0-r1" / "transcript.jsonl"
+    transcript.write_text(transcript.read_text().splitlines(keepends=True)[0])
+    server.play, server.requests = solve, []
+    pytester.runpytest_subprocess(*command[3:], "--steelenv-resume").assert_outcomes(passed=7)
+    assert (len(rows(pytester)), len(server.requests)) == (7, 2 + 3)
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        (["--steelenv-model=anthropic:claude-sonnet-5-5"], "there is no API key: set ANTHROPIC_API_KEY"),
+        (["--steelenv-model=m", "--steelenv-base-url=http://127.0.0.1:{dead}/v1"], "Connection error"),
+        (["--steelenv-model=mutant:blind_hole"], "try blind_holes"),
+        (["--steelenv-model=null", "--steelenv-tier=L9"], "there is no tier 'L9'"),
+        (["--steelenv-model=null", "--steelenv-family=welding"], "there is no family"),
+        (["--steelenv-model=null", "--steelenv-split=train"], "there is no task of train"),
+        (["--steelenv-model=null", "--steelenv-resume"], "needs --steelenv-out"),
+        (["--steelenv-budget=3"], "--steelenv-budget needs --steelenv-model"),
+    ],
+)
+def test_a_run_that_cannot_work_stops_in_one_line_and_leaves_no_folder(pytester, flags, words):
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        result = pytester.runpytest_subprocess(
+            *(flag.format(dead=unheard.getsockname()[1]) for flag in flags)
+        )
+    (line,) = filter(None, result.outlines + result.errlines)
+    assert (result.ret, words in line) == (pytest.ExitCode.USAGE_ERROR, True)
+    assert not (pytester.path / "steelenv-runs").exists()
+
+
+def test_listing_the_episodes_calls_no_model(pytester, server):
+    server.greet = lambda request: Refusal(401)
+    result = pytester.runpytest_subprocess(*server.flags(), "--co", "-q", "--steelenv-limit=1")
+    assert (result.ret, result.outlines[0]) == (0, "steelenv::S1-a1-L1")

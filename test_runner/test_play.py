@@ -1,0 +1,68 @@
+import io
+
+import pytest
+
+from steelenv import Episode
+from steelenv.families.registry import find_task
+from steelenv.runner.results.files import read_lines
+
+TASK = "S1-p1-L0"
+PLATE = "result = cq.Workplane().box(152.4, 101.6, 6.35)\n"
+
+
+@pytest.fixture
+def type_in(monkeypatch):
+    return lambda text: monkeypatch.setattr("sys.stdin", io.StringIO(text))
+
+
+def test_one_command_at_a_time(command, tmp_path):
+    (tmp_path / "part.py").write_text(PLATE, encoding="utf-8-sig")
+    folder = tmp_path / "steelenv-runs" / f"play-{TASK}"
+
+    assert "You have 5 tool calls" in command("play", TASK, "prompt", "--budget", 5, "--name", "me")[1]
+    built = command("play", TASK, "run_cadquery", "part.py")[1]
+    picture = command("play", TASK, "render_part", "top")[1].split("Picture: ")[1].strip()
+    assert not list(folder.rglob("*.nc1"))
+    status, out, _ = command("play", TASK, "submit")
+
+    with Episode(find_task(TASK), 5) as episode:
+        assert built == episode.call("run_cadquery", code=PLATE).text + "\n"
+        assert ((tmp_path / picture).read_bytes(),) == episode.call("render_part", view="top").images
+    assert (status, "7/7, solved" in out) == (0, True)
+    (row,) = read_lines(folder / "results.jsonl")
+    assert [row[name] for name in ("model", "harness", "isolation", "tool_calls")] == [
+        "me",
+        "play",
+        "none",
+        2,
+    ]
+    assert "the episode has ended" in command("play", TASK, "run_cadquery", "part.py")[2]
+    assert len(read_lines(folder / "results.jsonl")) == 1
+
+
+def test_by_typing(command, type_in):
+    slips = "weld\nlookup_shape 'W8\nrun_cadquery gone.py\nread_pdf_page one\nsubmit now\n"
+    code = "print('\\x1b[2J')\n\nresult = cq.Workplane().box(1, 2, 3)\n.\n"
+    type_in(f"\n{slips}lookup_shape W 8 x 10\nrun_cadquery\n{code}submit\n")
+
+    status, out, _ = command("play", TASK)
+
+    assert (status, out.count("steelenv: ")) == (1, 5)
+    assert all(
+        words in out for words in ("render_part [VIEW]", "W8X10 (beam)", "Calls left: 30.", "not solved")
+    )
+    assert "\x1b" not in out
+
+
+def test_leaving_keeps_the_episode_open(command, type_in):
+    type_in("lookup_shape W8X10\n")
+    assert command("play", TASK, "--out", "here")[0] == 0
+    assert command("play", TASK, "prompt", "--out", "here")[1].endswith("Calls left: 31.\n")
+
+
+@pytest.mark.parametrize(
+    "words", [["2", "0", "0", "0.5", "0.5"], ["region=[0, 0, 0.5, 0.5]", "page=2"], ["2", "0,0,.5,.5"]]
+)
+def test_a_region(command, drawn_job, words):
+    out = command("play", "J7-p2-L3", "--project", drawn_job, "read_pdf_page", *words)[1]
+    assert out.startswith("Page 2 of 2, region [0, 0, 0.5, 0.5].")

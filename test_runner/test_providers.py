@@ -1,0 +1,249 @@
+"""The loop against a stand-in for each wire format, with each trap that providers set."""
+
+import json
+import re
+import threading
+from contextlib import closing
+from itertools import pairwise
+
+import pytest
+
+from steelenv import HarnessError, InputError, load_tasks
+from steelenv.runner.agents import faults
+from steelenv.runner.agents.choice import choose_agent
+from steelenv.runner.results.files import read_lines
+from test_runner.stand_in import CACHED, INPUT, MODELS, OUTPUT, SIGNATURE, Refusal, Turn, solve
+
+wires = pytest.mark.parametrize("wire", MODELS)
+BOX = ("run_cadquery", {"code": "result = cq.Workplane().box(152.4, 101.6, 6.35)"})
+LOOK_UP = ("lookup_shape", {"designation": "W8X10"})
+SUBMIT = ("submit", {})
+PLAIN = ["S1-p1-L0"]
+
+
+def in_turn(*turns):
+    return lambda request: turns[min(request.turn, len(turns) - 1)]
+
+
+def events(tmp_path, row, kind):
+    return [
+        e for e in read_lines(tmp_path / "run" / row["folder"] / "transcript.jsonl") if e["event"] == kind
+    ]
+
+
+@wires
+def test_what_goes_on_the_wire(wire, server, evaluate, snapshot):
+    """Reasoning, parallel calls, an error, a picture and an idle reply."""
+    server.play = in_turn(
+        Turn([BOX, ("weld", {}), ("render_part", {"view": "top"})], text="I will build it.", thinking="Hm."),
+        Turn(text="Done."),
+        Turn([SUBMIT]),
+    )
+    (row,) = evaluate(wire, PLAIN, effort="high")
+
+    assert row["solved"]
+    last = json.dumps(server.requests[-1].body, indent=1, sort_keys=True)
+    assert re.sub(r"iVBORw0KGgo[^\"]+", "PICTURE", last) == snapshot
+    assert (SIGNATURE if wire != "chat" else "Hm.") in last
+    assert last.count("iVBORw0KGgo") == 1
+
+
+@wires
+def test_history_is_only_added_to(wire, server, evaluate):
+    evaluate(wire)
+    for earlier, later in pairwise(server.requests):
+        assert later.messages[: len(earlier.messages)] == earlier.messages
+    assert len(server.requests) == 3
+
+
+@wires
+def test_tokens_and_cost(wire, evaluate):
+    (row,) = evaluate(wire)
+    usage = row["usage"]
+    assert (row["solved"], row["turns"], row["api_calls"], row["tool_calls"]) == (True, 3, 3, 2)
+    assert (usage["input_tokens"], usage["output_tokens"]) == (3 * INPUT, 3 * OUTPUT)
+    assert (usage["cache_read_tokens"], usage["cache_write_tokens"]) == (
+        3 * CACHED,
+        150 * (wire == "anthropic"),
+    )
+    assert usage["cost"] > 0
+    if wire == "chat":  # gpt-4o: $2.50, $1.25 and $10 a million
+        assert usage["cost"] == pytest.approx(3 * (600 * 2.5 + 400 * 1.25 + 100 * 10) / 1e6)
+
+
+def test_an_unknown_price_is_null(evaluate, monkeypatch):
+    monkeypatch.setitem(MODELS, "chat", "my-own:8b")
+    (row,) = evaluate()
+    assert (row["usage"]["input_tokens"], row["usage"]["cost"]) == (3 * INPUT, None)
+
+
+def test_tokens_that_the_server_does_not_count_are_null(server, evaluate):
+    server.play = in_turn(Turn([LOOK_UP]), Turn([SUBMIT], metered=False))
+    assert set(evaluate()[0]["usage"].values()) == {None}
+
+
+@pytest.mark.parametrize(
+    ("calls", "stop"), [([BOX, LOOK_UP, BOX], "budget"), ([BOX, SUBMIT, BOX], "submitted")]
+)
+def test_parallel_calls_run_in_order_and_all_are_answered(server, evaluate, tmp_path, calls, stop):
+    server.play = in_turn(Turn([*calls[:2], ("run_cadquery", {"code": "result = cq.Workplane().sphere(1)"})]))
+    (row,) = evaluate(tasks=PLAIN, budget=2)
+    assert (row["solved"], row["stop"], len(server.requests)) == (True, stop, 1)
+    assert [event["is_error"] for event in events(tmp_path, row, "call")] == [False, False, True]
+
+
+@pytest.mark.parametrize("wire", ["anthropic", "responses", "chat"])
+def test_a_call_cut_off_by_the_token_limit_gets_a_reply_and_is_sent_back_as_json(
+    wire, server, evaluate, tmp_path
+):
+    stop = {"anthropic": "max_tokens", "chat": "length"}.get(wire, "")
+    server.play = in_turn(Turn([("run_cadquery", '{"code": "resu')], stop=stop), Turn([BOX, SUBMIT]))
+    (row,) = evaluate(wire, PLAIN)
+
+    assert (row["solved"], row["tool_calls"]) == (True, 2)
+    assert "not valid JSON" in json.dumps(server.requests[-1].messages[-1])
+    assert "INVALID_JSON" in json.dumps(server.requests[-1].messages)
+    assert events(tmp_path, row, "turn")[0]["stop_reason"] == ("length" if stop else "stop")
+
+
+@pytest.mark.parametrize(
+    ("wire", "turn"),
+    [
+        *((wire, Turn(text="I would use CadQuery.")) for wire in MODELS),
+        *((wire, Turn()) for wire in MODELS),
+        ("anthropic", Turn(thinking="Hm, hm, hm", stop="max_tokens")),
+        ("gemini", Turn(stop="MALFORMED_FUNCTION_CALL")),
+    ],
+)
+def test_a_model_that_calls_no_tool_is_reminded_twice_and_then_graded(wire, turn, server, evaluate):
+    server.play = lambda request: turn if len(server.requests) > 1 else Turn([BOX])
+    (row,) = evaluate(wire, PLAIN)
+    assert (row["solved"], row["stop"], row["turns"], row["error"]) == (True, "idle", 4, None)
+
+
+@pytest.mark.parametrize(
+    ("wire", "last", "stop"),
+    [
+        ("anthropic", Refusal(400, "prompt is too long: 210000 tokens > 200000 maximum"), "context"),
+        ("anthropic", Turn(text="I", stop="model_context_window_exceeded"), "context"),
+        (
+            "responses",
+            Refusal(400, "Your input exceeds the context window.", "context_length_exceeded"),
+            "context",
+        ),
+        ("chat", Refusal(400, "This model's maximum context length is 8192 tokens."), "context"),
+        ("chat", Refusal(400, "request (9000 tokens) exceeds the available context size"), "context"),
+        (
+            "gemini",
+            Refusal(400, "The input token count (9) exceeds the maximum number of tokens allowed (8)."),
+            "context",
+        ),
+        ("anthropic", Turn(text="No.", stop="refusal"), "refused"),
+        ("gemini", Turn(stop="SAFETY"), "refused"),
+    ],
+)
+def test_a_model_that_can_go_no_further_has_its_last_build_graded(wire, last, stop, server, evaluate):
+    server.play = in_turn(Turn([BOX]), last)
+    (row,) = evaluate(wire, PLAIN)
+    assert (row["solved"], row["stop"], row["error"]) == (True, stop, None)
+
+
+@wires
+def test_passing_faults_are_retried(wire, server, evaluate):
+    faults_ = [Refusal(429), Refusal(529), Refusal(500, retry_after=""), Turn([SUBMIT], cut=True)]
+    server.play = lambda request: faults_.pop() if faults_ else solve(request)
+    (row,) = evaluate(wire)
+    assert (row["solved"], row["turns"], row["api_calls"], len(server.requests)) == (True, 3, 7, 7)
+
+
+@wires
+def test_a_fault_that_stays_is_an_error_and_only_our_layer_retries(wire, server, evaluate):
+    server.play = lambda request: Refusal(503)
+    (row,) = evaluate(wire)
+    assert (row["reward"], row["solved"], len(server.requests)) == (None, None, faults.TRIES)
+    assert row["error"] == "the provider failed: HTTP 503: Try again later. (after 7 tries)"
+
+
+def test_the_waits_double_unless_the_server_names_one():
+    class Busy(Exception):
+        retry_after = None
+
+    waits = [faults.wait_after(Busy(), failures) for failures in range(1, faults.TRIES)]
+    assert all(2**n <= wait <= 1.25 * 2**n for n, wait in enumerate(waits))
+    assert sum(waits) > 60
+    Busy.retry_after = 30
+    assert 30 <= faults.wait_after(Busy(), 1) <= 37.5
+
+
+def test_a_refused_picture_is_an_error_and_is_never_sent_again_without_it(server, evaluate):
+    server.play = lambda request: Refusal(400, "Invalid image.") if request.turn == 2 else solve(request)
+    (row,) = evaluate()
+    assert (row["error"], len(server.requests)) == ("the provider failed: HTTP 400: Invalid image.", 3)
+
+
+def test_a_revoked_key_stops_the_run_and_reaches_no_file(server, evaluate, monkeypatch, tmp_path):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-of-a-test\n")
+    server.play = lambda request: Refusal(401, f"Incorrect API key: {request.headers['authorization']}")
+    (row,) = evaluate(tasks=["S1-p1-L0", "S1-p2-L0"], concurrency=1)
+
+    assert row["error"] == evaluate.run.cut_short
+    assert row["error"].endswith("Incorrect API key: Bearer [redacted]")
+    assert not any(b"sk-of" in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+
+
+def test_a_slow_episode_is_graded_when_its_time_is_up(server, evaluate):
+    over = threading.Event()
+    server.play = lambda request: over.wait() and Turn() if request.turn else Turn([LOOK_UP])
+    (row,) = evaluate(max_seconds=0.5)
+    over.set()
+    assert (row["stop"], row["reward"], row["error"]) == ("time", 0, None)
+
+
+def test_episodes_wait_side_by_side(server, evaluate):
+    everyone = threading.Barrier(24, timeout=60)
+    server.play = lambda request: Turn([SUBMIT], text=str(everyone.wait()))
+    rows = evaluate(tasks=load_tasks()[:24], concurrency=24)
+    assert [row["api_calls"] for row in rows] == [1] * 24
+
+
+@wires
+@pytest.mark.parametrize("refusal", [Refusal(404, "There is no such model."), Refusal(401, "Bad key.")])
+def test_a_hopeless_model_is_found_out_before_any_episode(wire, refusal, server, episode, tmp_path):
+    server.greet = lambda request: refusal
+    with closing(choose_agent(MODELS[wire], server.url(wire), None, tmp_path)) as agent:
+        with pytest.raises(HarnessError, match=f"^.* at {server.url(wire)}: HTTP 40.: {refusal.message}$"):
+            agent.check(episode.tools, needs_price=False)
+        server.greet = lambda request: Refusal(429)
+        agent.check(episode.tools, needs_price=True)
+
+
+def test_a_cost_limit_needs_a_price(server, tmp_path):
+    with pytest.raises(InputError, match="the price of my-own is not known"):
+        choose_agent("openai:my-own", server.url(), None, tmp_path).check([], needs_price=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "url", "effort", "words"),
+    [
+        ("anthropic:claude-sonnet-5-5", None, None, "set ANTHROPIC_API_KEY"),
+        ("openai:gpt-4o", None, None, "set OPENAI_API_KEY"),
+        ("gemini:gemini-3-pro-preview", None, None, "set GEMINI_API_KEY or GOOGLE_API_KEY"),
+        ("gpt-4o", None, None, "give anthropic:MODEL"),
+        ("antropic:claude", None, None, "no model or module"),
+        ("json:nothing", None, None, "has no attribute 'nothing'"),
+        ("json:decoder", None, None, "not a function"),
+        ("gpt-4o", "localhost:8000", None, "must start with http"),
+        ("openai-responses:gpt-4o", "http://127.0.0.1:1", "low", "not known to take an effort"),
+        ("oracle", None, "low", "means nothing to oracle"),
+    ],
+)
+def test_a_model_that_cannot_be_had(name, url, effort, words, tmp_path):
+    with pytest.raises(InputError, match=words):
+        choose_agent(name, url, effort, tmp_path)
+
+
+def test_openai_speaks_responses_unless_it_is_given_a_server(monkeypatch, tmp_path):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-of-a-test")
+    assert choose_agent("openai:gpt-4o", None, None, tmp_path).connection.wire == "responses"
+    agent = choose_agent("openai:gpt-4o", "http://me:hidden@127.0.0.1:1/v1?key=hidden", None, tmp_path)
+    assert (agent.connection.wire, agent.base_url) == ("chat", "http://127.0.0.1:1/v1")

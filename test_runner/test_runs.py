@@ -1,0 +1,270 @@
+"""Runs without pytest round them: scripted agents, a user's own, the folder, resuming and the cost limit."""
+
+import json
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+import pytest
+
+from steelenv import HarnessError, InputError, load_tasks, read_nc1
+from steelenv.families.modelling import workshop
+from steelenv.families.registry import find_task
+from steelenv.oracle.mutants import MUTANTS
+from steelenv.runner.family import Reply, Tool
+from steelenv.runner.results.files import read_lines
+from steelenv.runner.results.folder import RunFolder, new_folder
+from steelenv.runner.results.settings import Settings
+from steelenv.steel.piece import Piece
+from test_runner.stand_in import Refusal, solve
+
+SETTINGS = Settings("oracle", "scripted", "full", 32)
+
+
+def solved(rows):
+    assert [row["error"] for row in rows] == [None] * len(rows)
+    return {row["task_id"] for row in rows if row["solved"]}
+
+
+@pytest.mark.parametrize("agent", ["table", "oracle"])
+def test_every_table_task_is_solved_through_the_real_tools(evaluate, agent):
+    tasks = load_tasks(tier="L0") + load_tasks(tier="L1")
+    assert solved(evaluate(agent, tasks)) == {task.id for task in tasks}
+
+
+def test_doing_nothing_earns_nothing(evaluate):
+    rows = evaluate("null", load_tasks())
+    assert (len(rows), {row["reward"] for row in rows}) == (len(load_tasks()), {0})
+
+
+def test_the_stock_piece_solves_only_pieces_that_are_stock(evaluate):
+    def is_stock(piece):
+        return piece.elements == Piece.stock("", piece.section, piece.length).elements
+
+    assert solved(evaluate("blank", load_tasks())) == {t.id for t in load_tasks() if is_stock(t.pieces[0])}
+
+
+def test_the_table_agent_knows_nothing_but_the_prompt(evaluate, drawn_job):
+    assert solved(evaluate("table", load_tasks(project=drawn_job))) == {"J7-p1-L1"}
+
+
+@pytest.mark.parametrize("name", MUTANTS)
+def test_a_mutant_fails_the_same_checks_through_the_sandbox(evaluate, name):
+    task = next(task for task in load_tasks() if task.script(f"mutant:{name}"))
+    (row,) = evaluate(f"mutant:{name}", [task])
+    failed = {gate for gate, passed in row["gates"].items() if passed is False}
+    failed |= {check for check, found in row["checks"].items() if not found["passed"]}
+    assert failed == MUTANTS[name].variant(task.pieces[0], "L1").fails
+
+
+def test_the_folder_stands_alone(evaluate, drawn_job, tmp_path, sandbox):
+    (task,) = load_tasks(tier="L3", project=drawn_job)
+    (row,) = evaluate("oracle", [task])
+    run = tmp_path / "run"
+    kept = run / "tasks" / task.id
+
+    assert (kept / "prompt.md").read_text() == task.prompt(32)
+    assert (kept / "drawing.pdf").read_bytes() == task.drawing.read_bytes()
+    assert "import cadquery" in (run / row["submission"]["code.py"]).read_text()
+    solid = (run / row["submission"]["solid.brep"]).read_bytes()
+    assert workshop.grade(sandbox, solid, read_nc1(kept / "key-1.nc1"), row["tier"]).solved
+    assert not any(bytes(tmp_path) in path.read_bytes() for path in run.rglob("*") if path.is_file())
+
+
+def test_the_stored_formats(evaluate, tmp_path, snapshot):
+    """A change here needs a new format number, and a migration."""
+    (row,) = evaluate()
+    run = tmp_path / "run"
+    records = {"row": row, "usage": row["usage"], "check": row["checks"]["thickness"]}
+    records |= {
+        path.name: json.loads(path.read_text()) for path in (run / "run.json", *run.glob("*/*/task.json"))
+    }
+    records["settings"] = records["run.json"]["settings"]
+    records |= {event["event"]: event for event in read_lines(run / row["folder"] / "transcript.jsonl")}
+    lines = [f"{name} {record.get('format', '')}: {' '.join(record)}" for name, record in records.items()]
+    lines += sorted(path.relative_to(run).as_posix() for path in run.rglob("[!.]*") if path.is_file())
+    assert "\n".join(lines) == snapshot
+
+
+def test_resuming_retries_an_error_from_where_it_stopped(evaluate, server):
+    tasks = ["S1-p1-L0", "S1-p2-L0"]
+    server.play = lambda r: Refusal(400) if r.turn == 2 and "| p1 |" in r.prompt else solve(r)
+    assert sum(row["error"] is not None for row in evaluate(tasks=tasks)) == 1
+    refused = next(r for r in server.requests if r.turn == 2 and "| p1 |" in r.prompt)
+    server.play, server.requests = solve, []
+
+    rows = evaluate(tasks=tasks)
+
+    assert (len(rows), solved(rows)) == (2, set(tasks))
+    assert [request.body for request in server.requests] == [refused.body]
+
+
+@pytest.mark.parametrize("wire", ["anthropic", "responses", "chat", "gemini"])
+def test_a_kill_after_any_byte_of_the_transcript_loses_nothing_that_was_saved(
+    evaluate, server, tmp_path, wire
+):
+    (whole,) = evaluate(wire)
+    bodies = [request.body for request in server.requests]
+    file = tmp_path / "run" / whole["folder"] / "transcript.jsonl"
+    lines = file.read_bytes().splitlines(keepends=True)
+    for kept in range(len(lines) + 1):
+        file.write_bytes(b"".join(lines[:kept]) + b"".join(lines[kept:])[:20])
+        (tmp_path / "run" / "results.jsonl").write_text(json.dumps(whole)[:100])
+        server.requests = []
+
+        (row,) = evaluate(wire)
+
+        assert row | {"seconds": 0} == whole | {"seconds": 0}
+        assert [request.body for request in server.requests] == bodies[kept // 2 :]
+        assert len(read_lines(file)) == len(lines)
+
+
+def test_a_history_that_is_refused_twice_is_set_aside_and_still_counts_as_spent(evaluate, server, tmp_path):
+    server.play = lambda request: Refusal(400) if request.turn else solve(request)
+    assert [evaluate()[0]["api_calls"] for _ in range(2)] == [2, 3]
+    server.play = solve
+
+    (row,) = evaluate()
+
+    assert (row["solved"], row["api_calls"]) == (True, 3)
+    assert evaluate.run.spent["cost"] == pytest.approx(row["usage"]["cost"] * 4 / 3)
+    assert (tmp_path / "run" / f"{row['folder']}.abandoned-1" / "01-code.py").exists()
+
+
+def test_a_graders_error_is_retried_without_the_model(evaluate, server, monkeypatch):
+    def dying(*_):
+        raise HarnessError("the grader crashed")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(workshop, "grade", dying)
+        assert [(row["error"], row["reward"]) for row in evaluate()] == [("the grader crashed", None)]
+    assert (evaluate()[0]["solved"], len(server.requests)) == (True, 3)
+
+
+def test_the_cost_limit_stops_the_run_and_wastes_nothing(evaluate, server, tmp_path):
+    tasks, turn = load_tasks(tier="L0"), 0.003
+    rows = evaluate(tasks=tasks, max_cost=7.5 * turn)
+    assert (len(solved(rows)), len(server.requests)) == (2, 8)
+    assert "cost limit" in evaluate.run.cut_short
+    assert json.loads((tmp_path / "run" / "run.json").read_text())["partial"]
+
+    assert (len(evaluate(tasks=tasks, max_cost=7.5 * turn)), len(server.requests)) == (2, 8)
+    assert (len(solved(evaluate(tasks=tasks))), len(server.requests)) == (7, 21)
+    assert not json.loads((tmp_path / "run" / "run.json").read_text())["partial"]
+
+
+def test_settings_are_never_mixed(evaluate):
+    evaluate("null")
+    with pytest.raises(InputError, match=r"model was 'null', not 'oracle'; budget was 32, not 8$"):
+        evaluate("oracle", budget=8)
+    with pytest.raises(InputError, match="task S1-p2-L0 has changed"):
+        evaluate("null", [replace(find_task("S1-p3-L0"), id="S1-p2-L0")])
+
+
+def test_a_run_never_overwrites_another(tmp_path):
+    assert len({new_folder(tmp_path, "a/b:c") for _ in range(3)}) == 3
+    with closing(RunFolder(tmp_path / "run", SETTINGS, resume=False)):
+        with pytest.raises(InputError, match="it holds a run"):
+            RunFolder(tmp_path / "run", SETTINGS, resume=False)
+        with pytest.raises(InputError, match="another process is writing"):
+            RunFolder(tmp_path / "run", SETTINGS, resume=True)
+    (tmp_path / "results.jsonl").write_text("someone else's")
+    with pytest.raises(InputError, match=r"holds results\.jsonl but no run\.json"):
+        RunFolder(tmp_path, SETTINGS, resume=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("run.json", '{"format": 2}', "run.json: its format is 2, not 1; upgrade steelenv"),
+        ("run.json", "", "run.json: this is not JSON"),
+        ("results.jsonl", 'nonsense\n{"format": 1}\n', "results.jsonl: line 1: this is not JSON"),
+        ("results.jsonl", '{"format": 1}\n', "results.jsonl: row 1: it has no"),
+    ],
+)
+def test_a_damaged_or_newer_run_is_refused_and_left_as_it_is(tmp_path, name, content, words):
+    RunFolder(tmp_path, SETTINGS, resume=False).close()
+    (tmp_path / name).write_text(content)
+    with pytest.raises(InputError, match=words):
+        RunFolder(tmp_path, SETTINGS, resume=True)
+    assert (tmp_path / name).read_text() == content
+
+
+BOX = "result = cq.Workplane().box(152.4, 101.6, 6.35)"
+OWN_AGENTS = f"""
+import os
+
+def plain(episode):
+    episode.call("run_cadquery", code={BOX!r})
+
+async def paid(episode):
+    await episode.acall("run_cadquery", code={BOX!r})
+    return {{"input_tokens": 5, "cost": 0.5}}
+
+def broken(episode):
+    raise ValueError(os.environ["MY_TOKEN"])
+
+async def quitter(episode):
+    raise SystemExit(3)
+"""
+
+
+@pytest.mark.parametrize(
+    ("function", "is_solved", "cost", "error"),
+    [
+        ("plain", True, None, None),
+        ("paid", True, 0.5, None),
+        ("broken", None, None, "ValueError: [redacted]"),
+        ("quitter", None, None, "RuntimeError: the agent called exit(3)"),
+    ],
+)
+def test_a_users_own_agent(evaluate, tmp_path, monkeypatch, function, is_solved, cost, error):
+    (tmp_path / f"my_{function}.py").write_text(OWN_AGENTS)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("MY_TOKEN", "of-a-test")
+    (row,) = evaluate(f"my_{function}:{function}", ["S1-p1-L0"])
+    assert (row["harness"], row["solved"], row["usage"]["cost"]) == ("own", is_solved, cost)
+    assert (row["error"] and row["error"].splitlines()[-1]) == error
+
+
+@dataclass
+class Guess:
+    """A whole family, with no steel in it: a task, its attempt and its grade."""
+
+    submission: dict
+    id = family = tier = kind = split = "guess"
+    version, programs, gates = 1, (), ()
+
+    @property
+    def tools(self):
+        return [Tool("say", "Say a word.", self.say, {"word": {"type": "string"}})]
+
+    @property
+    def solved(self):
+        return self.submission == {"word.txt": b"rivet"}
+
+    reward = property(lambda self: float(self.solved))
+
+    def say(self, word):
+        self.submission = {"word.txt": word.encode()}
+        return Reply("Heard.")
+
+    def prompt(self, budget):
+        return "Say rivet"
+
+    def files(self):
+        return {}
+
+    def open(self, sandbox, submission):
+        return Guess(submission)
+
+    grade = open
+
+    def script(self, name):
+        return lambda prompt: [("say", {"word": prompt.split()[1]})]
+
+    def to_dict(self):
+        return {"checks": {}}
+
+
+def test_the_runner_needs_only_the_family_interface(evaluate):
+    assert solved(evaluate("oracle", [Guess({})])) == {"guess"}
