@@ -214,7 +214,7 @@ def gemini(turn, calls, model):
     parts = [{"text": turn.text}] if turn.text else []
     parts += [{"functionCall": {"id": id_, "name": name, "args": args}} for id_, name, args in calls]
     if turn.thinking:
-        parts[0]["thoughtSignature"] = SIGNATURE
+        parts[-len(calls)]["thoughtSignature"] = SIGNATURE
     usage = {"promptTokenCount": INPUT, "cachedContentTokenCount": CACHED, "candidatesTokenCount": OUTPUT}
     chunk = {"modelVersion": model, "responseId": "resp_1", "usageMetadata": usage}
     yield chunk | {"candidates": [{"content": {"role": "model", "parts": parts}}]}

@@ -46,6 +46,7 @@ def test_what_goes_on_the_wire(wire, server, evaluate, snapshot):
     assert re.sub(r"iVBORw0KGgo[^\"]+", "PICTURE", last) == snapshot
     assert (SIGNATURE if wire != "chat" else "Hm.") in last
     assert last.count("iVBORw0KGgo") == 1
+    assert json.dumps("Your last solid, seen from +Z.\n\nCalls left: 29.") in last
 
 
 @wires

@@ -77,10 +77,9 @@ class ModelAgent(Agent):
             if stop := _last_word(response):
                 episode.finish(stop)
                 break
-            answers: list[chat.ModelRequestPart] = [
-                self._answer(call, next(replies, None) or episode.answer(call.tool_name, call.args))
-                for call in response.tool_calls
-            ]
+            answers = self._answers(
+                [(c, next(replies, None) or episode.answer(c.tool_name, c.args)) for c in response.tool_calls]
+            )
             idle = 0 if answers else idle + 1
             if idle == MOST_IDLE:
                 episode.finish("idle")
@@ -151,20 +150,23 @@ class ModelAgent(Agent):
             model, history, model_settings=settings, model_request_parameters=parameters
         )
 
-    def _answer(self, call: chat.ToolCallPart, reply: Reply) -> chat.ToolReturnPart:
-        # Left to itself, OpenAI may shrink a picture. It has no flag for an error, whose text the library
-        # would wrap in JSON.
-        is_openai = self.connection.wire in ("chat", "responses")
-        options = {"detail": "high"} if is_openai else None
-        images = [
-            chat.BinaryContent(i, media_type="image/png", vendor_metadata=options) for i in reply.images
-        ]
-        return chat.ToolReturnPart(
-            call.tool_name,
-            [reply.text, *images] if images else reply.text,
-            call.tool_call_id,
-            outcome="failed" if reply.is_error and not is_openai else "success",
-        )
+    def _answers(self, answered: list[tuple[chat.ToolCallPart, Reply]]) -> list[chat.ModelRequestPart]:
+        """Every wire carries a reply's text as it is, where the library would wrap some of it in JSON."""
+        wire = self.connection.wire
+        is_openai = wire in ("chat", "responses")
+        options = {"detail": "high"} if is_openai else None  # or it may shrink the picture
+        parts: list[chat.ModelRequestPart] = []
+        later: list[chat.UserContent] = []
+        for call, reply in answered:
+            images = [
+                chat.BinaryContent(i, media_type="image/png", vendor_metadata=options) for i in reply.images
+            ]
+            if images and wire == "chat":  # its tool messages hold only text
+                later += [f"The picture for call {call.tool_call_id}:", *images]
+            content = [reply.text, *images] if images and wire != "chat" else reply.text
+            outcome: Any = "failed" if reply.is_error and not is_openai else "success"
+            parts.append(chat.ToolReturnPart(call.tool_name, content, call.tool_call_id, outcome=outcome))
+        return [*parts, chat.UserPromptPart(later)] if later else parts
 
 
 def _parameters(tools: list[dict[str, Any]]) -> ModelRequestParameters:

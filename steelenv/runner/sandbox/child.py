@@ -3,6 +3,7 @@
 import mmap
 import os
 import pickle
+import signal
 import sys
 import traceback
 from collections.abc import Callable
@@ -15,7 +16,7 @@ from steelenv.runner.sandbox.order import ANSWER, ORDER, OUTPUT, PASSED, RAISED,
 Program = Callable[[Any], bytes]
 
 
-def work(program: Program) -> NoReturn:
+def work(program: Program, forked: bool = False) -> NoReturn:
     status = RAISED
     try:
         _redirect()
@@ -33,6 +34,8 @@ def work(program: Program) -> NoReturn:
                 ready.write(b"1")
             answer.write(program(order.request))
         status = 0
+        if forked:  # exiting takes as long as a small build, so the server takes a stop to mean success
+            signal.raise_signal(signal.SIGSTOP)
     except BaseException:
         traceback.print_exc()
     finally:

@@ -45,7 +45,7 @@ def confine(grants: Grants) -> None:
     _libc.prctl(1, signal.SIGKILL, 0, 0, 0)  # PR_SET_PDEATHSIG: never outlive the server
     set_no_new_privs()
     _restrict_files(grants)
-    _FILTER.add_rule(seccomp.ALLOW, "tgkill", seccomp.Arg(0, seccomp.EQ, os.getpid()))  # for abort()
+    _FILTER.add_rule(seccomp.ALLOW, "tgkill", seccomp.Arg(0, seccomp.EQ, os.getpid()))  # for raise()
     _FILTER.load()
     # Some container runtimes accept these calls and enforce nothing.
     for what, attempt in (("read steelenv", Path(__file__).read_bytes), ("open a socket", socket.socket)):

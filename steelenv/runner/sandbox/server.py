@@ -47,12 +47,16 @@ def serve(program: Program, control: socket.socket) -> None:
             _kill(pid)
         if alarm in readable:
             alarm.recv(4096)
-        while lines and (ended := os.waitpid(-1, os.WNOHANG))[0]:
-            pid, status = ended
-            _kill(pid, os.killpg)  # an unconfined child may have had children
-            doomed.discard(pid)
-            with lines.pop(pid) as line:
-                _tell(line, os.waitstatus_to_exitcode(status))
+        while lines and (news := os.waitpid(-1, os.WNOHANG | os.WUNTRACED))[0]:
+            pid, status = news
+            _kill(pid, os.killpg)  # it, or any children that it had while unconfined
+            if os.WIFSTOPPED(status):
+                doomed.add(pid)
+                _tell(lines[pid], 0)
+            else:
+                doomed.discard(pid)
+                with lines.pop(pid) as line:
+                    _tell(line, os.waitstatus_to_exitcode(status))
         if control in readable:
             if not (descriptors := _receive(control)):
                 break
@@ -78,7 +82,7 @@ def _fork(program: Program, folder: int) -> int:
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         os.setsid()
         os.fchdir(folder)
-        work(program)
+        work(program, forked=True)
     os.close(folder)
     return pid
 
