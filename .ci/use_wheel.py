@@ -36,4 +36,13 @@ Path("pytest.ini").touch()  # or pytest would look upwards and find this reposit
 shutil.copy(installed / "data" / "S1" / "a4.nc1", "job")
 report = output("pytest", "-n", "2", "--steelenv-project=job")
 assert "square_cope_corners" in report, report
+
+tables = sum(task.tier in ("L0", "L1") for task in steelenv.load_tasks())
+for agent in ("table", "oracle"):
+    assert f"{tables} passed" in output("pytest", f"--steelenv-model={agent}", "-k", "L0 or L1"), agent
+
+# Here the package lies among the others, where the sandbox has to hide it one entry at a time.
+with steelenv.Episode(steelenv.load_tasks()[0]) as episode:
+    for path in (installed / "data" / "S1" / "a1.nc1", installed / "oracle" / "source.py"):
+        assert "PermissionError" in episode.call("run_cadquery", code=f"open({str(path)!r})").text, path
 print("The wheel works from another folder.")

@@ -113,7 +113,7 @@ def test_it_cannot_reach_a_server(episode):
 
 
 def test_it_inherits_no_environment_and_no_descriptor(episode):
-    code = """
+    code = f"""
         import os, stat
 
         def kind(descriptor):
@@ -122,7 +122,7 @@ def test_it_inherits_no_environment_and_no_descriptor(episode):
             except OSError:
                 return None
 
-        assert all(name.endswith(("_THREADS", "HASHSEED", "LC_CTYPE")) for name in os.environ)
+        assert set(os.environ) <= set({[*launch._SET, "LC_CTYPE"]})
         assert [kind(n) for n in range(1024) if kind(n)] == [stat.S_IFCHR, *[stat.S_IFREG] * 3]
     """
     assert not episode.call("run_cadquery", code=textwrap.dedent(code) + PLATE).is_error
@@ -139,7 +139,7 @@ def test_a_server_never_held_the_users_environment(monkeypatch):
 def test_a_script_may_do_what_modelling_needs(episode):
     code = """
         import decimal, json, os, sqlite3, tempfile
-        import numpy, scipy.spatial
+        import cadquery.vis, numpy, scipy.spatial
         part = cq.Workplane().box(152.4, 101.6, 6.35).edges("|Z").fillet(0.5).faces(">Z").hole(5)
         part.val().tessellate(0.1)
         part.export("part.step")

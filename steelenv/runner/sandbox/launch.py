@@ -17,7 +17,12 @@ from steelenv.errors import HarnessError, printable
 from steelenv.runner.sandbox.grants import PACKAGE, package_folders
 from steelenv.runner.sandbox.order import OUTPUT, PASSED
 
-_SET = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+_SET = {
+    "PYTHONHASHSEED": "0",
+    # A confined child can start no thread, and make no folder for a cache.
+    **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_DISABLE_JIT"), "1"),
+    "MPLCONFIGDIR": ".",
+}
 _START = """\
 import json, sys
 packages, ours = json.loads(sys.argv[1])
