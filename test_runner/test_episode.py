@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from steelenv import Episode, HarnessError, InputError, load_tasks
+from steelenv import Episode, HarnessError, InputError, load_tasks, write_nc1
 from steelenv.families.registry import find_task
 from steelenv.oracle.source import oracle_source
 
@@ -97,6 +97,16 @@ def test_replies(episode, snapshot):
 
     assert not any(reply.is_error for reply in replies)
     assert "\n---\n".join(reply.text for reply in replies) == snapshot
+
+
+def test_a_users_job_has_its_own_sections(tmp_path):
+    beam = find_task("S1-b4-L1").pieces[0]
+    for mark, name in (("one", "W8X18"), ("two", "UB305X102X25")):
+        section = replace(beam.section, name=name, radius=9.5)
+        write_nc1(replace(beam, mark=mark, section=section), tmp_path / f"{mark}.nc1")
+    with Episode(load_tasks(project=tmp_path)[0]) as episode:
+        for name, radius in (("w 8 x 18", "9.5"), ("UB 305x102x25", "9.5"), ("W12X14", "13.335")):
+            assert f"root radius: {radius}\n" in episode.call("lookup_shape", designation=name).text
 
 
 def test_no_reply_depends_on_the_key():

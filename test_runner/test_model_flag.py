@@ -6,14 +6,13 @@ import socket
 import subprocess
 import sys
 import threading
-import time
 from xml.etree import ElementTree
 
 import psutil
 import pytest
 
 from steelenv.runner.results.files import read_lines
-from test_runner.processes import is_gone
+from test_runner.processes import eventually, is_gone, spinning
 from test_runner.stand_in import Refusal, Turn, solve
 
 L0 = "--steelenv-tier=L0"
@@ -109,8 +108,7 @@ def test_a_run_that_is_stopped_leaves_no_process_and_is_resumed(pytester, server
         if "| p1 |" in request.prompt and request.turn == 1:
             over.wait()
         if "| p2 |" in request.prompt and request.turn == 0:
-            while len(rows(pytester)) < 5:
-                time.sleep(0.02)
+            eventually(lambda: len(rows(pytester)) == 5)
             return Turn([("run_cadquery", {"code": "while True: pass"})])
         return solve(request)
 
@@ -119,13 +117,11 @@ def test_a_run_that_is_stopped_leaves_no_process_and_is_resumed(pytester, server
     # A shell's background job ignores SIGINT, and would pass that on.
     heed = lambda: signal.signal(signal.SIGINT, signal.default_int_handler)  # noqa: E731
     with psutil.Popen(command, stdout=subprocess.PIPE, text=True, preexec_fn=heed) as run:
-        while len(rows(pytester)) < 5 or len(family := run.children(recursive=True)) < 3:
-            assert run.poll() is None
-            time.sleep(0.02)
+        family = eventually(lambda: spinning(run))
         run.send_signal(how)
         output = run.communicate(timeout=30)[0]
     over.set()
-    assert all(is_gone(process.pid) for process in family)
+    eventually(lambda: all(is_gone(process.pid) for process in family))
     assert ("To finish it, add: --steelenv-resume --steelenv-out=out" in output) == (how == signal.SIGINT)
     assert len(rows(pytester)) == 5
 
@@ -147,6 +143,7 @@ def test_a_run_that_is_stopped_leaves_no_process_and_is_resumed(pytester, server
         (["--steelenv-model=null", "--steelenv-family=welding"], "there is no family"),
         (["--steelenv-model=null", "--steelenv-split=train"], "there is no task of train"),
         (["--steelenv-model=null", "--steelenv-resume"], "needs --steelenv-out"),
+        (["--steelenv-model=null", "--setup-plan"], "--collect-only lists"),
         (["--steelenv-budget=3"], "--steelenv-budget needs --steelenv-model"),
     ],
 )

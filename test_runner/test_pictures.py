@@ -114,6 +114,26 @@ def test_a_noisy_scan_is_kept_small_enough_to_send_many():
     assert len(png(Image.fromarray(noise))) <= MOST_BYTES
 
 
+def test_a_noisy_scan_keeps_its_ink():
+    scan = np.random.default_rng(0).normal(228, 12, (1000, 1150)).clip(0, 255).astype(np.uint8)
+    scan[500] = 20
+    greys = np.asarray(Image.open(io.BytesIO(png(Image.fromarray(scan)))).convert("L"))
+    assert greys[500].max() < 50 < 150 < greys[:500].min()
+
+
+def test_a_break_is_marked_in_a_flat_view_too(episode):
+    episode.call("run_cadquery", code=oracle_source(find_task("S1-b5-L1").pieces[0]))
+    orange = (pixels(episode.call("render_part", view="front")) == (244, 200, 150)).all(axis=2)
+    assert ndimage.label(orange)[1] == 2
+
+
+def test_a_solid_that_cannot_be_drawn_costs_a_call_and_is_no_error_of_ours(episode):
+    episode.call(
+        "run_cadquery", code="result = cq.Solid.extrudeLinear(cq.Face.makePlane(), cq.Vector(0, 0, 5))"
+    )
+    assert "cannot be drawn" in episode.call("render_part").text
+
+
 def test_every_web_hole_of_a_15_m_beam_can_be_counted(episode):
     beam = find_task("S1-b3-L1").pieces[0]
     episode.call("run_cadquery", code=oracle_source(beam))

@@ -83,11 +83,11 @@ def test_tokens_that_the_server_does_not_count_are_null(server, evaluate):
     assert set(evaluate()[0]["usage"].values()) == {None}
 
 
-@pytest.mark.parametrize(
-    ("calls", "stop"), [([BOX, LOOK_UP, BOX], "budget"), ([BOX, SUBMIT, BOX], "submitted")]
-)
-def test_parallel_calls_run_in_order_and_all_are_answered(server, evaluate, tmp_path, calls, stop):
-    server.play = in_turn(Turn([*calls[:2], ("run_cadquery", {"code": "result = cq.Workplane().sphere(1)"})]))
+@pytest.mark.parametrize(("second", "stop"), [(LOOK_UP, "budget"), (SUBMIT, "submitted")])
+def test_parallel_calls_run_in_order_and_all_are_answered(server, evaluate, tmp_path, second, stop):
+    server.play = in_turn(
+        Turn([BOX, second, ("run_cadquery", {"code": "result = cq.Workplane().sphere(1)"})])
+    )
     (row,) = evaluate(tasks=PLAIN, budget=2)
     assert (row["solved"], row["stop"], len(server.requests)) == (True, stop, 1)
     assert [event["is_error"] for event in events(tmp_path, row, "call")] == [False, False, True]
@@ -114,6 +114,8 @@ def test_a_call_cut_off_by_the_token_limit_gets_a_reply_and_is_sent_back_as_json
         *((wire, Turn()) for wire in MODELS),
         ("anthropic", Turn(thinking="Hm, hm, hm", stop="max_tokens")),
         ("gemini", Turn(stop="MALFORMED_FUNCTION_CALL")),
+        ("chat", Refusal(400, "Failed to call a function.", "tool_use_failed")),
+        ("chat", Refusal(500, "Failed to parse tool call arguments as JSON")),
     ],
 )
 def test_a_model_that_calls_no_tool_is_reminded_twice_and_then_graded(wire, turn, server, evaluate):
@@ -139,6 +141,8 @@ def test_a_model_that_calls_no_tool_is_reminded_twice_and_then_graded(wire, turn
             Refusal(400, "The input token count (9) exceeds the maximum number of tokens allowed (8)."),
             "context",
         ),
+        ("chat", Refusal(500, "Context size has been exceeded."), "context"),
+        ("chat", Refusal(400, "This model's maximum prompt length is 131072."), "context"),
         ("anthropic", Turn(text="No.", stop="refusal"), "refused"),
         ("gemini", Turn(stop="SAFETY"), "refused"),
     ],
@@ -163,6 +167,34 @@ def test_a_fault_that_stays_is_an_error_and_only_our_layer_retries(wire, server,
     (row,) = evaluate(wire)
     assert (row["reward"], row["solved"], len(server.requests)) == (None, None, faults.TRIES)
     assert row["error"] == "the provider failed: HTTP 503: Try again later. (after 7 tries)"
+
+
+@pytest.mark.parametrize(
+    ("wire", "stop"),
+    [("chat", "error"), ("chat", "abort"), ("chat", "insufficient_system_resource"), ("gemini", "OTHER")],
+)
+def test_a_server_that_stops_the_model_makes_an_error_and_not_a_zero(wire, stop, server, evaluate):
+    server.play = lambda request: Turn(text="I", stop=stop)
+    assert f"cut short ({stop})" in evaluate(wire)[0]["error"]
+
+
+def test_a_prompt_that_never_fits_is_an_error(server, evaluate):
+    server.play = lambda request: Refusal(400, "request (900 tokens) exceeds the available context size")
+    assert [(row["reward"], row["api_calls"]) for row in evaluate()] == [(None, 1)]
+
+
+@pytest.mark.parametrize("wire", ["anthropic", "responses", "chat"])
+def test_a_slip_that_no_provider_would_take_back_costs_only_its_call(
+    wire, server, evaluate, monkeypatch, tmp_path
+):
+    for name in ("ANTHROPIC_API_KEY", "OPENAI_API_KEY"):
+        monkeypatch.setenv(name, "sk-of-a-test-only")
+    slips = [("read_pdf_page", '{"page": 1e999}'), ("functions.run cadquery<|x|>", {})]
+    server.play = in_turn(Turn(slips, text="\ud83d sk-of-a-test-only"), Turn([BOX, SUBMIT]))
+    (row,) = evaluate(wire, PLAIN)
+    assert (row["solved"], row["tool_calls"]) == (True, 3)
+    assert "<|x|>" not in json.dumps(server.requests[-1].body)
+    assert events(tmp_path, row, "turn")[0]["text"] == "\ufffd [redacted]"
 
 
 def test_the_waits_double_unless_the_server_names_one():
@@ -208,11 +240,13 @@ def test_episodes_wait_side_by_side(server, evaluate):
 
 
 @wires
-@pytest.mark.parametrize("refusal", [Refusal(404, "There is no such model."), Refusal(401, "Bad key.")])
+@pytest.mark.parametrize("refusal", [Refusal(404, "No such model."), Refusal(401, "Bad key."), Refusal(502)])
 def test_a_hopeless_model_is_found_out_before_any_episode(wire, refusal, server, episode, tmp_path):
     server.greet = lambda request: refusal
     with closing(choose_agent(MODELS[wire], server.url(wire), None, tmp_path)) as agent:
-        with pytest.raises(HarnessError, match=f"^.* at {server.url(wire)}: HTTP 40.: {refusal.message}$"):
+        with pytest.raises(
+            HarnessError, match=f"^.* at {server.url(wire)}: HTTP {refusal.status}: {refusal.message}$"
+        ):
             agent.check(episode.tools, needs_price=False)
         server.greet = lambda request: Refusal(429)
         agent.check(episode.tools, needs_price=True)
@@ -235,6 +269,7 @@ def test_a_cost_limit_needs_a_price(server, tmp_path):
         ("json:decoder", None, None, "not a function"),
         ("gpt-4o", "localhost:8000", None, "must start with http"),
         ("openai-responses:gpt-4o", "http://127.0.0.1:1", "low", "not known to take an effort"),
+        ("gpt-4o", "http://127.0.0.1:1/v1?key=1", None, "no query"),
         ("oracle", None, "low", "means nothing to oracle"),
     ],
 )
@@ -246,5 +281,5 @@ def test_a_model_that_cannot_be_had(name, url, effort, words, tmp_path):
 def test_openai_speaks_responses_unless_it_is_given_a_server(monkeypatch, tmp_path):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-of-a-test")
     assert choose_agent("openai:gpt-4o", None, None, tmp_path).connection.wire == "responses"
-    agent = choose_agent("openai:gpt-4o", "http://me:hidden@127.0.0.1:1/v1?key=hidden", None, tmp_path)
+    agent = choose_agent("openai:gpt-4o", "http://me:hidden@127.0.0.1:1/v1", None, tmp_path)
     assert (agent.connection.wire, agent.base_url) == ("chat", "http://127.0.0.1:1/v1")

@@ -3,6 +3,7 @@
 import json
 from contextlib import closing
 from dataclasses import dataclass, replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -11,9 +12,11 @@ from steelenv.families.modelling import workshop
 from steelenv.families.registry import find_task
 from steelenv.oracle.mutants import MUTANTS
 from steelenv.runner.family import Reply, Tool
+from steelenv.runner.results import transcript
 from steelenv.runner.results.files import read_lines
 from steelenv.runner.results.folder import RunFolder, new_folder
 from steelenv.runner.results.settings import Settings
+from steelenv.runner.results.transcript import RecordedEpisode, Transcript
 from steelenv.steel.piece import Piece
 from test_runner.stand_in import Refusal, solve
 
@@ -130,6 +133,24 @@ def test_a_history_that_is_refused_twice_is_set_aside_and_still_counts_as_spent(
     assert (tmp_path / "run" / f"{row['folder']}.abandoned-1" / "01-code.py").exists()
 
 
+def test_an_outage_however_long_wastes_no_saved_turn(evaluate, server):
+    server.play = lambda request: Refusal(503) if request.turn == 2 else solve(request)
+    assert all(evaluate()[0]["error"] for _ in range(3))
+    server.play, server.requests = solve, []
+    assert (evaluate()[0]["solved"], len(server.requests)) == (True, 1)
+
+
+def test_the_tools_time_is_not_on_the_agents_clock(sandbox, tmp_path, monkeypatch):
+    now = [0]
+    monkeypatch.setattr(transcript, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    monkeypatch.setattr(Guess, "say", lambda self, word: now.__setitem__(0, now[0] + 60) or Reply("Heard."))
+    episode = RecordedEpisode(Guess({}), 9, sandbox, Transcript(tmp_path), max_seconds=10)
+    assert not any(episode.call("say", word="slow").is_error for _ in range(2))
+    now[0] += 11
+    assert episode.call("say", word="late").is_error
+    assert (episode.transcript.last("stop"), episode.transcript.last("seconds")) == ("time", 131)
+
+
 def test_a_graders_error_is_retried_without_the_model(evaluate, server, monkeypatch):
     def dying(*_):
         raise HarnessError("the grader crashed")
@@ -158,6 +179,8 @@ def test_settings_are_never_mixed(evaluate):
         evaluate("oracle", budget=8)
     with pytest.raises(InputError, match="task S1-p2-L0 has changed"):
         evaluate("null", [replace(find_task("S1-p3-L0"), id="S1-p2-L0")])
+    with pytest.raises(InputError, match="S1-p3-L0 has come or gone"):
+        evaluate("null", ["S1-p2-L0", "S1-p3-L0"])
 
 
 def test_a_run_never_overwrites_another(tmp_path):
@@ -176,6 +199,7 @@ def test_a_run_never_overwrites_another(tmp_path):
     ("name", "content", "words"),
     [
         ("run.json", '{"format": 2}', "run.json: its format is 2, not 1; upgrade steelenv"),
+        ("results.jsonl", '{"reward": NaN}\r', "results.jsonl: line 1: this is not JSON"),
         ("run.json", "", "run.json: this is not JSON"),
         ("results.jsonl", 'nonsense\n{"format": 1}\n', "results.jsonl: line 1: this is not JSON"),
         ("results.jsonl", '{"format": 1}\n', "results.jsonl: row 1: it has no"),
@@ -186,7 +210,7 @@ def test_a_damaged_or_newer_run_is_refused_and_left_as_it_is(tmp_path, name, con
     (tmp_path / name).write_text(content)
     with pytest.raises(InputError, match=words):
         RunFolder(tmp_path, SETTINGS, resume=True)
-    assert (tmp_path / name).read_text() == content
+    assert (tmp_path / name).read_bytes() == content.encode()
 
 
 BOX = "result = cq.Workplane().box(152.4, 101.6, 6.35)"
@@ -194,11 +218,16 @@ OWN_AGENTS = f"""
 import os
 
 def plain(episode):
+  with episode:
     episode.call("run_cadquery", code={BOX!r})
 
 async def paid(episode):
     await episode.acall("run_cadquery", code={BOX!r})
     return {{"input_tokens": 5, "cost": 0.5}}
+
+def flaky(episode, tries=[]):
+    tries.append(1)
+    return {{"cost": 1 / (len(tries) - 1)}}
 
 def broken(episode):
     raise ValueError(os.environ["MY_TOKEN"])
@@ -222,8 +251,15 @@ def test_a_users_own_agent(evaluate, tmp_path, monkeypatch, function, is_solved,
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setenv("MY_TOKEN", "of-a-test")
     (row,) = evaluate(f"my_{function}:{function}", ["S1-p1-L0"])
+    assert row["stop"] == ("returned" if is_solved else None)
     assert (row["harness"], row["solved"], row["usage"]["cost"]) == ("own", is_solved, cost)
     assert (row["error"] and row["error"].splitlines()[-1]) == error
+
+
+def test_an_own_agents_exception_does_not_block_a_run_with_a_cost_limit(evaluate, tmp_path, monkeypatch):
+    (tmp_path / "my_flaky.py").write_text(OWN_AGENTS)
+    monkeypatch.syspath_prepend(tmp_path)
+    assert [evaluate("my_flaky:flaky", max_cost=5)[0]["usage"]["cost"] for _ in range(2)] == [None, 1]
 
 
 @dataclass

@@ -6,7 +6,6 @@ import socket
 import subprocess
 import sys
 import textwrap
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
@@ -23,7 +22,7 @@ from steelenv.families.registry import find_task
 from steelenv.runner.sandbox import client, grants, launch
 from steelenv.runner.sandbox.client import Sandbox
 from steelenv.runner.sandbox.order import MB, PASSED, Caps
-from test_runner.processes import is_gone
+from test_runner.processes import eventually, is_gone, spinning
 
 PLATE = "result = cq.Workplane().box(152.4, 101.6, 6.35)"
 PACKAGE = Path(steelenv.__file__).parent
@@ -251,16 +250,34 @@ def test_a_server_that_is_killed_is_an_error_and_is_replaced(episode, sandbox):
     episode.call("run_cadquery", code=PLATE)
     server = psutil.Process(sandbox._servers[BUILD].process.pid)
     with ThreadPoolExecutor() as pool:
-        call = pool.submit(episode.call, "run_cadquery", code="import time; time.sleep(600)")
-        while not (children := server.children()):
-            time.sleep(0.01)
+        call = pool.submit(episode.call, "run_cadquery", code="while True: pass")
+        family = eventually(lambda: spinning(server.parent()))
+        (build,) = set(family) & set(server.children())
         server.kill()
         with pytest.raises(HarnessError, match="server ended"):
             call.result()
 
-    assert is_gone(children[0].pid)
+    eventually(lambda: is_gone(build.pid))
     assert episode.calls_left == 31
     assert not episode.call("run_cadquery", code=PLATE).is_error
+
+
+def test_a_build_that_something_else_kills_is_run_again(episode, sandbox):
+    episode.call("run_cadquery", code=PLATE)
+    server = psutil.Process(sandbox._servers[BUILD].process.pid)
+    code = f"import time\nwhile time.process_time() < 3: pass\n{PLATE}"
+    with ThreadPoolExecutor() as pool:
+        call = pool.submit(episode.call, "run_cadquery", code=code)
+        eventually(lambda: spinning(server.parent()))
+        server.children()[0].kill()
+        assert not call.result().is_error
+
+
+def test_a_full_disk_is_an_error(episode, monkeypatch):
+    monkeypatch.setattr(client, "_LEAST_FREE", 1 << 60)
+    with pytest.raises(HarnessError, match="is full"):
+        episode.call("run_cadquery", code=PLATE)
+    assert episode.calls_left == 32
 
 
 def test_a_script_with_no_guard_works_and_its_death_leaves_no_process(tmp_path):
@@ -277,10 +294,9 @@ def test_a_script_with_no_guard_works_and_its_death_leaves_no_process(tmp_path):
         [sys.executable, tmp_path / "train.py"], stdout=subprocess.PIPE, env=environment
     ) as user:
         assert user.stdout.readline() == b"False False\n"
-        while len(family := user.children(recursive=True)) < 3:
-            time.sleep(0.01)
+        family = eventually(lambda: spinning(user))
         user.send_signal(signal.SIGKILL)
-    assert all(is_gone(process.pid) for process in family)
+    eventually(lambda: all(is_gone(process.pid) for process in family))
     assert not list((tmp_path / "tmp").iterdir())
 
 
@@ -308,7 +324,7 @@ time.sleep(600)"""
         outcome = sandbox.run(BUILD, ("code", code))
     pid, environment = outcome.output.split()
     assert (b"MemoryError" in outcome.answer, environment) == (True, "False")
-    assert is_gone(int(pid))
+    eventually(lambda: is_gone(int(pid)))
 
 
 def test_a_grader_that_dies_is_an_error_and_not_a_zero(sandbox, monkeypatch):

@@ -48,7 +48,6 @@ def run(options: Namespace) -> int:
     from steelenv.runner.results.folder import RUNS, RunFolder, saved_settings
     from steelenv.runner.results.settings import Settings
     from steelenv.runner.results.transcript import RecordedEpisode
-    from steelenv.runner.results.usage import UNKNOWN
     from steelenv.runner.sandbox.client import Sandbox
 
     task = find_task(options.task, options.project)
@@ -60,7 +59,7 @@ def run(options: Namespace) -> int:
     with closing(Sandbox(options.sandbox)) as sandbox:
         Episode(task, budget, sandbox=sandbox)  # a bad budget must not leave a folder behind
         with closing(RunFolder(path, settings, resume=True)) as folder:
-            folder.plan([task])
+            folder.plan([task], may_grow=True)
             episode = RecordedEpisode(task, budget, sandbox, folder.transcript((task.id, 1)))
             if not episode.done:
                 _play(episode, options.words)
@@ -72,7 +71,6 @@ def run(options: Namespace) -> int:
                 return 0
             if not (row := folder.rows.get((task.id, 1))):  # only now does the key reach the folder
                 assert episode.verdict
-                episode.record("usage", usage=UNKNOWN)
                 row = folder.save(task, 1, episode.transcript, episode.verdict)
     _say(f"\n{row['verdict']}\nSaved in {path}")
     return 0 if row["solved"] else 1

@@ -28,7 +28,9 @@ def checked(sheet: Path) -> Path:
     import pypdfium2 as pdfium
 
     try:
-        with _PDFIUM, pdfium.PdfDocument(sheet):
+        with _PDFIUM, pdfium.PdfDocument(sheet) as document:
+            if not all(min(document.get_page_size(index)) > 0 for index in range(len(document))):
+                raise pdfium.PdfiumError("a page has no area")
             return sheet.resolve()
     except (pdfium.PdfiumError, OSError) as error:
         raise InputError(printable(f"{sheet}: cannot be read as a PDF: {error}")) from None

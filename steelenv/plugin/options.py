@@ -74,16 +74,12 @@ def is_asked_for(options: Namespace) -> bool:
 
 def check_options(options: Namespace) -> None:
     """A flag that would be ignored is refused."""
-    idle = (
-        _FILTERS | _OF_A_RUN
-        if not is_asked_for(options)
-        else {}
-        if _is_given(options, "model")
-        else _OF_A_RUN
-    )
-    for name in idle:
-        if _is_given(options, name):
-            raise pytest.UsageError(f"--steelenv-{name} needs --steelenv-model")
+    if not _is_given(options, "model"):
+        for name in _OF_A_RUN if _is_given(options, "project") else _FILTERS | _OF_A_RUN:
+            if _is_given(options, name):
+                raise pytest.UsageError(f"--steelenv-{name} needs --steelenv-model")
+    elif getattr(options, "setuponly", False) or getattr(options, "setupplan", False):
+        raise pytest.UsageError("an episode has no setup to show; --collect-only lists the episodes")
     if options.steelenv_resume and options.steelenv_out is None:
         raise pytest.UsageError("--steelenv-resume needs --steelenv-out, to name the run's folder")
 

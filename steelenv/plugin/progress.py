@@ -3,6 +3,7 @@
 import math
 import shutil
 import time
+from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -33,7 +34,9 @@ class Progress:
     @contextmanager
     def live(self) -> Iterator[None]:
         if self.terminal:
-            self.terminal.write_line(printable(f"saving to {self.folder}"))
+            self.terminal.write_line(
+                printable(f"saving to {self.folder}, with {self._saved} episodes already graded")
+            )
             self.terminal.showfspath = False
         self.config.pluginmanager.register(self)
         try:
@@ -79,6 +82,8 @@ class Progress:
             share = f"{solved / graded:.1%}" if graded else "-"
             reward = f"{sum(row['reward'] or 0 for row in among) / graded:.3f}" if graded else "-"
             terminal.line(f"{tier:4} {graded:7} {solved:7} {share:>7} {reward:>7} {errors:7}")
+        if stops := Counter(row["stop"] for row in rows if row["error"] is None):
+            terminal.line(f"Ended by: {', '.join(f'{stop} {count}' for stop, count in stops.most_common())}.")
         spent = self.run.spent
         tokens = ("unknown" if spent[name] is None else f"{spent[name]:,}" for name in _TOKENS)
         terminal.line("Tokens: {} in, {} out. Cost: {}.".format(*tokens, _dollars(spent["cost"])))
@@ -87,7 +92,7 @@ class Progress:
             terminal.line(f"This run is partial: it has {len(rows)} of {whole} episodes.", yellow=True)
         if least is not None:
             met = self.meets(least)
-            rule = f"The threshold, {least:.1%} solved with no error, is {'met' if met else 'not met'}."
+            rule = f"The threshold, {least:.1%} solved with all graded, is {'met' if met else 'not met'}."
             terminal.line(rule, green=met, red=not met)
         terminal.line(printable(f"Saved in {self.folder}"))
         if _counts(self.rows)[1] < len(self.episodes):

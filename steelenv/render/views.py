@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise, product
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageChops, ImageDraw, ImageFont
 
 from steelenv.render.names import VIEWS
@@ -69,7 +70,8 @@ def render(corners: Floats, normals: Floats, faces: Indices, view: str) -> Image
     for panel in (whole, *details):
         sheet.paste(_draw(scene, panel), (round(panel.left) - 1, round(panel.top) - 1))
     for panel in details:
-        label = f"{'xyz'[scene.axis]} {round(panel.span[0])} to {round(panel.span[1])}"
+        start, end = panel.span[:: -1 if camera[0, scene.axis] < 0 else 1]
+        label = f"{'xyz'[scene.axis]} {round(start)} to {round(end)}"
         pen.text(
             (panel.left, panel.top + scene.box(panel.span)[1][1] * panel.scale + 3), label, _INK, _font(13)
         )
@@ -130,7 +132,7 @@ def _flow(scene: Scene, spans: list[Span], scale: float, top: float) -> list[Pan
         if left + width > WIDTH - _MARGIN or bottom > HEIGHT:
             return []
         panels.append(Panel(span, scale, left, top))
-        left += width + _MARGIN / 2
+        left += width + _MARGIN
     return panels
 
 
@@ -158,7 +160,19 @@ def _draw(scene: Scene, panel: Panel) -> Image.Image:
         (faces[:, 1:] != faces[:, :-1], image[:, 1:], image[:, :-1]),
     ):
         one[edge] = other[edge] = _INK
+    _mark_breaks(scene, panel, image, shown >= 0)
     return Image.fromarray(image).reduce(_FINE)
+
+
+def _mark_breaks(scene: Scene, panel: Panel, image: NDArray[np.uint8], steel: NDArray[np.bool_]) -> None:
+    """Seen square on, a break has no face to colour, so it gets a band."""
+    for direction, pixels, mask in zip(
+        scene.camera[:2, scene.axis], (image.swapaxes(0, 1), image), (steel.T, steel), strict=True
+    ):
+        for cut, end, sense in zip(panel.span, scene.whole, (1, -1), strict=True):
+            if abs(direction) > 0.999 and abs(cut - end) > 1e-6:
+                band = slice(8 * _FINE) if direction * sense > 0 else slice(-8 * _FINE, None)
+                pixels[band][mask[band]] = _CUT
 
 
 def _draw_axes(pen: ImageDraw.ImageDraw, camera: Floats) -> None:

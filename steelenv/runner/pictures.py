@@ -25,14 +25,20 @@ def scale_to_fit(width: float, height: float) -> float:
 
 
 def png(image: "Image") -> bytes:
-    """The picture, padded if it is a sliver, and with fewer colours if it is as noisy as a scan."""
+    """The picture, padded if it is a sliver, and in a few greys if it is as noisy as a scan."""
     from PIL import ImageOps
 
     width, height = (max(SHORTEST_SIDE - side, 0) for side in image.size)
     image = ImageOps.expand(image.convert("RGB"), (0, 0, width, height), "white")
-    for colours in (None, 64, 16, 4):
+    for greys in (None, 16, 8, 4):
         file = io.BytesIO()
-        (image.quantize(colours) if colours else image).save(file, "PNG")
+        (_in_greys(image, greys) if greys else image).save(file, "PNG")
         if file.tell() <= MOST_BYTES:
             break
     return file.getvalue()
+
+
+def _in_greys(image: "Image", count: int) -> "Image":
+    """Evenly spaced ones. A palette chosen by frequency would spend itself on the paper, and lose the ink."""
+    step = 255 / (count - 1)
+    return image.convert("L").point(lambda grey: round(round(grey / step) * step)).quantize(count)

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 
 from steelenv.errors import HarnessError, InputError, printable
-from steelenv.runner.agents.agent import Agent, HopelessError
+from steelenv.runner.agents.agent import Agent, HopelessError, RejectedError
 from steelenv.runner.family import Grade, Task
 from steelenv.runner.results.files import Record
 from steelenv.runner.results.folder import RunFolder
@@ -31,7 +31,8 @@ class Run:
     ) -> None:
         self.agent, self.folder, self.sandbox = agent, folder, sandbox
         self.concurrency, self.max_cost = concurrency, max_cost
-        self.spent = folder.spent()
+        self.spent = total(payments := folder.spent())
+        self._known_cost = sum(payment["cost"] or 0 for payment in payments)
         self.cut_short = ""
         """Why it pays for nothing more, once that is so."""
         self._paying = threading.Lock()
@@ -81,14 +82,11 @@ class Run:
         if self.max_cost is None or not running:
             return True
         costs = [row["usage"]["cost"] or 0 for row in list(self.folder.rows.values()) if row["error"] is None]
-        return bool(costs) and self.spent["cost"] + (running + 1) * sum(costs) / len(costs) <= self.max_cost
+        return bool(costs) and self._known_cost + (running + 1) * sum(costs) / len(costs) <= self.max_cost
 
     def _may_pay(self) -> bool:
-        if self.max_cost is not None and not self.cut_short:
-            if (cost := self.spent["cost"]) is None:
-                self.cut_short = "an episode's cost is not known, so the cost limit cannot hold"
-            elif cost >= self.max_cost:
-                self.cut_short = f"the run has spent ${cost:.2f}, and its cost limit is ${self.max_cost:.2f}"
+        if self.max_cost is not None and not self.cut_short and (cost := self._known_cost) >= self.max_cost:
+            self.cut_short = f"the run has spent ${cost:.2f}, and its cost limit is ${self.max_cost:.2f}"
         return not self.cut_short
 
     def _before_paying(self) -> None:
@@ -98,6 +96,9 @@ class Run:
     def _pay(self, usage: Usage) -> None:
         with self._paying:
             self.spent = total([self.spent, usage])
+            self._known_cost += usage["cost"] or 0
+        if usage["cost"] is None and self.max_cost is not None:
+            self.cut_short = "an episode's cost is not known, so the cost limit cannot hold"
 
     def _work(self, task: Task, repeat: int) -> None:
         row = None
@@ -119,9 +120,11 @@ class Run:
         transcript = self.folder.transcript((task.id, repeat))
         if not transcript.events or transcript.last("stop"):
             return transcript
-        # Two errors with no headway between them: the history itself may be what the provider cannot take.
-        kinds = [event["event"] for event in transcript.events if event["event"] != "failed_request"]
-        is_stuck = kinds[-2:] == ["error", "error"]
+        # Two rejections with no headway between them: the history itself is what the provider cannot take.
+        last = [event.get("rejected") for event in transcript.events if event["event"] != "failed_request"][
+            -2:
+        ]
+        is_stuck = last == [True, True]
         return transcript if self.agent.can_continue and not is_stuck else self.folder.set_aside(transcript)
 
     def _outcome(self, task: Task, transcript: Transcript) -> Grade | str:
@@ -145,5 +148,7 @@ class Run:
             if isinstance(error, HopelessError):
                 self.cut_short = message
             if transcript.events:
-                transcript.add({"event": "error", "error": message})
+                transcript.add(
+                    {"event": "error", "error": message, "rejected": isinstance(error, RejectedError)}
+                )
             return message

@@ -42,6 +42,10 @@ def find_shape(designation: str) -> Section | None:
     return _index()[key][1]() if key in _index() else _metric(*key)
 
 
+def is_same_name(one: str, other: str) -> bool:
+    return _parse(one) == _parse(other)
+
+
 def _parse(designation: str) -> Designation:
     """The series and the sizes, which every spelling of a name shares."""
     text = re.sub("([\u00bc-\u00be\u215b-\u215e])", r" \1", designation[:80])  # 3½ is not 31/2

@@ -10,7 +10,6 @@ from steelenv.verifier.gates import GateError, Submission
 from steelenv.verifier.key import DEBURR, key_of
 from steelenv.verifier.search import best_placement
 from steelenv.verifier.survey import Survey, survey
-from steelenv.verifier.topology import is_kernel_error
 from steelenv.verifier.verdict import CHECKS, EPSILON, Limits, Verdict, limits_of
 from steelenv.verifier.volume import check_volume
 
@@ -29,7 +28,8 @@ def inspect(shape: Submission) -> Survey | Verdict:
     except GateError as error:
         return Verdict(gate=error.gate, reason=error.reason)
     except Exception as error:
-        if not is_kernel_error(error):
+        # The kernel's exceptions share no base class in Python.
+        if not type(error).__module__.startswith("OCP"):
             raise
         return Verdict(
             gate="valid_solid", reason=f"the kernel cannot work on the solid ({type(error).__name__})"

@@ -25,11 +25,6 @@ def solids_in(submission: Any) -> list[TopoDS_Shape]:
     return members(TopAbs_SOLID, *shapes)
 
 
-def is_kernel_error(error: Exception) -> bool:
-    """The kernel's exceptions share no base class in Python."""
-    return type(error).__module__.startswith("OCP")
-
-
 def _shapes(submission: Any) -> Iterator[cq.Shape]:
     if isinstance(submission, cq.Shape):
         yield submission

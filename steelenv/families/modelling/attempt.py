@@ -1,15 +1,17 @@
 """One try at a modelling task: its four tools, and the last build that gave a solid."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from steelenv.families.modelling import workshop
 from steelenv.families.modelling.workshop import BuildError
 from steelenv.families.tools.pages import page_tool
-from steelenv.families.tools.shapes import SHAPE_TOOL
+from steelenv.families.tools.shapes import shape_tool
 from steelenv.render.names import VIEWS
 from steelenv.runner.family import Files, Reply, Tool
 from steelenv.runner.sandbox.client import Sandbox
 from steelenv.runner.sandbox.order import Caps
+from steelenv.steel.section import Section
 
 CODE, SOLID = "code.py", "solid.brep"
 MOST_CHARACTERS = 200_000
@@ -21,11 +23,13 @@ _RUN = (
 
 
 class Attempt:
-    def __init__(self, sandbox: Sandbox, drawing: Path | None, submission: Files) -> None:
+    def __init__(
+        self, sandbox: Sandbox, drawing: Path | None, sections: Sequence[Section], submission: Files
+    ) -> None:
         self.sandbox, self.submission = sandbox, submission
         self.tools = (
             page_tool(sandbox, drawing),
-            SHAPE_TOOL,
+            shape_tool(sections),
             Tool(
                 "run_cadquery",
                 _RUN,

@@ -14,6 +14,7 @@ from steelenv.nc1.writer import format_nc1
 from steelenv.runner.family import Files, Script
 from steelenv.runner.sandbox.client import Sandbox
 from steelenv.steel.piece import Piece
+from steelenv.steel.section import Section
 from steelenv.verifier.verdict import Verdict
 
 OWN_JOB = Path(__file__).parents[2] / "data" / "S1"
@@ -25,6 +26,8 @@ class Task:
     tier: str
     pieces: tuple[Piece, ...] = field(repr=False)
     drawing: Path | None = field(default=None, repr=False)
+    sections: tuple[Section, ...] = field(default=(), repr=False)
+    """Those of a user's job."""
     split: str = "test"
     family: str = "modelling"
     version: int = field(default=1, repr=False)
@@ -45,7 +48,8 @@ class Task:
         return keys | ({"drawing.pdf": self.drawing.read_bytes()} if self.drawing else {})
 
     def open(self, sandbox: Sandbox, submission: Files) -> Attempt:
-        return Attempt(sandbox, self.drawing, submission)
+        own = [piece.section for piece in self.pieces if self.sections]  # a job may spell two sections alike
+        return Attempt(sandbox, self.drawing, [*own, *self.sections], submission)
 
     def grade(self, sandbox: Sandbox, submission: Files) -> Verdict:
         if SOLID not in submission:
@@ -58,7 +62,8 @@ class Task:
 
 def tasks_of(job: Job) -> tuple[Task, ...]:
     """An L3 task for each piece that has a drawing, and an L1 task for each other."""
-    return tuple(_task(job, label, "L3" if label in job.drawings else "L1") for label in job.pieces)
+    sections = tuple(dict.fromkeys(piece.section for piece in job.pieces.values()))
+    return tuple(_task(job, label, "L3" if label in job.drawings else "L1", sections) for label in job.pieces)
 
 
 @cache
@@ -69,5 +74,5 @@ def own_tasks() -> tuple[Task, ...]:
     return tuple(_task(job, label, "L0" if fits_l0(piece) else "L1") for label, piece in job.pieces.items())
 
 
-def _task(job: Job, label: str, tier: str) -> Task:
-    return Task(f"{job.name}-{label}-{tier}", tier, (job.pieces[label],), job.drawings.get(label))
+def _task(job: Job, label: str, tier: str, sections: tuple[Section, ...] = ()) -> Task:
+    return Task(f"{job.name}-{label}-{tier}", tier, (job.pieces[label],), job.drawings.get(label), sections)

@@ -53,21 +53,17 @@ def draw(sandbox: Sandbox, brep: bytes, view: str) -> bytes:
 def grade(sandbox: Sandbox, brep: bytes, piece: Piece, tier: str) -> Verdict:
     """The solid has passed inspection, so whatever goes wrong now is our fault."""
     outcome = sandbox.run(BENCH, ("grade", brep, piece, tier), caps=GRADING)
+    if outcome.raised:
+        raise HarnessError(f"the grader failed: {last_line(outcome.output)}")
     try:
-        fields = json.loads(_answer(_ours(outcome, "the grader"), "the grader"))
+        fields = json.loads(_answer(outcome, "the grader"))
     except BuildError as error:
         raise HarnessError(str(error)) from None
     return Verdict(**fields | {"checks": {name: Check(**check) for name, check in fields["checks"].items()}})
 
 
 def _bench(sandbox: Sandbox, what: str, *request: object) -> bytes:
-    return _answer(_ours(sandbox.run(BENCH, request), what), what)
-
-
-def _ours(outcome: Outcome, what: str) -> Outcome:
-    if outcome.raised:
-        raise HarnessError(f"{what} failed: {last_line(outcome.output)}")
-    return outcome
+    return _answer(sandbox.run(BENCH, request), what)
 
 
 def _answer(outcome: Outcome, what: str) -> bytes:

@@ -12,6 +12,7 @@ def main(request: tuple[int, tuple[float, ...]]) -> bytes:
     """The number of pages, a space, and the picture if there is such a page."""
     number, (x0, y0, x1, y1) = request
     document = pdfium.PdfDocument("drawing.pdf")
+    document.init_forms()  # a title block may be a filled form
     picture = b""
     if number <= len(document):
         page = document[number - 1]

@@ -13,6 +13,10 @@ class HopelessError(HarnessError):
     """An error that every other episode would meet too, such as a revoked key."""
 
 
+class RejectedError(HarnessError):
+    """A request that would be refused however often it were sent."""
+
+
 class Agent(ABC):
     harness: str
     can_continue = False

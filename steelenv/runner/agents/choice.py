@@ -28,11 +28,11 @@ def choose_agent(name: str, base_url: str | None, effort: str | None, folder: Pa
         return Scripted(name)
     if prefix in PROVIDERS and rest:
         wire, model = PROVIDERS[prefix], rest
+    elif base_url:
+        wire, model = "chat", name
     elif rest.isidentifier() and _is_module(prefix, folder):
         _refuse_model_options(name, base_url, effort)
         return Own(name, folder)
-    elif base_url:
-        wire, model = "chat", name
     else:
         raise InputError(
             printable(

@@ -14,14 +14,33 @@ FIRST_WAIT = 1.0
 LONGEST_WAIT = 120.0
 
 HOPELESS = (api.ModelAuthenticationError, api.ModelNotFoundError, api.ModelQuotaExceededError)
-_TOO_LONG = re.compile(r"context (length|size|window)|prompt is too long|input token count", re.IGNORECASE)
+# Each compatible server has its own words for these.
+_TOO_LONG = re.compile(
+    r"context (length|size|window)|prompt is too long|input token count|maximum (prompt|model) length"
+    r"|max_new_tokens` must be",
+    re.IGNORECASE,
+)
+_MALFORMED = re.compile(r"tool_use_failed|failed to parse (tool call|input at)", re.IGNORECASE)
 
 
 def is_overflow(error: Exception) -> bool:
-    """Whether the history no longer fits. Each compatible server says so in its own words."""
-    return isinstance(error, api.ModelContextWindowExceededError) or (
-        isinstance(error, api.ModelRequestRejectedError) and bool(_TOO_LONG.search(str(error.body)))
-    )
+    """Whether the history no longer fits."""
+    return isinstance(error, api.ModelContextWindowExceededError) or _says(error, _TOO_LONG)
+
+
+def is_malformed_call(error: Exception) -> bool:
+    """Whether the server gave up on the model's own reply."""
+    return _says(error, _MALFORMED)
+
+
+def is_gateway(error: Exception) -> bool:
+    """Whether a proxy answered for a server that it could not reach."""
+    return isinstance(error, api.ModelHTTPError) and error.status_code in (502, 504)
+
+
+def is_busy(error: Exception) -> bool:
+    answered = isinstance(error, api.ModelHTTPError) and not is_gateway(error)
+    return (answered and is_passing(error)) or is_malformed_call(error)
 
 
 def is_passing(error: Exception) -> bool:
@@ -44,9 +63,16 @@ def describe(error: Exception) -> str:
     if isinstance(error, api.ModelHTTPError):
         body = error.body.get("error", error.body) if isinstance(error.body, dict) else error.body
         text = f"HTTP {error.status_code}: {body.get('message', body) if isinstance(body, dict) else body}"
+    elif isinstance(error, api.ModelEmptyResponseError):
+        text = "its answer was no stream of events"
     else:
         cause: BaseException = error
         while cause.__cause__ and str(cause.__cause__):
             cause = cause.__cause__
         text = str(error) if str(cause) in str(error) else f"{str(error).rstrip('.')}: {cause}"
     return printable(" ".join(redacted(text).split())[:500])
+
+
+def _says(error: Exception, words: re.Pattern[str]) -> bool:
+    is_limit = isinstance(error, (*HOPELESS, api.ModelRateLimitError))
+    return isinstance(error, api.ModelAPIError) and not is_limit and bool(words.search(str(error.body)))

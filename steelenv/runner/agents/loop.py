@@ -4,7 +4,6 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 from pydantic_ai import exceptions as api
@@ -15,13 +14,13 @@ from pydantic_ai.tools import ToolDefinition
 from pydantic_ai.usage import RequestUsage
 
 from steelenv.errors import HarnessError, InputError, printable
-from steelenv.runner.agents import faults
-from steelenv.runner.agents.agent import Agent, HopelessError
+from steelenv.runner.agents import faults, responses
+from steelenv.runner.agents.agent import Agent, HopelessError, RejectedError
 from steelenv.runner.agents.background import Background
 from steelenv.runner.agents.providers import Connection
 from steelenv.runner.family import Reply
 from steelenv.runner.results.transcript import RecordedEpisode
-from steelenv.runner.results.usage import TOKENS, UNKNOWN, Usage
+from steelenv.runner.results.usage import total
 
 REMINDER = "You made no tool call. Only tool calls count: use the tools, and call `submit` when you are done."
 MOST_IDLE = 3
@@ -45,26 +44,29 @@ class ModelAgent(Agent):
     def check(self, tools: list[dict[str, Any]], needs_price: bool) -> None:
         """Begin one tiny request. A busy server is alive, and is left to the episodes' own retries."""
         model = self.connection.model
-        trial = chat.ModelResponse([], usage=RequestUsage(input_tokens=1), model_name=model.model_name)
-        if (
-            needs_price
-            and _cost(replace(trial, provider_name=model.system, provider_url=model.base_url)) is None
-        ):
-            raise InputError(
-                printable(f"the price of {model.model_name} is not known, so no cost limit can hold")
-            )
-        try:
-            self.background.wait_for(self._knock(_parameters(tools)))
-        except TimeoutError:
-            raise HarnessError(f"{self.base_url} did not answer in {faults.LONGEST_WAIT:g} seconds") from None
-        except Exception as error:
-            if not (faults.is_passing(error) and isinstance(error, api.ModelHTTPError)):
-                place = printable(f"{model.model_name} at {self.base_url}")
-                raise HarnessError(f"{place}: {faults.describe(error)}") from None
+        trial = chat.ModelResponse(
+            [], usage=RequestUsage(input_tokens=1), provider_name=model.system, provider_url=model.base_url
+        )
+        if needs_price and responses.cost_of(trial, model.model_name) is None:
+            name = printable(model.model_name)
+            raise InputError(f"the price of {name} is not known, so no cost limit can hold")
+        place = printable(f"{model.model_name} at {self.base_url}")
+        for failures in (1, 2, 3):
+            try:
+                self.background.wait_for(self._knock(_parameters(tools)))
+                return
+            except TimeoutError:
+                raise HarnessError(f"{place}: no answer in {faults.LONGEST_WAIT:g} seconds") from None
+            except Exception as error:
+                if faults.is_busy(error):
+                    return
+                if failures == 3 or not faults.is_gateway(error):
+                    raise HarnessError(f"{place}: {faults.describe(error)}") from None
+                time.sleep(faults.wait_after(error, failures))
 
     def play(self, task: object, episode: RecordedEpisode, before_paying: Callable[[], None]) -> None:
         # What was saved before a kill or an error is replayed, not paid for again.
-        turns = (_load(event["message"]) for event in episode.transcript.of("turn"))
+        turns = (responses.load(event["message"]) for event in episode.transcript.of("turn"))
         replies = iter(list(episode.transcript.replies()))
         history: History = [chat.ModelRequest([chat.UserPromptPart(episode.prompt)])]
         idle = 0
@@ -74,7 +76,7 @@ class ModelAgent(Agent):
             except _Over as over:
                 episode.finish(str(over))
                 break
-            if stop := _last_word(response):
+            if stop := responses.last_word(response):
                 episode.finish(stop)
                 break
             answers = self._answers(
@@ -97,29 +99,35 @@ class ModelAgent(Agent):
             began = time.monotonic()
             try:
                 response = self.background.wait_for(self._request(history, episode))
+                usage = responses.usage_of(response, self.connection.model.model_name)
             except (api.ModelAPIError, api.UnexpectedModelBehavior) as error:
-                failures += 1
-                episode.excuse(time.monotonic() - began)
-                episode.record("failed_request", error=faults.describe(error))
-                if faults.is_overflow(error):
-                    raise _Over("context") from None
-                if isinstance(error, api.ContentFilterError):
-                    raise _Over("refused") from None
-                if failures == faults.TRIES or not faults.is_passing(error):
-                    kind = HopelessError if isinstance(error, faults.HOPELESS) else HarnessError
-                    tries = f" (after {failures} tries)" if failures > 1 else ""
-                    raise kind(f"the provider failed: {faults.describe(error)}{tries}") from None
-                self.background.wait_for(asyncio.sleep(wait := faults.wait_after(error, failures)))
-                episode.excuse(wait)
-                continue
-            episode.record(
-                "turn",
-                text=response.text,
-                stop_reason=response.finish_reason,
-                usage=_usage(response),
-                message=chat.ModelMessagesTypeAdapter.dump_python([response], mode="json")[0],
-            )
+                if not faults.is_malformed_call(error):
+                    failures += 1
+                    episode.excuse(time.monotonic() - began)
+                    self._recover(episode, error, failures)
+                    continue
+                response, usage = chat.ModelResponse([], finish_reason="error"), total([])
+            facts = {"text": response.text, "stop_reason": response.finish_reason, "usage": usage}
+            episode.record("turn", **facts, message=responses.dump(response))
             return response
+
+    def _recover(self, episode: RecordedEpisode, error: Exception, failures: int) -> None:
+        """Wait for the next try, or raise if there is to be none."""
+        episode.record("failed_request", error=faults.describe(error))
+        is_overflow = faults.is_overflow(error)
+        if is_overflow and episode.transcript.of("turn"):  # before that, the model has had no chance
+            raise _Over("context") from None
+        if isinstance(error, api.ContentFilterError):
+            raise _Over("refused") from None
+        message = f"the provider failed: {faults.describe(error)}"
+        if isinstance(error, faults.HOPELESS):
+            raise HopelessError(message) from None
+        if is_overflow or not faults.is_passing(error):
+            raise RejectedError(message) from None
+        if failures == faults.TRIES:
+            raise HarnessError(f"{message} (after {failures} tries)") from None
+        self.background.wait_for(asyncio.sleep(wait := faults.wait_after(error, failures)))
+        episode.excuse(wait)
 
     async def _request(self, history: History, episode: RecordedEpisode) -> chat.ModelResponse:
         """Streamed, since a long reply outlasts any plain request."""
@@ -128,16 +136,12 @@ class ModelAgent(Agent):
                 async with asyncio.timeout(left), self._stream(history, _parameters(episode.tools)) as stream:
                     async for _ in stream:
                         pass
-                    return self._whole(stream.get())
+                    response = stream.get()
+                if not responses.is_whole(response):
+                    cause = f"the reply was cut short ({responses.raw_stop(response) or 'no reason given'})"
+                    raise api.ModelConnectionError(self.connection.model.model_name, cause)
+                return responses.cleaned(response, self.connection.key)
         raise _Over("time")
-
-    def _whole(self, response: chat.ModelResponse) -> chat.ModelResponse:
-        """The library hands back half a reply without complaint. Gemini's "error" is a malformed call."""
-        if response.state != "complete" or (
-            response.finish_reason == "error" and self.connection.wire != "gemini"
-        ):
-            raise api.ModelConnectionError(self.connection.model.model_name, "the reply was cut short")
-        return response
 
     async def _knock(self, parameters: ModelRequestParameters) -> None:
         history: History = [chat.ModelRequest([chat.UserPromptPart("Say OK, and call no tool.")])]
@@ -182,31 +186,3 @@ def _parameters(tools: list[dict[str, Any]]) -> ModelRequestParameters:
             for t in tools
         ]
     )
-
-
-def _last_word(response: chat.ModelResponse) -> str | None:
-    if (response.provider_details or {}).get("finish_reason") == "model_context_window_exceeded":
-        return "context"
-    return "refused" if response.finish_reason == "content_filter" else None
-
-
-def _load(message: dict[str, Any]) -> chat.ModelResponse:
-    (response,) = chat.ModelMessagesTypeAdapter.validate_python([message])
-    assert isinstance(response, chat.ModelResponse)
-    return response
-
-
-def _usage(response: chat.ModelResponse) -> Usage:
-    if response.usage.unmeasured_requests or not response.usage.input_tokens:
-        return UNKNOWN
-    return {name: getattr(response.usage, name) for name in TOKENS} | {"cost": _cost(response)}
-
-
-def _cost(response: chat.ModelResponse) -> float | None:
-    """What the provider says that it charged, or else the list price."""
-    if response.usage.cost is not None:
-        return float(response.usage.cost)
-    try:
-        return float(response.cost().total_price)
-    except (LookupError, ValueError):
-        return None

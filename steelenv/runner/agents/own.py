@@ -3,7 +3,7 @@
 import inspect
 import math
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from decimal import Decimal
 from importlib import import_module
 from numbers import Real
@@ -33,24 +33,27 @@ class Own(Agent):
             raise InputError(printable(redacted(f"{name}: {type(error).__name__}: {error}"))) from None
         if not callable(self.function):
             raise InputError(f"{name}: it is not a function")
+        if inspect.isgeneratorfunction(self.function) or inspect.isasyncgenfunction(self.function):
+            raise InputError(f"{name}: it is a generator, so calling it would run nothing")
         self.background = Background()
 
     def play(self, task: Task, episode: RecordedEpisode, before_paying: Callable[[], None]) -> None:
         before_paying()
-        reported = None
-        try:
-            reported = self.function(episode)
-            if inspect.iscoroutine(reported):
-                reported = self.background.wait_for(reported)
-        finally:
-            usage = reported if isinstance(reported, Mapping) else UNKNOWN
-            episode.record("usage", usage={name: _amount(usage.get(name)) for name in FIELDS})
+        reported = self.function(episode)
+        if inspect.isawaitable(reported):
+            reported = self.background.wait_for(_awaited(reported))
+        usage = reported if isinstance(reported, Mapping) else UNKNOWN
+        episode.record("usage", usage={name: _amount(usage.get(name)) for name in FIELDS})
 
     def close(self) -> None:
         self.background.close()
 
 
+async def _awaited(result: Awaitable[object]) -> object:
+    return await result
+
+
 def _amount(value: object) -> float | None:
-    if isinstance(value, Real | Decimal) and math.isfinite(value):
+    if isinstance(value, Real | Decimal) and 0 <= float(value) < math.inf:
         return value if isinstance(value, int) else float(value)
     return None

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, cast
 
 from pydantic_ai.exceptions import DeprecatedModelWarning
@@ -31,6 +31,7 @@ class Connection:
     wire: str
     model: Model
     settings: ModelSettings
+    key: str = field(repr=False)
 
     @property
     def url(self) -> str:
@@ -38,8 +39,8 @@ class Connection:
 
 
 def connect(wire: str, name: str, base_url: str | None, effort: str | None) -> Connection:
-    if base_url and not base_url.startswith(("http://", "https://")):
-        raise InputError("--steelenv-base-url must start with http:// or https://")
+    if base_url and (not base_url.startswith(("http://", "https://")) or "?" in base_url):
+        raise InputError("--steelenv-base-url must start with http:// or https://, and have no query")
     key = _key(wire, base_url)
     warnings.simplefilter("ignore", DeprecatedModelWarning)  # it would come with every request
     settings: dict[str, Any] = dict(_COMMON)
@@ -47,15 +48,17 @@ def connect(wire: str, name: str, base_url: str | None, effort: str | None) -> C
         model = _model(wire, name, key, base_url)
     except Exception as error:
         raise InputError(printable(redacted(f"{name}: {error}"))) from None
-    if wire == "responses":
+    if wire == "responses" and model.profile.get("openai_supports_encrypted_reasoning_content"):
         settings["openai_store"] = False  # reasoning then travels encrypted, and no task is kept there
+    elif wire == "responses":
+        settings["openai_send_reasoning_ids"] = True  # a model too new for the library may still reason
     if effort and wire == "chat":
         settings["openai_reasoning_effort"] = effort
     elif effort and not model.profile.get("supports_thinking"):
         raise InputError(printable(f"{name} is not known to take an effort; leave out --steelenv-effort"))
     elif effort:
         settings["thinking"] = effort != "none" and effort
-    return Connection(wire, model, cast(ModelSettings, settings))
+    return Connection(wire, model, cast(ModelSettings, settings), key)
 
 
 def _key(wire: str, base_url: str | None) -> str:
@@ -89,6 +92,8 @@ def _model(wire: str, name: str, key: str, base_url: str | None) -> Model:
     provider = OpenAIProvider(api_key=key, base_url=base_url)
     if wire == "responses":
         return OpenAIResponsesModel(name, provider=provider)
-    # Only the finish reason tells a whole stream from one that was cut.
-    profile = OpenAIModelProfile(openai_chat_streaming_requires_finish_reason=True)
+    # Only the finish reason tells a whole stream from one that was cut. Some servers repeat their counts.
+    profile = OpenAIModelProfile(
+        openai_chat_streaming_requires_finish_reason=True, openai_chat_streaming_repeats_usage_totals=True
+    )
     return OpenAIChatModel(name, provider=provider, profile=profile)

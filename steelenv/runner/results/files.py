@@ -2,7 +2,6 @@
 
 import json
 import os
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -28,16 +27,21 @@ def line(record: Record, indent: int | None = None) -> bytes:
 
 def read_lines(path: Path) -> list[Record]:
     """The records of a JSON Lines file, less a last one that a kill cut short."""
-    lines = path.read_bytes().split(b"\n") if path.exists() else [b""]
-    records = [parse(text, f"{path}: line {n}") for n, text in enumerate(lines[:-1], 1) if text.strip()]
-    with suppress(InputError):
-        records.append(parse(lines[-1], ""))
+    lines = path.read_bytes().splitlines(keepends=True) if path.exists() else []
+    records = []
+    for number, text in enumerate(lines, 1):
+        try:
+            records += [parse(text, f"{path}: line {number}")] if text.strip() else []
+        except InputError:
+            if text.endswith((b"\n", b"\r")):
+                raise
     return records
 
 
 def parse(text: bytes, place: object) -> Record:
     try:
         record = json.loads(text)
+        line(record)  # NaN could not be written back
     except ValueError as error:
         raise InputError(printable(f"{place}: this is not JSON: {error}")) from None
     if not isinstance(record, dict):

@@ -25,7 +25,7 @@ from steelenv.runner.results.files import (
 )
 from steelenv.runner.results.settings import Settings
 from steelenv.runner.results.transcript import Transcript
-from steelenv.runner.results.usage import Usage, total
+from steelenv.runner.results.usage import Usage
 
 FORMAT = 1
 RUNS = "steelenv-runs"
@@ -99,9 +99,13 @@ class RunFolder:
         """How many episodes of the whole selection have no row."""
         return len(self.planned) * self.settings.repeats - len(self.rows)
 
-    def plan(self, tasks: Iterable[Task]) -> None:
+    def plan(self, tasks: Iterable[Task], may_grow: bool = False) -> None:
         """Name the whole selection, whatever part of it is played now."""
         tasks = list(tasks)
+        if self.planned and not may_grow and (changes := {task.id for task in tasks} ^ set(self.planned)):
+            raise InputError(
+                printable(f"{self.path}: its run has other tasks; {min(changes)} has come or gone")
+            )
         for task in tasks:
             saved = self.path / TASKS / task.id / "task.json"
             if saved.exists() and parse(saved.read_bytes(), saved).get("digest") != _digest(
@@ -134,9 +138,10 @@ class RunFolder:
         folder.rename(next(name for name in names if not name.exists()))
         return Transcript(folder)
 
-    def spent(self) -> Usage:
-        """On every attempt, finished or not."""
-        return total(Transcript(folder).usage for folder in self.path.glob(f"{EPISODES}/*/"))
+    def spent(self) -> list[Usage]:
+        """Each payment of every attempt, finished or not."""
+        transcripts = map(Transcript, self.path.glob(f"{EPISODES}/*/"))
+        return [event["usage"] for each in transcripts for event in each.events if "usage" in event]
 
     def save(self, task: Task, repeat: int, transcript: Transcript, outcome: Grade | str) -> Record:
         row = rows.row(task, self.keep_task(task), repeat, self.settings, transcript, outcome)

@@ -7,6 +7,7 @@ from steelenv.runner.family import Grade, Task
 from steelenv.runner.results.files import Record
 from steelenv.runner.results.settings import Settings
 from steelenv.runner.results.transcript import Transcript
+from steelenv.runner.results.usage import UNKNOWN
 
 FORMAT = 1
 _LIBRARIES = ("steelenv", "cadquery", "cadquery-ocp", "pydantic-ai-slim")
@@ -17,6 +18,7 @@ def row(
 ) -> Record:
     """The outcome is a grade, or an error's message. An error has no reward, not a reward of 0."""
     grade = None if isinstance(outcome, str) else outcome
+    is_metered = settings.harness in ("steelenv", "scripted") or transcript.of("usage")
     folder = "/".join(transcript.folder.parts[-2:])
     return {
         "format": FORMAT,
@@ -44,7 +46,7 @@ def row(
         "tool_calls": settings.budget - transcript.last("calls_left", settings.budget),
         "api_calls": len(transcript.of("turn")) + len(transcript.of("failed_request")),
         "seconds": transcript.last("seconds", 0),
-        "usage": transcript.usage,
+        "usage": transcript.usage if is_metered else UNKNOWN,
         "folder": folder,
         "submission": {name: f"{folder}/{file}" for name, file in transcript.last("submission", {}).items()},
         "versions": {name: _version(name) for name in _LIBRARIES},

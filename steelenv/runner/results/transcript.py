@@ -87,9 +87,14 @@ class RecordedEpisode(Episode):
             start = {"task_id": task.id, "prompt": self.prompt, "tools": self.tools, "calls_left": budget}
             self.record("start", format=FORMAT, **start)
 
+    def __exit__(self, *_: object) -> None:
+        """Only the run ends it, once the agent has returned."""
+
     @property
     def seconds_left(self) -> float | None:
-        return self._max_seconds and self._max_seconds - (time.monotonic() - self._zero)
+        """The tools' time is left out, since it depends on what else the machine is doing."""
+        tools = sum(event["tool_seconds"] for event in self.transcript.of("call"))
+        return self._max_seconds and self._max_seconds - (time.monotonic() - self._zero - tools)
 
     def excuse(self, seconds: float) -> None:
         """Take time that was lost through no fault of the model's off its clock."""
@@ -113,7 +118,7 @@ class RecordedEpisode(Episode):
                 raise Halted
             if (left := self.seconds_left) is not None and left <= 0:
                 self.finish("time")
-            before = self._attempt.submission
+            before, began = self._attempt.submission, time.monotonic()
             reply = super().answer(name, arguments)
             pictures = {f"picture-{n}.png": image for n, image in enumerate(reply.images, 1)}
             changed = self._attempt.submission != before
@@ -127,6 +132,7 @@ class RecordedEpisode(Episode):
                 calls_left=self.calls_left,
                 submission=self.transcript.keep(self._attempt.submission) if changed else None,
                 stop=self._stop,
+                tool_seconds=round(time.monotonic() - began, 3),
             )
             return reply
 

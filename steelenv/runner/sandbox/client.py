@@ -30,6 +30,7 @@ CAPS = Caps()
 CAN_FORK = sys.platform == "linux"
 _SHOWN = 2000
 """How many bytes are kept from each end of the output."""
+_LEAST_FREE = 32 * MB
 _PROBE = "steelenv.runner.sandbox.probe"
 
 Process = Forked | Spawned
@@ -96,24 +97,31 @@ class Sandbox:
         self, program: str, request: Any, lend: Mapping[str, Path] | None = None, caps: Caps | None = None
     ) -> Outcome:
         """`lend` names files that the program finds, read-only, in its working folder."""
-        caps = caps or CAPS
         lent = {name: path.resolve() for name, path in (lend or {}).items()}
-        server = self._server(program) if CAN_FORK else None
         try:
-            with self._slots, tempfile.TemporaryDirectory(dir=server.root if server else None) as name:
-                folder = Path(name)
-                self._write_order(folder, request, lent, caps)
-                process = server.fork(folder) if server else self._spawn(program, folder)
-                try:
-                    fault = _watch(process, folder, caps)
-                finally:
-                    process.kill()
-                    self._spawned.discard(process)
-                status = process.wait()
-                self._require_open()
-                return _outcome(folder, status, fault, caps)
+            outcome, status = self._run(program, request, lent, caps or CAPS)
+            if status == -9 and outcome.fault.startswith("crashed"):  # perhaps another's want of memory
+                outcome, _ = self._run(program, request, lent, caps or CAPS)
         except OSError as error:
             raise HarnessError(f"the sandbox cannot run a job: {error}") from None
+        return outcome
+
+    def _run(self, program: str, request: Any, lent: dict[str, Path], caps: Caps) -> tuple[Outcome, int]:
+        server = self._server(program) if CAN_FORK else None
+        with self._slots, tempfile.TemporaryDirectory(dir=server.root if server else None) as name:
+            folder = Path(name)
+            if shutil.disk_usage(folder).free < _LEAST_FREE:  # a script that failed for this would be blamed
+                raise HarnessError(f"the disk that holds {tempfile.gettempdir()} is full")
+            self._write_order(folder, request, lent, caps)
+            process = server.fork(folder) if server else self._spawn(program, folder)
+            try:
+                fault = _watch(process, folder, caps)
+            finally:
+                process.kill()
+                self._spawned.discard(process)
+            status = process.wait()
+            self._require_open()
+            return _outcome(folder, status, fault, caps), status
 
     def close(self) -> None:
         """End every process at once. Jobs under way raise `HarnessError`."""

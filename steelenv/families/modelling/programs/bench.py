@@ -17,7 +17,7 @@ from steelenv.steel.catalogue import find_shape
 from steelenv.steel.piece import Piece
 from steelenv.verifier.gates import GateError
 from steelenv.verifier.grade import verify
-from steelenv.verifier.topology import is_kernel_error, solids_in
+from steelenv.verifier.topology import solids_in
 from steelenv.verifier.triangles import triangulate
 
 find_shape("W12X14")  # the grader needs the catalogue, so read it once for every child
@@ -37,10 +37,8 @@ def main(request: tuple[Any, ...]) -> bytes:
         return findings(shape).encode() if job == "inspect" else _draw(shape, *arguments)
     except GateError as error:
         return f"!{error.reason}".encode()
-    except Exception as error:
-        if not (is_kernel_error(error) or isinstance(error, MemoryError)):
-            raise
-        return f"!the kernel cannot work on it ({type(error).__name__})".encode()
+    except Exception as error:  # or a model could turn its own zero into an error
+        return f"!it is too odd a solid to work on ({type(error).__name__})".encode()
 
 
 def _grade(shape: cq.Shape, piece: Piece, tier: str) -> bytes:
