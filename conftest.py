@@ -6,11 +6,24 @@ from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
 import steelenv
 from steelenv.plugin.matrix import Matrix
+from test_tasks.sample import sample
 
 settings.register_profile(
     "suite", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("suite")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--every-task", action="store_true", help="read back and mutate every task, not a fixed 100"
+    )
+
+
+def pytest_generate_tests(metafunc):
+    if "sampled" in metafunc.fixturenames:
+        tasks = steelenv.load_tasks() if metafunc.config.option.every_task else sample()
+        metafunc.parametrize("sampled", tasks, ids=lambda task: task.id)
 
 
 def pytest_configure(config):

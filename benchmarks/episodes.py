@@ -14,6 +14,7 @@ import psutil
 from reportlab.pdfgen.canvas import Canvas
 
 from steelenv import Episode, load_tasks, write_nc1
+from steelenv.families.modelling.folders import fixture_tasks
 from steelenv.oracle.source import oracle_source
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
@@ -41,7 +42,7 @@ def cold_over_warm() -> float:
 
 def drawn_job(folder: Path) -> dict[str, str]:
     """The longest pieces, each with a sheet full of print. Gives each mark's oracle."""
-    pieces = sorted((task.pieces[0] for task in load_tasks()), key=lambda piece: -piece.length)[:AT_ONCE]
+    pieces = sorted((task.pieces[0] for task in fixture_tasks()), key=lambda piece: -piece.length)[:AT_ONCE]
     for piece in pieces:
         write_nc1(piece, folder / f"{piece.mark}.nc1")
         sheet = Canvas(str(folder / f"{piece.mark}.pdf"), pagesize=(2592, 1728))

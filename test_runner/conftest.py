@@ -8,7 +8,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 from steelenv import Episode
 from steelenv.command import main
-from steelenv.families.modelling.tasks import OWN_JOB
+from steelenv.families.modelling.folders import FIXTURES
 from steelenv.families.registry import find_task
 from steelenv.runner.agents import faults
 from steelenv.runner.agents.choice import choose_agent
@@ -26,7 +26,7 @@ def job(tmp_path):
     """A user's folder: two sound files with one mark, an unsupported one, a damaged one and a stranger."""
     folder = tmp_path / "My Job"
     (folder / "rev B").mkdir(parents=True)
-    shutil.copy(OWN_JOB / "p1.nc1", folder / "p1.nc1")
+    shutil.copy(FIXTURES / "p1.nc1", folder / "p1.nc1")
     (folder / "rev B" / "p1 (new).NC1").write_text(nc1(PLATE, "BO\n  v 50 30 18"))
     (folder / "pipe.nc").write_text(nc1(("RO60", "RO", *PLATE[2:])))
     (folder / "cut [1].nc1").write_text(nc1(PLATE).removesuffix("EN\n"))
@@ -109,7 +109,7 @@ def drawn_job(tmp_path):
     folder = tmp_path / "J7"
     folder.mkdir()
     for mark in ("p1", "p2"):
-        shutil.copy(OWN_JOB / f"{mark}.nc1", folder)
+        shutil.copy(FIXTURES / f"{mark}.nc1", folder)
     sheet = Canvas(str(folder / "P2.PDF"), pagesize=(1224, 792))
     sheet.setFillColorRGB(1, 0, 0)
     sheet.rect(0, 594, 306, 198, stroke=0, fill=1)  # the top left sixteenth

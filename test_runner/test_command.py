@@ -7,14 +7,14 @@ import cadquery as cq
 import pytest
 
 import steelenv
-from steelenv.families.modelling.tasks import OWN_JOB
+from steelenv.families.modelling.folders import FIXTURES
 
 PLATE = "S1-p1-L0"
 
 
 def test_the_oracles_source_is_solved(command, tmp_path):
     (tmp_path / "b5.py").write_text(command("oracle", "S1-b5-L1")[1])
-    assert command("grade", OWN_JOB / "b5.nc1", "b5.py") == (0, "7/7, solved\n", "")
+    assert command("grade", FIXTURES / "b5.nc1", "b5.py") == (0, "7/7, solved\n", "")
 
 
 @pytest.mark.parametrize("name", ["plate.step", "plate.brep"])
@@ -50,7 +50,7 @@ def test_a_script_that_builds_nothing_is_a_verdict(command, tmp_path, code, reas
 
 
 def test_a_script_cannot_read_the_key_that_it_is_graded_against(tmp_path):
-    key = shutil.copy(OWN_JOB / "p1.nc1", tmp_path)
+    key = shutil.copy(FIXTURES / "p1.nc1", tmp_path)
     (tmp_path / "a.py").write_text(f"open({key!r})")
     done = subprocess.run(
         [sys.executable, "-m", "steelenv", "grade", key, "a.py"], cwd=tmp_path, capture_output=True, text=True

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from steelenv import Episode, HarnessError, InputError, load_tasks, write_nc1
+from steelenv.families.modelling.folders import fixture_tasks
 from steelenv.families.registry import find_task
 from steelenv.oracle.source import oracle_source
 
@@ -132,7 +133,7 @@ def test_episodes_side_by_side_in_threads():
         return episode.verdict.solved
 
     with ThreadPoolExecutor(8) as pool:
-        assert list(pool.map(play, load_tasks()[:16])) == [True] * 16
+        assert list(pool.map(play, fixture_tasks()[:16])) == [True] * 16
 
 
 def test_episodes_side_by_side_under_a_running_loop_as_in_a_notebook():

@@ -11,7 +11,7 @@ from PIL import Image
 from scipy import ndimage
 
 from steelenv import Episode, load_tasks
-from steelenv.families.modelling.tasks import OWN_JOB
+from steelenv.families.modelling.folders import FIXTURES
 from steelenv.families.registry import find_task
 from steelenv.oracle.source import oracle_source
 from steelenv.render.names import VIEWS
@@ -63,7 +63,7 @@ def test_a_damaged_pdf_is_named_and_its_piece_keeps_its_table(drawn_job):
 def test_a_runs_copies_of_the_keys_are_no_part_of_a_job(drawn_job):
     (drawn_job / "out" / "tasks").mkdir(parents=True)
     (drawn_job / "out" / "run.json").touch()
-    shutil.copy(OWN_JOB / "p3.nc1", drawn_job / "out" / "tasks")
+    shutil.copy(FIXTURES / "p3.nc1", drawn_job / "out" / "tasks")
     assert len(load_tasks(project=drawn_job)) == 2
 
 

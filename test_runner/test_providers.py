@@ -8,7 +8,8 @@ from itertools import pairwise
 
 import pytest
 
-from steelenv import HarnessError, InputError, load_tasks
+from steelenv import HarnessError, InputError
+from steelenv.families.modelling.folders import fixture_tasks
 from steelenv.runner.agents import faults
 from steelenv.runner.agents.choice import choose_agent
 from steelenv.runner.results.files import read_lines
@@ -235,7 +236,7 @@ def test_a_slow_episode_is_graded_when_its_time_is_up(server, evaluate):
 def test_episodes_wait_side_by_side(server, evaluate):
     everyone = threading.Barrier(24, timeout=60)
     server.play = lambda request: Turn([SUBMIT], text=str(everyone.wait()))
-    rows = evaluate(tasks=load_tasks()[:24], concurrency=24)
+    rows = evaluate(tasks=fixture_tasks()[:24], concurrency=24)
     assert [row["api_calls"] for row in rows] == [1] * 24
 
 

@@ -9,6 +9,7 @@ import pytest
 
 from steelenv import HarnessError, InputError, load_tasks, read_nc1
 from steelenv.families.modelling import workshop
+from steelenv.families.modelling.folders import fixture_tasks
 from steelenv.families.registry import find_task
 from steelenv.oracle.mutants import MUTANTS
 from steelenv.runner.family import Reply, Tool
@@ -30,20 +31,22 @@ def solved(rows):
 
 @pytest.mark.parametrize("agent", ["table", "oracle"])
 def test_every_table_task_is_solved_through_the_real_tools(evaluate, agent):
-    tasks = load_tasks(tier="L0") + load_tasks(tier="L1")
+    tasks = fixture_tasks()
     assert solved(evaluate(agent, tasks)) == {task.id for task in tasks}
 
 
 def test_doing_nothing_earns_nothing(evaluate):
-    rows = evaluate("null", load_tasks())
-    assert (len(rows), {row["reward"] for row in rows}) == (len(load_tasks()), {0})
+    rows = evaluate("null", fixture_tasks())
+    assert (len(rows), {row["reward"] for row in rows}) == (len(fixture_tasks()), {0})
 
 
 def test_the_stock_piece_solves_only_pieces_that_are_stock(evaluate):
     def is_stock(piece):
         return piece.elements == Piece.stock("", piece.section, piece.length).elements
 
-    assert solved(evaluate("blank", load_tasks())) == {t.id for t in load_tasks() if is_stock(t.pieces[0])}
+    assert solved(evaluate("blank", fixture_tasks())) == {
+        t.id for t in fixture_tasks() if is_stock(t.pieces[0])
+    }
 
 
 def test_the_table_agent_knows_nothing_but_the_prompt(evaluate, drawn_job):
@@ -52,7 +55,7 @@ def test_the_table_agent_knows_nothing_but_the_prompt(evaluate, drawn_job):
 
 @pytest.mark.parametrize("name", MUTANTS)
 def test_a_mutant_fails_the_same_checks_through_the_sandbox(evaluate, name):
-    task = next(task for task in load_tasks() if task.script(f"mutant:{name}"))
+    task = next(task for task in fixture_tasks() if task.script(f"mutant:{name}"))
     (row,) = evaluate(f"mutant:{name}", [task])
     failed = {gate for gate, passed in row["gates"].items() if passed is False}
     failed |= {check for check, found in row["checks"].items() if not found["passed"]}

@@ -16,7 +16,7 @@ import pytest
 
 import steelenv
 from steelenv import Episode, HarnessError
-from steelenv.families.modelling.tasks import OWN_JOB
+from steelenv.families.modelling.folders import FIXTURES
 from steelenv.families.modelling.workshop import BENCH, BUILD
 from steelenv.families.registry import find_task
 from steelenv.runner.sandbox import client, grants, launch
@@ -41,7 +41,7 @@ def assert_costs_one_call(episode, code, *words):
 @pytest.mark.parametrize(
     "path",
     [
-        OWN_JOB / "p1.nc1",
+        FIXTURES / "p1.nc1",
         PACKAGE / "__init__.py",
         PACKAGE / "oracle" / "source.py",
         Path(__file__),

@@ -6,13 +6,13 @@ from pathlib import Path
 import pytest
 
 ONE_MUTANT = """
-    from steelenv import load_tasks
+    from steelenv.families.modelling.folders import fixture_tasks
     from steelenv.families.modelling.trials import Trial
     from steelenv.oracle.mutants import MUTANTS
     from steelenv.plugin.matrix import run_mutant
 
     def test_one(request):
-        run_mutant(Trial(load_tasks()[0], MUTANTS["stray_block"]), request.node)
+        run_mutant(Trial(fixture_tasks()[0], MUTANTS["stray_block"]), request.node)
 """
 
 

@@ -1,16 +1,15 @@
 import pytest
 
 from steelenv import load_tasks
-from steelenv.families.modelling.prompts import prompt
+from steelenv.families.modelling.frozen import frozen_list, task_hash
 from steelenv.families.modelling.trials import run_oracle
 
+HASHES = {row["id"]: row["hash"] for row in frozen_list()["tasks"]}
 
-@pytest.mark.parametrize("task", load_tasks(), ids=lambda task: task.id)
-def test_task(task, snapshot):
-    verdict = run_oracle(task)
 
-    assert verdict.solved
-    assert prompt(task.pieces[0], task.tier, budget=32) == snapshot(name="prompt")
-    # Two decimals, since the last digits differ between machines.
-    rows = [f"{check.name} {check.measured:.2f} of {check.limit:g}" for check in verdict.checks.values()]
-    assert "\n".join([str(verdict), *rows, ""]) == snapshot(name="verdict")
+# By id, and so by job: a worker then rebuilds fewer of them.
+@pytest.mark.parametrize("task", sorted(load_tasks(), key=lambda task: task.id), ids=lambda task: task.id)
+def test_task(task):
+    assert run_oracle(task).solved
+    # A drawing is held to its own hash whenever it is made.
+    assert task_hash(task, task.job.hashes.get(task.brief.document, "")) == HASHES[task.id]

@@ -1,19 +1,20 @@
 """The mutants, taken together, leave no check or gate unwatched."""
 
 import math
+from dataclasses import replace
 from functools import cache
 
 import pytest
 
-from steelenv import load_tasks
-from steelenv.families.modelling.tasks import Task
+from steelenv.families.modelling.folders import fixture_tasks
 from steelenv.families.modelling.trials import Trial, mutant_trials
+from steelenv.jobs.folder import Job
 from steelenv.oracle.mutants import MUTANTS
 from steelenv.verifier import gates
 from steelenv.verifier.verdict import CHECKS, GATES, Check
 from test_verifier.nc1_text import PLATE, nc1, outline
 
-TASKS = {task.pieces[0].mark: task for task in load_tasks()}
+TASKS = {task.pieces[0].mark: task for task in fixture_tasks()}
 
 
 @cache
@@ -89,7 +90,7 @@ def test_mirror_hand_applies_to_every_piece_with_a_hand():
 def test_two_bevels_of_one_width_and_different_depths_give_a_hand(read):
     ring = outline("v", (0, 0), (200, 0, 0, "13 3 -40 1.7"), (200, 100), (40, 100), (0, 60))
     piece = read(nc1(PLATE, ring))
-    verdicts = Trial(Task("a-p1-L1", "L1", (piece,)), MUTANTS["mirror_hand"]).run()
+    verdicts = Trial(replace(TASKS["p1"], job=Job("a", {"p1": piece}, {})), MUTANTS["mirror_hand"]).run()
     assert verdicts["L1"].failed == {"outline_shape"}
 
 

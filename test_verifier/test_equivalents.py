@@ -2,11 +2,11 @@ from collections import Counter
 
 import pytest
 
-from steelenv import load_tasks
+from steelenv.families.modelling.folders import fixture_tasks
 from steelenv.families.modelling.trials import equivalent_trials
 from steelenv.oracle.equivalents import EQUIVALENTS
 
-TRIALS = [trial for task in load_tasks() for trial in equivalent_trials(task)]
+TRIALS = [trial for task in fixture_tasks() for trial in equivalent_trials(task)]
 
 
 @pytest.mark.parametrize("trial", TRIALS, ids=lambda trial: trial.id)

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from steelenv import NC1Error, UnsupportedNC1Error, read_nc1
-from steelenv.families.modelling.tasks import OWN_JOB
+from steelenv.families.modelling.folders import FIXTURES
 from steelenv.nc1.reader import parse_nc1
 from test_verifier.nc1_text import BEAM, PLATE, nc1, outline
 
@@ -151,14 +151,14 @@ def test_a_missing_file(tmp_path):
 
 
 def test_no_truncation_passes_for_a_whole_file():
-    whole = (OWN_JOB / "b5.nc1").read_bytes().rstrip()
+    whole = (FIXTURES / "b5.nc1").read_bytes().rstrip()
     for length in range(len(whole)):
         with pytest.raises(NC1Error):
             parse_nc1(whole[:length])
 
 
 @settings(max_examples=600)
-@given(st.sampled_from(sorted(OWN_JOB.iterdir())), st.data())
+@given(st.sampled_from(sorted(FIXTURES.iterdir())), st.data())
 def test_a_mangled_file_gives_a_piece_or_our_own_error(path, data):
     words = re.split(r"(\s+)", path.read_text())
     swaps = st.sampled_from(

@@ -19,7 +19,7 @@ from urllib.request import ProxyHandler, build_opener
 from convert import convert
 from reportlab.pdfgen.canvas import Canvas
 
-from steelenv.families.modelling.tasks import OWN_JOB
+from steelenv.families.modelling.folders import FIXTURES
 
 
 @contextmanager
@@ -63,7 +63,7 @@ def play(name: str, url: str, folder: Path, *flags: str) -> list[dict[str, objec
 
 def drawn_job(folder: Path) -> Path:
     folder.mkdir()
-    shutil.copy(OWN_JOB / "p1.nc1", folder)
+    shutil.copy(FIXTURES / "p1.nc1", folder)
     sheet = Canvas(str(folder / "p1.pdf"), pagesize=(792, 612))
     sheet.rect(200, 180, 390, 260)
     sheet.setFontSize(36)

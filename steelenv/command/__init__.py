@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from steelenv.command import grade, oracle, play, tasks
+from steelenv.command import generate, grade, oracle, play, show, tasks
 from steelenv.errors import HarnessError, InputError, printable
 
 
@@ -16,10 +16,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"steelenv {version('steelenv')}")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (grade, oracle, play, tasks):
-        subparser = command.add_parser(subparsers.add_parser)
-        subparser.add_argument("--project", metavar="DIR", help="take tasks from this folder of NC1 files")
-        subparser.set_defaults(run=command.run)
+    for command in (tasks, show, play, grade, oracle, generate):
+        command.add_parser(subparsers.add_parser).set_defaults(run=command.run)
     options, rest = parser.parse_known_args(arguments)
     # Before Python 3.13, argparse closes a list of words at the first option.
     if rest and ("words" not in options or any(word.startswith("--") for word in rest)):

@@ -13,6 +13,11 @@ NewParser = Callable[..., ArgumentParser]
 
 def add_key(parser: ArgumentParser) -> None:
     parser.add_argument("key", metavar="KEY", help="a task id, or an NC1 file")
+    add_project(parser)
+
+
+def add_project(parser: ArgumentParser) -> None:
+    parser.add_argument("--project", metavar="DIR", help="take tasks from this folder of NC1 files")
 
 
 def add_sandbox(parser: ArgumentParser) -> None:
@@ -24,14 +29,14 @@ def add_sandbox(parser: ArgumentParser) -> None:
     )
 
 
-def read_key(options: Namespace) -> tuple["Piece", str]:
-    """The piece, and its task's tier; a bare file is held to a drawing's limits."""
+def read_key(options: Namespace) -> tuple[tuple["Piece", ...], str]:
+    """The pieces, and their task's tier; a bare file is held to a drawing's limits."""
     from steelenv.families.registry import find_task
     from steelenv.jobs.folder import SUFFIXES
     from steelenv.nc1.reader import read_nc1
 
     path = Path(options.key)
     if path.suffix.lower() in SUFFIXES or (len(path.name) < 200 and path.is_file()):
-        return read_nc1(path), "L3"
+        return (read_nc1(path),), "L3"
     task = find_task(options.key, options.project)
-    return task.pieces[0], task.tier
+    return task.pieces, task.tier

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from steelenv.command.arguments import NewParser, add_key, add_sandbox, read_key
 from steelenv.errors import InputError, printable
-from steelenv.verifier.verdict import TIERS, Verdict
+from steelenv.verifier.verdict import TIERS
 
 SUFFIXES = (".py", ".step", ".stp", ".brep")
 MAX_BYTES = 200_000_000
@@ -34,22 +34,23 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
 
 
 def run(options: Namespace) -> int:
-    piece, tier = read_key(options)
+    pieces, tier = read_key(options)
 
     from steelenv.families.modelling import workshop
+    from steelenv.families.modelling.briefs import SEVERAL
     from steelenv.runner.sandbox.client import Sandbox
 
-    source = _source(options.file)
+    source, wants_list = _source(options.file), tier in SEVERAL
     with closing(Sandbox(options.sandbox)) as sandbox:
         sandbox.warm([workshop.BUILD, workshop.BENCH])
         try:
-            built = workshop.build(sandbox, source)
-            verdict = workshop.grade(sandbox, built.brep, piece, options.tier or tier)
+            built = workshop.build(sandbox, source, wants_list)
+            verdict = workshop.grade(sandbox, built.brep, pieces, options.tier or tier, wants_list)
         except workshop.BuildError as error:
             cause = _in_one_line(str(error))
             if isinstance(source, Path) and not cause.endswith("holds no solid"):
                 raise InputError(printable(f"{source}: cannot be loaded: {cause}")) from None
-            verdict = Verdict(gate="builds", reason=printable(f"{options.file.name}: {cause}"))
+            verdict = workshop.unbuilt(pieces, printable(f"{options.file.name}: {cause}"), wants_list)
     print(json.dumps(verdict.to_dict(), indent=2) if options.json else verdict)
     return 0 if verdict.solved else 1
 

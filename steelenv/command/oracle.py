@@ -7,7 +7,7 @@ from steelenv.command.arguments import NewParser, add_key, read_key
 
 
 def add_parser(new_parser: NewParser) -> ArgumentParser:
-    summary = "print the CadQuery source that builds a piece"
+    summary = "print the CadQuery source that builds a piece, or a task's pieces"
     parser = new_parser(
         "oracle", help=summary, description=summary, epilog="example: steelenv oracle S1-b1-L1 > b1.py"
     )
@@ -16,8 +16,8 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
 
 
 def run(options: Namespace) -> int:
-    from steelenv.oracle.source import oracle_source
+    from steelenv.families.modelling.scripts import answer
 
     # Python source is UTF-8, whatever the terminal's encoding.
-    sys.stdout.buffer.write(oracle_source(read_key(options)[0]).encode())
+    sys.stdout.buffer.write(answer(*read_key(options)).encode())
     return 0

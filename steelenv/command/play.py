@@ -11,7 +11,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from steelenv.command.arguments import NewParser, add_sandbox
+from steelenv.command.arguments import NewParser, add_project, add_sandbox
 from steelenv.errors import InputError, printable
 
 if TYPE_CHECKING:
@@ -38,6 +38,7 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
     )
     parser.add_argument("--budget", metavar="N", type=int, help="tool calls (default: 32)")
     parser.add_argument("--name", help="who plays, for the row's `model` (default: player)")
+    add_project(parser)
     add_sandbox(parser)
     return parser
 

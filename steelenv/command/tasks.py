@@ -5,7 +5,7 @@ import sys
 import warnings
 from argparse import ArgumentParser, Namespace
 
-from steelenv.command.arguments import NewParser
+from steelenv.command.arguments import NewParser, add_project
 
 _FIELDS = ("id", "family", "tier", "kind", "split")
 
@@ -18,6 +18,7 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
     parser.add_argument(
         "--json", action="store_true", help=f"print a list of objects with {', '.join(_FIELDS)}"
     )
+    add_project(parser)
     return parser
 
 

@@ -6,8 +6,10 @@ import warnings
 from collections.abc import Collection, Iterable
 
 from steelenv.errors import InputError, printable
-from steelenv.families.modelling.tasks import Task, own_tasks, tasks_of
-from steelenv.jobs.folder import read_job
+from steelenv.families.modelling.folders import fixture_tasks, tasks_of
+from steelenv.families.modelling.frozen import own_tasks
+from steelenv.families.modelling.tasks import Task
+from steelenv.jobs.folder import read_project
 from steelenv.verifier.verdict import TIERS
 
 SPLITS = ("test", "ext", "train")
@@ -26,29 +28,36 @@ def load_tasks(
     """The benchmark's tasks, or those of a folder of NC1 files. Each refused file gets a warning."""
     if project is None:
         return select(own_tasks(), split, tier, family)
-    job = read_job(project)
-    for error in job.refused.values():
+    found = read_project(project)
+    for error in found.refused.values():
         warnings.warn(str(error), stacklevel=2)
-    return select(tasks_of(job), split, tier, family)
+    return select(tasks_of(found), split, tier, family)
 
 
 def select(
     tasks: Iterable[Task], split: str | None, tier: str | None, family: str | None, headline: bool = False
 ) -> list[Task]:
-    """A tier without a split means `test`. With `headline`, no filter means its headline tiers."""
+    """A tier without a split means `test`, except in a generated job.
+
+    With `headline`, no filter means the headline tiers.
+    """
+    tasks = list(tasks)
     _require("split", split, SPLITS)
     _require("tier", tier, TIERS)
     _require("family", family, FAMILIES)
     if headline and not (split or tier) and family in (None, "modelling"):
-        tasks = (task for task in tasks if task.tier in HEADLINE)
-    split = split or ("test" if tier or headline else None)
+        tasks = [task for task in tasks if task.tier in HEADLINE]
+    if (tier or headline) and not any(task.split == "train" for task in tasks):
+        split = split or "test"
     return [
         t for t in tasks if split in (None, t.split) and tier in (None, t.tier) and family in (None, t.family)
     ]
 
 
 def find_task(task_id: str, project: Folder | None = None) -> Task:
-    tasks = {task.id: task for task in (own_tasks() if project is None else tasks_of(read_job(project)))}
+    tasks = {task.id: task for task in (own_tasks() if project is None else tasks_of(read_project(project)))}
+    if project is None and task_id not in tasks:
+        tasks |= {task.id: task for task in fixture_tasks()}
     if task_id not in tasks:
         near = difflib.get_close_matches(task_id, tasks)
         hint = f"near ids: {', '.join(near)}" if near else "`steelenv tasks` lists them"

@@ -1,18 +1,24 @@
-"""A folder of NC1 files, and of their drawings, as a job. One bad file never stops the rest."""
+"""A folder of NC1 files, and of their drawings, as jobs. One bad file never stops the rest."""
 
 import hashlib
 import os
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeVar
 
-from steelenv.errors import InputError, NC1Error, printable
+from steelenv.errors import InputError, printable
+from steelenv.jobs.documents import Document
+from steelenv.jobs.manifest import MANIFEST, Manifest, read_manifest
 from steelenv.jobs.sheets import checked, sheets_by_stem
 from steelenv.nc1.reader import read_nc1
 from steelenv.steel.piece import Piece
 
 SUFFIXES = (".nc1", ".nc")
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -21,7 +27,21 @@ class Job:
     pieces: dict[str, Piece]
     """By a label that is the mark, made safe for an id and distinct."""
     drawings: dict[str, Path]
-    """By the label of each piece that has one."""
+    """By the name of its document, or else by the label of its piece."""
+    documents: tuple[Document, ...] | None = None
+    """Only a generated job has them."""
+
+    def piece(self, label: str) -> Piece:
+        return self.pieces[label]
+
+    def drawing(self, name: str) -> Path:
+        return self.drawings[name]
+
+
+@dataclass(frozen=True)
+class Project:
+    name: str
+    jobs: tuple[Job, ...]
     refused: dict[str, InputError]
     """By path within the folder."""
 
@@ -33,36 +53,84 @@ def nc1_files(folder: str | os.PathLike[str]) -> list[Path]:
     return files
 
 
-def read_job(folder: str | os.PathLike[str]) -> Job:
-    root, paths = Path(folder), nc1_files(folder)
-    pieces: dict[str, Piece] = {}
-    drawings: dict[str, Path] = {}
-    refused: dict[str, InputError] = {}
-    sheets = sheets_by_stem(paths, _files(root, (".pdf",)))
-    for path in paths:
-        name = path.relative_to(root).as_posix()
-        try:
-            pieces[name] = read_nc1(path)
-        except NC1Error as error:
-            refused[name] = error
-            continue
-        if sheet := sheets.get(path):
-            try:
-                drawings[name] = checked(sheet)
-            except InputError as error:
-                refused[sheet.relative_to(root).as_posix()] = error
-    labels = {name: _safe(piece.mark) or _safe(Path(name).stem) for name, piece in pieces.items()}
-    uses = Counter(label.casefold() for label in labels.values())
-    for name, label in labels.items():
-        if uses[label.casefold()] > 1 or not label:
-            # From the path, so that the label stays when other files come and go.
-            labels[name] = f"{label}_{hashlib.sha256(os.fsencode(name)).hexdigest()[:6]}"
-    return Job(
-        _safe(root.resolve().name) or "job",
-        {labels[name]: piece for name, piece in pieces.items()},
-        {labels[name]: sheet for name, sheet in drawings.items()},
-        refused,
+def read_project(folder: str | os.PathLike[str]) -> Project:
+    """Each generated job in the folder is a job apart. All the other files make one more."""
+    root = Path(folder)
+    refused: dict[Path, InputError] = {}
+    pieces = _read_each(nc1_files(root), read_nc1, refused)
+    pdfs = _files(root, (".pdf",))
+    jobs: list[Job] = []
+    manifests = [path for path in _files(root, (".json",)) if path.name == MANIFEST]
+    for path, manifest in _read_each(manifests, read_manifest, refused).items():
+        own = {file: pieces.pop(file) for file in list(pieces) if file.parent == path.parent / "nc1"}
+        job = _generated(path, manifest, own, set(pdfs), refused)
+        is_taken = job.name in (other.name for other in jobs)
+        jobs.append(replace(job, name=f"{job.name}_{_tag(path.relative_to(root))}") if is_taken else job)
+    name = _safe(root.resolve().name) or "job"
+    if pieces:
+        labels = _labels({path.relative_to(root): piece for path, piece in pieces.items()})
+        sheets = sheets_by_stem(
+            [*pieces, *(path for path in refused if path.suffix.lower() in SUFFIXES)], pdfs
+        )
+        opened = _read_each([sheets[path] for path in pieces if path in sheets], checked, refused)
+        drawings = {
+            label: opened[sheets[root / path]]
+            for path, label in labels.items()
+            if sheets.get(root / path) in opened
+        }
+        jobs.append(Job(name, {label: pieces[root / path] for path, label in labels.items()}, drawings))
+    return Project(
+        name, tuple(jobs), {path.relative_to(root).as_posix(): refused[path] for path in sorted(refused)}
     )
+
+
+def _read_each(
+    paths: Iterable[Path], read: Callable[[Path], T], refused: dict[Path, InputError]
+) -> dict[Path, T]:
+    found = {}
+    for path in paths:
+        try:
+            found[path] = read(path)
+        except InputError as error:
+            refused[path] = error
+    return found
+
+
+def _generated(
+    path: Path, manifest: Manifest, files: dict[Path, Piece], pdfs: set[Path], refused: dict[Path, InputError]
+) -> Job:
+    """A document is left out if its PDF, or a piece that it shows, is damaged or missing."""
+    labels = _labels({file.relative_to(path.parent): piece for file, piece in files.items()})
+    pieces = {label: files[path.parent / file] for file, label in labels.items()}
+    paths = {document: path.parent / f"{document.name}.pdf" for document in manifest.documents}
+    lost = [f"{document.name}.pdf" for document, pdf in paths.items() if pdf not in pdfs]
+    lost += [
+        f"nc1/{mark}.nc1" for mark in sorted({m for document in paths for m in document.marks} - set(pieces))
+    ]
+    if lost := [name for name in lost if path.parent / name not in refused]:
+        more = f", and {len(lost) - 1} more" * (len(lost) > 1)
+        refused[path] = InputError(printable(f"{path}: it lists {lost[0]}{more}, which the job lacks"))
+    opened = _read_each((pdf for pdf in paths.values() if pdf in pdfs), checked, refused)
+    whole = [
+        d
+        for d, pdf in paths.items()
+        if pdf in opened and set(d.marks) <= set(pieces) and _safe(d.number) == d.number
+    ]
+    return Job(_safe(manifest.name) or "job", pieces, {d.name: opened[paths[d]] for d in whole}, tuple(whole))
+
+
+def _labels(pieces: dict[Path, Piece]) -> dict[Path, str]:
+    labels = {path: _safe(piece.mark) or _safe(path.stem) for path, piece in pieces.items()}
+    uses = Counter(label.casefold() for label in labels.values())
+    return {
+        path: label if label and uses[label.casefold()] == 1 else f"{label}_{_tag(path)}"
+        for path, label in labels.items()
+    }
+
+
+def _tag(path: Path) -> str:
+    """From the path, so that a name stays when other files come and go."""
+    return hashlib.sha256(os.fsencode(path.as_posix())).hexdigest()[:6]
 
 
 def _files(root: Path, suffixes: tuple[str, ...]) -> list[Path]:

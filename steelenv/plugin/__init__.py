@@ -48,9 +48,9 @@ def pytest_configure(config: pytest.Config) -> None:
             config.pluginmanager.register(Evaluation(config), "steelenv-evaluation")
         else:
             from steelenv.plugin.matrix import Matrix
-            from steelenv.plugin.project import Project
+            from steelenv.plugin.project import SelfTest
 
-            config.pluginmanager.register(Project(config), "steelenv-project")
+            config.pluginmanager.register(SelfTest(config), "steelenv-project")
             config.pluginmanager.register(Matrix(), "steelenv-matrix")
     except (InputError, HarnessError) as error:
         raise pytest.UsageError(f"steelenv: {error}") from None

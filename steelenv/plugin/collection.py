@@ -7,9 +7,11 @@ from typing import Any
 import pytest
 
 from steelenv.errors import InputError, printable
-from steelenv.families.modelling.tasks import Task, own_tasks, tasks_of
+from steelenv.families.modelling.folders import tasks_of
+from steelenv.families.modelling.frozen import own_tasks
+from steelenv.families.modelling.tasks import Task
 from steelenv.families.registry import select
-from steelenv.jobs.folder import read_job
+from steelenv.jobs.folder import read_project
 
 
 class Item(pytest.Item):
@@ -34,12 +36,14 @@ class Collection:
     def __init__(self, config: pytest.Config) -> None:
         options = self.options = config.option
         self.here = config.invocation_params.dir
-        self.job = (
-            None if options.steelenv_project is None else read_job(self.here / options.steelenv_project)
+        self.project = (
+            None if options.steelenv_project is None else read_project(self.here / options.steelenv_project)
         )
         filters = options.steelenv_split, options.steelenv_tier, options.steelenv_family
         self.tasks: list[Task] = select(
-            tasks_of(self.job) if self.job else own_tasks(), *filters, headline=True
+            tasks_of(self.project) if self.project else own_tasks(),
+            *filters,
+            headline=options.steelenv_model is not None,
         )
         if not self.tasks and any(filters):
             raise InputError(printable(f"there is no task of {' and '.join(filter(None, filters))}"))

@@ -63,7 +63,7 @@ class Evaluation(Collection):
             family=options.steelenv_family,
             split=options.steelenv_split,
             tier=options.steelenv_tier,
-            project=self.job.name if self.job else None,
+            project=self.project.name if self.project else None,
         )
         self.out = (
             None if options.steelenv_out is None else self.here / Path(options.steelenv_out).expanduser()
@@ -78,7 +78,7 @@ class Evaluation(Collection):
         try:
             if self.out:
                 read_manifest(self.out, self.settings, bool(self.options.steelenv_resume))
-            hidden = (self.out, self.here / self.options.steelenv_project if self.job else None)
+            hidden = (self.out, self.here / self.options.steelenv_project if self.project else None)
             self.sandbox = Sandbox(self.settings.isolation, filter(None, hidden))
             self.config.add_cleanup(self.sandbox.close)
             tools = Episode(self.tasks[0], sandbox=self.sandbox).tools
@@ -90,7 +90,7 @@ class Evaluation(Collection):
     def pytest_report_header(self) -> list[str]:
         s = self.settings
         head = f"steelenv: {s.model}, {len(self.tasks)} tasks, {s.budget} calls each, {s.isolation} sandbox"
-        refused = self.job.refused.values() if self.job else ()
+        refused = self.project.refused.values() if self.project else ()
         return [printable(head), *(f"steelenv: left out {error}" for error in refused)]
 
     def items(self, parent: pytest.Collector) -> Iterator[Item]:

@@ -12,7 +12,7 @@ from steelenv.plugin.collection import Collection, Item
 from steelenv.plugin.matrix import run_mutant
 
 
-class Project(Collection):
+class SelfTest(Collection):
     def __init__(self, config: pytest.Config) -> None:
         super().__init__(config)
         self.skipped: list[str] = []
@@ -27,12 +27,17 @@ class Project(Collection):
             item.extra_keyword_matches.add(kind)  # for -k
             return item
 
-        assert self.job
-        for name, error in self.job.refused.items():
+        assert self.project
+        for name, error in self.project.refused.items():
             plain = printable(name).translate(str.maketrans("[]:", "()_"))
             yield test("refused", plain, partial(_refuse, error), None)
+        tried = set()
         for task in self.tasks:
             yield test("oracle", task.id, partial(lambda task, _: run_oracle(task), task), task.id)
+            # A generated job has several tasks of each piece, and a trial runs under the limits of all.
+            if task.wants_list or (stem := task.id.rpartition("-")[0]) in tried:
+                continue
+            tried.add(stem)
             for trial in mutant_trials(task):
                 yield test("mutant", trial.id, partial(run_mutant, trial), task.id)
             for trial in equivalent_trials(task):

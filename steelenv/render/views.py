@@ -85,6 +85,20 @@ def render(corners: Floats, normals: Floats, faces: Indices, view: str) -> Image
     return sheet.crop((0, 0, WIDTH, min(inked[3] + _MARGIN, HEIGHT))) if inked else sheet
 
 
+def contact_sheet(pictures: list[Image.Image]) -> Image.Image:
+    """Several views in a grid of one view's size, numbered from 1."""
+    side = math.ceil(math.sqrt(len(pictures)))
+    width, height = WIDTH // side, HEIGHT // side
+    sheet = Image.new("RGB", (WIDTH, HEIGHT), "white")
+    pen = ImageDraw.Draw(sheet)
+    for index, picture in enumerate(pictures):
+        left, top = index % side * width, index // side * height
+        sheet.paste(picture.resize((width, height), Image.Resampling.LANCZOS), (left, top))
+        pen.rectangle((left, top, left + width, top + height), outline=_INK)
+        pen.text((left + width - 6, top + 4), str(index + 1), _INK, ImageFont.load_default(20), anchor="ra")
+    return sheet
+
+
 def lay_out(scene: Scene) -> list[Panel]:
     """The whole part, then its details if they can be shown much larger."""
     size = scene.box(scene.whole)[1]

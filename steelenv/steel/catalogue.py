@@ -11,9 +11,9 @@ from typing import Any
 
 from steelenv.errors import InputError, printable
 from steelenv.steel.contour import tidy
+from steelenv.steel.inches import INCH
 from steelenv.steel.section import Kind, Section
 
-INCH = 25.4
 _NUMBER = r"\d+[- ]\d+/[1-9]\d*|\d+/[1-9]\d*|\d*\.\d+|\d+"
 _ALIASES = {"U": "UPN", "UNP": "UPN", "TS": "HSS", "IPB": "HEB", "IPBL": "HEA", "IPBV": "HEM", "WF": "W"}
 _ALIASES |= {"CFRHS": "RHS", "RRO": "RHS", "CFSHS": "SHS", "QRO": "SHS"}

@@ -16,7 +16,8 @@ ROUNDING = 0.011
 
 def tidy(value: float) -> float:
     """A computed length on the model's grid of 0.0001 mm, so that equal pieces compare equal."""
-    return round(value, 4) + 0.0
+    # A 32nd of an inch lies halfway between two steps, where the last bit of a float must not decide.
+    return round(round(value, 8), 4) + 0.0
 
 
 class Side(StrEnum):

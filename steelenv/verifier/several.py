@@ -1,46 +1,21 @@
 """`verify_pieces`: several solids against several pieces, one to one."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 import cadquery as cq
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from steelenv.errors import InputError, printable
+from steelenv.errors import InputError
 from steelenv.steel.piece import Piece
 from steelenv.verifier.gates import Submission
 from steelenv.verifier.grade import grade, inspect
+from steelenv.verifier.survey import Survey
 from steelenv.verifier.topology import solids_in
-from steelenv.verifier.verdict import Verdict, limits_of
+from steelenv.verifier.verdict import Limits, PiecesVerdict, Verdict, limits_of
 
-
-@dataclass(frozen=True)
-class PiecesVerdict:
-    """The grade of several solids."""
-
-    verdicts: Mapping[str, Verdict]
-    """By mark. A mark that comes again is numbered, as in `p1 (2)`."""
-    submitted: int
-
-    @property
-    def reward(self) -> float:
-        return sum(verdict.reward for verdict in self.verdicts.values()) / max(
-            len(self.verdicts), self.submitted
-        )
-
-    @property
-    def solved(self) -> bool:
-        return self.submitted == len(self.verdicts) and all(
-            verdict.solved for verdict in self.verdicts.values()
-        )
-
-    def __str__(self) -> str:
-        head = f"reward {self.reward:.2f}: {self.submitted} solids for {len(self.verdicts)} pieces"
-        rows = (
-            f"{printable(mark)}: {verdict}".replace("\n", "\n  ") for mark, verdict in self.verdicts.items()
-        )
-        return "\n".join([head, *rows])
+_SOLVED = 1e-6
+"""Among equal totals, as many pieces as possible are solved."""
 
 
 def verify_pieces(
@@ -56,14 +31,24 @@ def verify_pieces(
     if shapes is None or isinstance(shapes, cq.Workplane | cq.Shape | cq.Assembly):
         shapes = [cq.Shape.cast(solid) for solid in solids_in(shapes)]
     surveys = [inspect(shape) for shape in shapes]
-    table = [[s if isinstance(s, Verdict) else grade(s, piece, limits) for s in surveys] for piece in pieces]
-    # Among equal totals, solve as many pieces as possible.
-    worth = [[verdict.reward + 1e-6 * verdict.solved for verdict in row] for row in table]
-    partners = dict(zip(*linear_sum_assignment(np.array(worth), maximize=True), strict=True))
-    verdicts: dict[str, Verdict] = {}
-    for index, piece in enumerate(pieces):
-        repeats = sum(other.mark == piece.mark for other in pieces[: index + 1])
-        mark = piece.mark if repeats == 1 else f"{piece.mark} ({repeats})"
-        absent = Verdict(gate="builds", reason="no solid was left for this piece")
-        verdicts[mark] = table[index][partners[index]] if index in partners else absent
-    return PiecesVerdict(verdicts, len(surveys))
+    return PiecesVerdict.of([piece.mark for piece in pieces], _pair(surveys, pieces, limits), len(surveys))
+
+
+def _pair(surveys: list[Survey | Verdict], pieces: list[Piece], limits: Limits) -> dict[int, Verdict]:
+    """By piece. A pair is worth full marks until it is graded, so only pairs that might be chosen are."""
+    graded: dict[tuple[int, int], Verdict] = {}
+    volumes = np.array([1 if isinstance(each, Verdict) else each.solid.volume for each in surveys])
+    wanted = np.array([_rough_volume(piece) for piece in pieces])[:, None]
+    worth = 1 + _SOLVED - _SOLVED / 1000 * abs(volumes - wanted) / (volumes + wanted)  # the likeliest first
+    while True:
+        pairs = list(zip(*linear_sum_assignment(worth, maximize=True), strict=True))
+        if graded.keys() >= set(pairs):
+            return {row: graded[row, column] for row, column in pairs}
+        for row, column in set(pairs) - graded.keys():
+            survey = surveys[column]
+            verdict = survey if isinstance(survey, Verdict) else grade(survey, pieces[row], limits)
+            graded[row, column], worth[row, column] = verdict, verdict.reward + _SOLVED * verdict.solved
+
+
+def _rough_volume(piece: Piece) -> float:
+    return sum(slab.thickness * element.outline.area for slab, element in piece.placed())

@@ -27,7 +27,7 @@ def triangulate(shape: TopoDS_Shape, size: float, volume: float, rough: bool = F
     shape = BRepBuilderAPI_Copy(shape, False, False).Shape()
     settings = IMeshTools_Parameters()
     # Past ten cubic metres it is no steel piece, and need not be measured like one.
-    coarseness = max(5.0 if rough else 1.0, (volume / 1e10) ** 0.5)
+    coarseness = max(5.0 if rough else 1.0, (abs(volume) / 1e10) ** 0.5)
     settings.Deflection, settings.Angle = SAG * coarseness, 0.6
     # Only a face curved both ways has inner points; a large one would need millions at full precision.
     settings.DeflectionInterior, settings.AngleInterior = min(max(SAG, size * 1e-4), 0.2) * coarseness, 0.6

@@ -1,11 +1,11 @@
 """What the verifier answers, and the limits that it holds a solid to."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from steelenv.errors import InputError
+from steelenv.errors import InputError, printable
 
 GATES = ("builds", "single_solid", "valid_solid", "no_blind_holes", "has_features")
 CHECKS = (
@@ -136,6 +136,64 @@ class Verdict:
             "failed": [name for name in CHECKS if name in self.failed],
             "checks": {name: check.to_dict() for name, check in self.checks.items()},
         }
+
+
+@dataclass(frozen=True)
+class PiecesVerdict:
+    """The grade of several solids."""
+
+    verdicts: Mapping[str, Verdict]
+    """By mark. A mark that comes again is numbered, as in `p1 (2)`."""
+    submitted: int
+
+    @classmethod
+    def of(cls, marks: Sequence[str], paired: Mapping[int, Verdict], submitted: int) -> "PiecesVerdict":
+        """`paired` has the verdict of each piece that got a solid, by its index."""
+        verdicts, absent = {}, Verdict(gate="builds", reason="no solid was left for this piece")
+        for index, mark in enumerate(marks):
+            repeats = marks[: index + 1].count(mark)
+            verdicts[mark if repeats == 1 else f"{mark} ({repeats})"] = paired.get(index, absent)
+        return cls(verdicts, submitted)
+
+    @property
+    def reward(self) -> float:
+        return sum(v.reward for v in self.verdicts.values()) / max(len(self.verdicts), self.submitted)
+
+    @property
+    def solved(self) -> bool:
+        return self.submitted == len(self.verdicts) and all(v.solved for v in self.verdicts.values())
+
+    @property
+    def gates(self) -> dict[str, bool | None]:
+        """Those of the piece that was stopped first."""
+        stopped = (verdict for verdict in self.verdicts.values() if verdict.gate)
+        return min(stopped, key=lambda verdict: GATES.index(str(verdict.gate)), default=Verdict()).gates
+
+    def __str__(self) -> str:
+        head = f"reward {self.reward:.2f}: {self.submitted} solids for {len(self.verdicts)} pieces"
+        rows = (
+            f"{printable(mark)}: {verdict}".replace("\n", "\n  ") for mark, verdict in self.verdicts.items()
+        )
+        return "\n".join([head, *rows])
+
+    def to_dict(self) -> dict[str, Any]:
+        """A `Verdict`'s fields, with each check from the piece that did worst at it, and each piece's own."""
+        scored = [verdict.checks for verdict in self.verdicts.values() if verdict.checks]
+        checks = {name: max((each[name] for each in scored), key=_excess) for name in CHECKS if scored}
+        gate = next((name for name, passed in self.gates.items() if passed is False), None)
+        reason = next(
+            (f"{mark}: {v.reason}" for mark, v in self.verdicts.items() if gate and v.gate == gate), ""
+        )
+        return Verdict(checks, gate, reason).to_dict() | {
+            "reward": self.reward,
+            "solved": self.solved,
+            "submitted": self.submitted,
+            "pieces": {mark: verdict.to_dict() for mark, verdict in self.verdicts.items()},
+        }
+
+
+def _excess(check: Check) -> float:
+    return check.measured - check.limit
 
 
 def worst(*checks: Check) -> Check:

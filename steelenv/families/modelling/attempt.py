@@ -24,9 +24,14 @@ _RUN = (
 
 class Attempt:
     def __init__(
-        self, sandbox: Sandbox, drawing: Path | None, sections: Sequence[Section], submission: Files
+        self,
+        sandbox: Sandbox,
+        drawing: Path | None,
+        sections: Sequence[Section],
+        submission: Files,
+        wants_list: bool,
     ) -> None:
-        self.sandbox, self.submission = sandbox, submission
+        self.sandbox, self.submission, self.wants_list = sandbox, submission, wants_list
         self.tools = (
             page_tool(sandbox, drawing),
             shape_tool(sections),
@@ -50,7 +55,7 @@ class Attempt:
         try:
             if len(code) > MOST_CHARACTERS:
                 raise BuildError(f"the script is longer than {MOST_CHARACTERS:,} characters")
-            built = workshop.build(self.sandbox, source)
+            built = workshop.build(self.sandbox, source, self.wants_list)
         except BuildError as error:
             kept = "Your last solid still stands." if self.submission else "You have no solid yet."
             return Reply(f"The build failed: {error}\n{kept}{_printed(error.output)}", is_error=True)
@@ -63,10 +68,11 @@ class Attempt:
                 "There is nothing to draw yet. Build a solid with run_cadquery first.", is_error=True
             )
         try:
-            picture = workshop.draw(self.sandbox, self.submission[SOLID], view)
+            picture = workshop.draw(self.sandbox, self.submission[SOLID], view, self.wants_list)
         except BuildError as error:
             return Reply(f"The solid cannot be drawn: {error}.", is_error=True)
-        return Reply(f"Your last solid, {VIEWS[view].caption}.", (picture,))
+        what = "Each of your last solids" if self.wants_list else "Your last solid"
+        return Reply(f"{what}, {VIEWS[view].caption}.", (picture,))
 
 
 def _printed(output: str) -> str:

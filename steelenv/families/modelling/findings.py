@@ -17,7 +17,17 @@ from steelenv.verifier.verdict import Verdict
 MOST_HOLES = 120
 
 
-def findings(shape: cq.Shape) -> str:
+def findings_of_each(solids: list[cq.Shape]) -> str:
+    """For a task that wants a list."""
+    room = max(2 * MOST_HOLES // len(solids), 12)
+    rows = (
+        f"Solid {n}. {findings(solid, room).removeprefix('Built 1 solid.').strip()}"
+        for n, solid in enumerate(solids, 1)
+    )
+    return "\n\n".join([f"Built {len(solids)} solid{'s' * (len(solids) != 1)}.", *rows])
+
+
+def findings(shape: cq.Shape, most_holes: int = MOST_HOLES) -> str:
     surveyed = inspect(shape)
     if isinstance(surveyed, Verdict):
         box = shape.BoundingBox()
@@ -33,7 +43,7 @@ def findings(shape: cq.Shape) -> str:
             "Built 1 solid. Gates single_solid and valid_solid pass.",
             _size(surveyed.extents(np.eye(3))),
             f"Volume: {surveyed.solid.volume:.0f} mm3.",
-            *_holes(bores),
+            *_holes(bores, most_holes),
         ]
     return "\n".join(lines)
 
@@ -44,21 +54,21 @@ def _size(extents: Floats) -> str:
     return f"Size: {' x '.join(map(_mm, high - low))} mm ({ranges})."
 
 
-def _holes(bores: list[Bore]) -> Iterator[str]:
+def _holes(bores: list[Bore], most: int) -> Iterator[str]:
     yield f"Round holes and slots: {len(bores)}."
     alike: dict[str, list[tuple[float, ...]]] = defaultdict(list)
     for bore in bores:
         description, centre = _describe(bore)
         alike[description].append(centre)
-    room = MOST_HOLES
+    room = most
     for description, centres in sorted(alike.items()):
         if room <= 0:
             break
         places = " ".join(f"({', '.join(map(_mm, centre))})" for centre in sorted(centres)[:room])
         yield f"- {len(centres)} x {description}: {places}"
         room -= len(centres)
-    if len(bores) > MOST_HOLES:
-        yield f"Only the first {MOST_HOLES} are listed."
+    if len(bores) > most:
+        yield f"Only the first {most} are listed."
     if any(len(bore.floor) for bore in bores):
         yield "A blind hole fails the gate no_blind_holes, which scores 0, unless the piece calls for one."
 

@@ -1,6 +1,6 @@
 """Prompts. The requirement tables of tiers L0 and L1 give every graded number."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from steelenv.errors import printable
@@ -23,12 +23,20 @@ _OPTIONAL = {
         "Flanges and legs have parallel faces. Root fillets and toe radii may be left out.",
     ),
 }
-_DRAWN = (
-    "Its shop drawing is a PDF, which `read_pdf_page` shows. Model only the piece with the mark below, "
-    "without anything that is welded or bolted to it. The drawing may be in feet and inches; an inch is "
-    "25.4 mm. `lookup_shape` gives the sizes of a rolled section. Hand matters: put each cut and hole on "
-    "the face, side and end where the views show it."
-)
+_UNITS = "The drawing may be in feet and inches; an inch is 25.4 mm. `lookup_shape` gives the sizes of a rolled section."
+_HAND = "Hand matters: put each cut and hole on the face, side and end where the views show it."
+_ALONE = "without anything that is welded or bolted to it"
+_PARALLEL = "Flanges and legs have parallel faces, and rolled fillets and radii may be left out."
+_ASKS = {
+    "L3": f"Its shop drawing is a PDF, which `read_pdf_page` shows. Model only the piece with the mark below, {_ALONE}.",
+    "H3": "`read_pdf_page` shows a set of shop drawings, in no order. Some of its sheets may be superseded. "
+    f"Model only the piece with the mark below, as it is now issued, {_ALONE}.",
+}
+_LISTS = {
+    "L5": "the sheet of one steel assembly. Model each of these pieces in CadQuery: {marks}.",
+    "L6": "a sheet of several steel assemblies. Model each of these pieces in CadQuery: {marks}.",
+    "H4": "a sheet of several steel assemblies. Model each distinct steel piece on it in CadQuery, but no bolts.",
+}
 
 
 def fits_l0(piece: Piece) -> bool:
@@ -45,20 +53,33 @@ def fits_l0(piece: Piece) -> bool:
     )
 
 
-def prompt(piece: Piece, tier: str, budget: int) -> str:
-    opening = (
-        f"Model this steel {piece.kind} in CadQuery, as one solid named `result`. "
-        f"All sizes are in millimetres. You have {budget} tool calls."
-    )
+def prompt(pieces: Sequence[Piece], tier: str, budget: int) -> str:
+    calls = f"You have {budget} tool calls."
+    if tier in _LISTS:
+        ask = _LISTS[tier].format(marks=", ".join(printable(piece.mark) for piece in pieces))
+        return (
+            f"`read_pdf_page` shows {ask} All sizes are in millimetres. {calls}\n\n"
+            f"Set `result` to a list with one solid for each piece, {_ALONE}. Give each piece once, whatever "
+            "its quantity: an extra solid lowers the score. Any order and any positions are accepted, but a "
+            f"mirror image is not. {_PARALLEL}\n\n{_UNITS} {_HAND}\n"
+        )
+    (piece,) = pieces
+    if tier in ("L4", "H2"):
+        return (
+            f"Model piece {printable(piece.mark)} of the drawing in CadQuery, without its fittings, as one solid "
+            f"named `result`, in millimetres.\n{_PARALLEL} {calls}\n"
+        )
+    opening = f"Model this steel {piece.kind} in CadQuery, as one solid named `result`. All sizes are in millimetres. {calls}"
     pose = "Any other position is accepted, but a mirror image is not."
     frame = f"{_FRAMES[piece.kind]} {pose} {_OPTIONAL[piece.kind]}"
     facts = [("mark", piece.mark), ("section", piece.section.name), ("length", _mm(piece.length))]
-    if tier == "L3":
-        tables = [_DRAWN, _table(("piece", "value"), facts[:2])]
-    elif tier == "L0":
+    if tier == "L0":
         tables = [_table(("requirement", "value"), [*facts, *_plate_facts(piece)])]
-    else:
+    elif tier == "L1":
         tables = [_table(("requirement", "value"), facts), *_elements(piece)]
+    else:  # a note in a set may change the section
+        ask, told = (_ASKS[tier], facts[:1]) if tier == "H3" else (_ASKS["L3"], facts[:2])
+        tables = [f"{ask} {_UNITS} {_HAND}", _table(("piece", "value"), told)]
     return "\n\n".join([opening, frame.strip(), *tables]) + "\n"
 
 

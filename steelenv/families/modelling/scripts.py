@@ -1,32 +1,51 @@
 """The family's scripted agents. Each is one build, made through the real tools."""
 
 import difflib
+from collections.abc import Sequence
 
 from steelenv.errors import InputError, printable
+from steelenv.families.modelling.briefs import SEVERAL
 from steelenv.families.modelling.table import source_from_tables
 from steelenv.oracle.source import oracle_source
 from steelenv.runner.family import Call, Script
 from steelenv.steel.piece import Piece
 
 
-def script(name: str, piece: Piece, tier: str) -> Script | None:
+def script(name: str, pieces: Sequence[Piece], tier: str) -> Script | None:
     if name == "table":
         return lambda prompt: _build(source_from_tables(prompt))
     if name == "oracle":
-        return lambda _: _build(oracle_source(piece))
+        return lambda _: _build(answer(pieces, tier))
     if name == "blank":
-        return lambda _: _build(oracle_source(Piece.stock(piece.mark, piece.section, piece.length)))
-    return _mutant(name.removeprefix("mutant:"), piece, tier)
+        return lambda _: _build(answer([Piece.stock(p.mark, p.section, p.length) for p in pieces], tier))
+    return _mutant(name.removeprefix("mutant:"), pieces, tier)
 
 
-def _mutant(name: str, piece: Piece, tier: str) -> Script | None:
+def answer(pieces: Sequence[Piece], tier: str) -> str:
+    """The oracle's script for a task."""
+    return _joined([oracle_source(piece) for piece in pieces], tier)
+
+
+def _mutant(name: str, pieces: Sequence[Piece], tier: str) -> Script | None:
+    """In a list, it spoils each piece that it applies to."""
     from steelenv.oracle.mutants import MUTANTS
 
     if name not in MUTANTS:
         near = difflib.get_close_matches(name, MUTANTS, cutoff=0.3) or MUTANTS
         raise InputError(printable(f"there is no mutant '{name}'; try {', '.join(near)}"))
-    variant = MUTANTS[name].variant(piece, "L1" if tier in ("L0", "L1") else "L3")
-    return (lambda _: _build(variant.source)) if variant else None
+    variants = [MUTANTS[name].variant(piece, "L1" if tier in ("L0", "L1") else "L3") for piece in pieces]
+    if not any(variants):
+        return None
+    sources = [v.source if v else oracle_source(piece) for v, piece in zip(variants, pieces, strict=True)]
+    return lambda _: _build(_joined(sources, tier))
+
+
+def _joined(sources: list[str], tier: str) -> str:
+    if tier not in SEVERAL:
+        return sources[0]
+    head = "import cadquery as cq\n"
+    each = (f"{source.removeprefix(head)}\npieces.append(result)\n" for source in sources)
+    return "".join([head, "\npieces = []\n", *each, "\nresult = pieces\n"])
 
 
 def _build(code: str | None) -> list[Call]:

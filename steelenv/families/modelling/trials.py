@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
+from steelenv.families.modelling.scripts import answer
 from steelenv.families.modelling.tasks import Task
 from steelenv.oracle.equivalents import EQUIVALENTS
 from steelenv.oracle.forecast import LIMITS
 from steelenv.oracle.mutants import MUTANTS
 from steelenv.oracle.recipe import Recipe, Variant, after
 from steelenv.steel.piece import Piece
-from steelenv.verifier.verdict import CHECKS, Verdict
+from steelenv.verifier.verdict import CHECKS, PiecesVerdict, Verdict
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,15 @@ class Trial:
         }
 
 
-def run_oracle(task: Task) -> Verdict:
+def run_oracle(task: Task) -> Verdict | PiecesVerdict:
     __tracebackhide__ = True
+    if task.wants_list:
+        from steelenv.verifier.several import verify_pieces
+
+        verdicts = verify_pieces(_run(answer(task.pieces, task.tier))["result"], task.pieces, task.tier)
+        if not verdicts.solved:
+            raise AssertionError(f"the oracle of {task.id} must score 7/7 on every piece, but has {verdicts}")
+        return verdicts
     (piece,) = task.pieces
     variant = after(piece, fails=())
     return _expect(f"the oracle of {task.id}", variant, _build(variant), piece, task.tier)

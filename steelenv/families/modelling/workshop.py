@@ -1,15 +1,17 @@
 """The client's side of the sandbox programs: build, inspect, draw and grade. It never loads the kernel."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from steelenv.errors import HarnessError
 from steelenv.runner.sandbox.client import Outcome, Sandbox
 from steelenv.runner.sandbox.launch import last_line
 from steelenv.runner.sandbox.order import MB, Caps
 from steelenv.steel.piece import Piece
-from steelenv.verifier.verdict import Check, Verdict
+from steelenv.verifier.verdict import Check, PiecesVerdict, Verdict
 
 BUILD = "steelenv.families.modelling.programs.build"
 BENCH = "steelenv.families.modelling.programs.bench"
@@ -31,7 +33,7 @@ class Build:
     output: str
 
 
-def build(sandbox: Sandbox, source: bytes | Path) -> Build:
+def build(sandbox: Sandbox, source: bytes | Path, wants_list: bool = False) -> Build:
     """Run a script, or load a STEP or BREP file. Then load the solid again, and inspect it without a key."""
     if isinstance(source, Path):
         name = f"submission{source.suffix.lower()}"
@@ -40,26 +42,47 @@ def build(sandbox: Sandbox, source: bytes | Path) -> Build:
         built = sandbox.run(BUILD, ("code", source))
     brep = _answer(built, "the script" if isinstance(source, bytes) else "the reader")
     try:
-        findings = _bench(sandbox, "the inspection", "inspect", brep).decode()
+        findings = _bench(
+            sandbox, "the inspection", "inspect each" if wants_list else "inspect", brep
+        ).decode()
     except BuildError as error:
         raise BuildError(f"the result cannot be inspected: {error}", built.output) from None
     return Build(brep, findings, built.output)
 
 
-def draw(sandbox: Sandbox, brep: bytes, view: str) -> bytes:
-    return _bench(sandbox, "the drawing", "draw", brep, view)
+def draw(sandbox: Sandbox, brep: bytes, view: str, wants_list: bool = False) -> bytes:
+    return _bench(sandbox, "the drawing", "draw each" if wants_list else "draw", brep, view)
 
 
-def grade(sandbox: Sandbox, brep: bytes, piece: Piece, tier: str) -> Verdict:
+def grade(
+    sandbox: Sandbox, brep: bytes | None, pieces: Sequence[Piece], tier: str, wants_list: bool = False
+) -> Verdict | PiecesVerdict:
     """The solid has passed inspection, so whatever goes wrong now is our fault."""
-    outcome = sandbox.run(BENCH, ("grade", brep, piece, tier), caps=GRADING)
+    if brep is None:
+        return unbuilt(pieces, "no build gave a solid", wants_list)
+    request = ("grade each", brep, pieces, tier) if wants_list else ("grade", brep, pieces[0], tier)
+    outcome = sandbox.run(BENCH, request, caps=GRADING)
     if outcome.raised:
         raise HarnessError(f"the grader failed: {last_line(outcome.output)}")
     try:
         fields = json.loads(_answer(outcome, "the grader"))
     except BuildError as error:
         raise HarnessError(str(error)) from None
-    return Verdict(**fields | {"checks": {name: Check(**check) for name, check in fields["checks"].items()}})
+    if wants_list:
+        return PiecesVerdict(
+            {mark: _verdict(each) for mark, each in fields["verdicts"].items()}, fields["submitted"]
+        )
+    return _verdict(fields)
+
+
+def unbuilt(pieces: Sequence[Piece], reason: str, wants_list: bool) -> Verdict | PiecesVerdict:
+    verdict = Verdict(gate="builds", reason=reason)
+    return PiecesVerdict({piece.mark: verdict for piece in pieces}, 0) if wants_list else verdict
+
+
+def _verdict(fields: dict[str, Any]) -> Verdict:
+    checks = {name: Check(**check) for name, check in fields["checks"].items()}
+    return Verdict(checks, fields["gate"], fields["reason"])
 
 
 def _bench(sandbox: Sandbox, what: str, *request: object) -> bytes:

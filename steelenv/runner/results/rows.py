@@ -39,6 +39,7 @@ def row(
         "solved": grade and grade.solved,
         "gates": dict(grade.gates) if grade else {},
         "checks": grade.to_dict()["checks"] if grade else {},
+        "pieces": grade and grade.to_dict().get("pieces"),
         "verdict": grade and str(grade),
         "error": None if grade else outcome,
         "stop": transcript.last("stop"),

@@ -1,27 +1,34 @@
-"""Job S1 and its tasks, as a whole."""
+"""Job S1, whose pieces are the verifier's fixtures."""
 
 from collections import Counter
 from dataclasses import replace
 
 import pytest
 
-from steelenv import InputError, load_tasks
+from steelenv.families.modelling.folders import FIXTURES, fixture_tasks
 from steelenv.families.modelling.prompts import prompt
-from steelenv.families.modelling.tasks import OWN_JOB
+from steelenv.families.modelling.trials import run_oracle
 from steelenv.nc1.writer import format_nc1
 from steelenv.oracle.source import oracle_source
 from steelenv.steel.section import Kind
-from test_tasks.sampler import PIECES
+from test_tasks.fixture_pieces import PIECES
 
 
-def test_the_packaged_files_are_what_the_writer_makes_of_the_sampler():
+def test_the_packaged_files_are_what_the_writer_makes_of_their_pieces():
     written = {f"{mark}.nc1": format_nc1(piece) for mark, piece in PIECES.items()}
-    assert {path.name: path.read_text() for path in OWN_JOB.iterdir()} == written
-    assert {task.pieces[0].mark: task.pieces[0] for task in load_tasks()} == PIECES
+    assert {path.name: path.read_text() for path in FIXTURES.iterdir()} == written
+    assert {task.pieces[0].mark: task.pieces[0] for task in fixture_tasks()} == PIECES
 
 
-def test_the_task_list(snapshot):
-    assert "".join(f"{task.id} {task.kind} {task.split}\n" for task in load_tasks()) == snapshot
+@pytest.mark.parametrize("task", fixture_tasks(), ids=lambda task: task.id)
+def test_fixture(task, snapshot):
+    verdict = run_oracle(task)
+
+    assert verdict.solved
+    assert task.prompt(budget=32) == snapshot(name="prompt")
+    # Two decimals, since the last digits differ between machines.
+    rows = [f"{check.name} {check.measured:.2f} of {check.limit:g}" for check in verdict.checks.values()]
+    assert "\n".join([str(verdict), *rows, ""]) == snapshot(name="verdict")
 
 
 def test_there_are_sixty_different_pieces_with_three_of_each_kind():
@@ -44,19 +51,6 @@ def test_the_hard_pieces_are_there():
     assert all(element.holes for element in long.elements)
 
 
-def test_filters():
-    assert {task.tier for task in load_tasks(tier="L0")} == {"L0"}
-    assert len(load_tasks(tier="L0")) + len(load_tasks("test", "L1", family="modelling")) == len(PIECES)
-    assert load_tasks(split="train") == []
-    for wrong in ({"split": "dev"}, {"tier": "l1"}, {"family": "welding"}):
-        with pytest.raises(InputError, match="choose from"):
-            load_tasks(**wrong)
-
-
-def test_a_prompt_states_the_budget_in_force():
-    assert "You have 7 tool calls" in prompt(PIECES["p1"], "L0", budget=7)
-
-
 @pytest.mark.parametrize("mark", ["p10", "p23", "b1", "h2"])
 def test_oracle_source(mark, snapshot):
     assert oracle_source(PIECES[mark]) == snapshot
@@ -66,4 +60,4 @@ def test_a_mark_stays_text_in_source_and_prompts():
     piece = replace(PIECES["p1"], mark="a|b\nraise SystemExit\r\x1b[2J coding: utf-7")
     plain = oracle_source(PIECES["p1"])
     assert compile(oracle_source(piece).encode(), "", "exec").co_code == compile(plain, "", "exec").co_code
-    assert "| mark | a\\|b\\nraise SystemExit\\r\\x1b[2J coding: utf-7 |" in prompt(piece, "L1", 32)
+    assert "| mark | a\\|b\\nraise SystemExit\\r\\x1b[2J coding: utf-7 |" in prompt([piece], "L1", 32)

@@ -5,7 +5,7 @@ import math
 from dataclasses import replace
 
 from steelenv import lookup_shape, write_nc1
-from steelenv.families.modelling.tasks import OWN_JOB
+from steelenv.families.modelling.folders import FIXTURES
 from steelenv.steel.contour import Bevel, Contour, Side, Vertex, tidy
 from steelenv.steel.piece import Bend, Blind, Countersink, Hole, Piece, Scribe, Stamp
 from steelenv.steel.section import Section
@@ -296,6 +296,6 @@ def others():
 PIECES = {piece.mark: piece for group in (plates, angles, beams, others) for piece in group()}
 
 if __name__ == "__main__":
-    OWN_JOB.mkdir(parents=True, exist_ok=True)
+    FIXTURES.mkdir(parents=True, exist_ok=True)
     for mark, piece in PIECES.items():
-        write_nc1(piece, OWN_JOB / f"{mark}.nc1")
+        write_nc1(piece, FIXTURES / f"{mark}.nc1")

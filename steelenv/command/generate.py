@@ -1,0 +1,53 @@
+"""`steelenv generate --seed N --out DIR`"""
+
+from argparse import ArgumentParser, Namespace
+from functools import partial
+from pathlib import Path
+
+from steelenv.command.arguments import NewParser
+from steelenv.drawings.styles import EXT_STYLE, STYLES
+from steelenv.errors import InputError, printable
+
+BAYS, MOST_BAYS = 4, 400
+
+
+def add_parser(new_parser: NewParser) -> ArgumentParser:
+    parser = new_parser(
+        "generate",
+        help="detail a fresh job",
+        description="Detail a small building, and write its NC1 files, drawings and bill. "
+        "The same arguments give the same bytes.",
+        epilog="example: steelenv generate --seed 7 --out train/a",
+    )
+    parser.add_argument("--seed", metavar="N", type=int, required=True, help="any whole number")
+    parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="a new or empty folder")
+    parser.add_argument(
+        "--bays",
+        metavar="N",
+        type=int,
+        default=BAYS,
+        help=f"of all floors; each gives about 22 pieces (default: {BAYS})",
+    )
+    styles = [name for name in STYLES if name != EXT_STYLE]
+    parser.add_argument("--style", choices=styles, help="the shop that draws it (default: by the seed)")
+    parser.add_argument("--hollow", action="store_true", help="also use channels, tees and tubes")
+    parser.add_argument("--scanned", action="store_true", help="make each PDF look like a scan, with no text")
+    return parser
+
+
+def run(options: Namespace) -> int:
+    from tqdm import tqdm
+
+    from steelenv.jobs.generator.delivery import deliver
+    from steelenv.jobs.generator.generate import generate
+    from steelenv.jobs.generator.package import Package
+
+    if not 1 <= options.bays <= MOST_BAYS:
+        raise InputError(f"--bays must be from 1 to {MOST_BAYS}")
+    package = Package(generate(options.seed, options.bays, options.hollow), options.style)
+    deliver(package, options.out, options.scanned, partial(tqdm, desc="Drawing", unit=" PDFs", mininterval=1))
+    counts = (
+        f"{len(package.pieces)} pieces, {len(package.assemblies)} assemblies, {len(package.documents)} PDFs"
+    )
+    print(printable(f"Job {package.frame.name}: {counts}, in {options.out}"))
+    return 0

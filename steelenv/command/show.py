@@ -1,0 +1,40 @@
+"""`steelenv show TASK --out DIR`"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from steelenv.command.arguments import NewParser, add_project
+from steelenv.errors import InputError, printable
+
+
+def add_parser(new_parser: NewParser) -> ArgumentParser:
+    parser = new_parser(
+        "show",
+        help="write what an agent gets",
+        description="Write a task's prompt.md and, if it has one, its drawing.pdf. Nothing of the key is written.",
+        epilog="example: steelenv show S1-b1-L1 --out task",
+    )
+    parser.add_argument("task", metavar="TASK", help="a task id")
+    parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="the folder to write them in")
+    add_project(parser)
+    return parser
+
+
+def run(options: Namespace) -> int:
+    from steelenv.families.registry import find_task
+    from steelenv.runner.episode import BUDGET
+
+    task = find_task(options.task, options.project)
+    files = {
+        options.out / "prompt.md": task.prompt(BUDGET).encode(),
+        options.out / "drawing.pdf": task.drawing.read_bytes() if task.drawing else None,
+    }
+    for path, content in files.items():
+        if path.exists() and path.read_bytes() != content:
+            raise InputError(printable(f"{path}: this file is not this task's; name another folder"))
+    options.out.mkdir(parents=True, exist_ok=True)
+    for path, content in files.items():
+        if content:
+            path.write_bytes(content)
+            print(printable(str(path)))
+    return 0

@@ -1,0 +1,43 @@
+"""Revision clouds: what has changed since a sheet's last issue."""
+
+import cmath
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+
+import shapely
+
+from steelenv.drawings.figure import Crowd, Figure, Pen, arc
+from steelenv.drawings.lettering import Text, letter
+from steelenv.drawings.sheets import Sheet
+from steelenv.drawings.styles import Style
+
+_SCALLOP = 9
+
+
+def cloud_changes(sheet: Sheet, earlier: Sheet, style: Style) -> None:
+    """Round each dimension that reads differently, with the revision's triangle beside it."""
+    before = {span.text.words for index in earlier.indexes.values() for span in index.spans}
+    labels = (span.text for index in sheet.indexes.values() for span in index.spans)
+    boxes = [shapely.box(*label.box).buffer(4) for label in labels if label.words not in before]
+    crowd, name = Crowd(), letter(sheet.revision.words, style, 8)
+    crowd.add(sheet.figure)
+    for region in sorted(shapely.get_parts(shapely.union_all(boxes)), key=lambda region: region.bounds):
+        ring = shapely.orient_polygons(region).exterior
+        count = round(ring.length / _SCALLOP)
+        points = [complex(*ring.interpolate(n / count, normalized=True).coords[0]) for n in range(count + 1)]
+        for start, end in pairwise(points):
+            angle = math.degrees(cmath.phase(start - end))
+            crowd.line(*arc((start + end) / 2, abs(end - start) / 2, angle, angle + 180), pen=Pen.OUTLINE)
+        crowd.choose(_triangles(name, points[:-1], complex(*region.centroid.coords[0])))
+    sheet.figure = crowd
+
+
+def _triangles(name: Text, rim: list[complex], middle: complex) -> Iterator[Figure]:
+    for distance in range(13, 200, 8):
+        for point in rim:
+            figure, centre = Figure(), point + (point - middle) / abs(point - middle) * distance
+            figure.line(centre + 10j, centre - 9 - 5.5j, centre + 9 - 5.5j, centre + 10j)
+            figure.write(name, centre)
+            figure.claims.append((centre.real - 9, centre.imag - 6, centre.real + 9, centre.imag + 10))
+            yield figure

@@ -1,0 +1,176 @@
+"""The fittings on an assembly's detail: where each is, its mark, and its weld in a section through it."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from string import ascii_uppercase
+
+import numpy as np
+
+from steelenv.drawings import symbols
+from steelenv.drawings.bodies import Body, body_of, cross_section
+from steelenv.drawings.figure import Pen
+from steelenv.drawings.lettering import letter
+from steelenv.drawings.ruler import Ruler, Stations
+from steelenv.steel.assembly import Assembly, Vector, vector
+from steelenv.steel.inches import INCH, sixteenths
+from steelenv.steel.section import Kind
+
+_LONG = 40 * INCH
+_MOST_SECTIONS = 6
+
+
+@dataclass(frozen=True)
+class Cut:
+    """A section through some fittings, by index, and every place where it holds."""
+
+    members: tuple[int, ...]
+    stations: tuple[float, ...]
+    low: float
+
+
+class Fittings:
+    def __init__(self, assembly: Assembly) -> None:
+        self.main, self.fittings = assembly.main, assembly.fittings
+        self.bodies = [body_of(fitting.piece, fitting.pose) for fitting in self.fittings]
+        self.lows, self.highs = (
+            [pick(body.points, axis=0) for body in self.bodies] for pick in (np.min, np.max)
+        )
+        self.cuts = self._cuts()
+
+    def _clusters(self) -> list[list[int]]:
+        """Those that overlap along the member. A long one stands alone."""
+        found: list[list[int]] = []
+        order = sorted(range(len(self.fittings)), key=lambda n: self.lows[n][0])
+        for n in (n for n in order if not self._is_long(n)):
+            if not found or self.lows[n][0] > max(self.highs[m][0] for m in found[-1]) + 2 * INCH:
+                found.append([])
+            found[-1].append(n)
+        return found + [[n] for n in order if self._is_long(n)]
+
+    def _is_long(self, n: int) -> bool:
+        return bool(self.highs[n][0] - self.lows[n][0] > _LONG)
+
+    def _cuts(self) -> list[Cut]:
+        alike: dict[object, list[tuple[list[int], float, float]]] = defaultdict(list)
+        for members in self._clusters():
+            low, high = min(self.lows[n][0] for n in members), max(self.highs[n][0] for n in members)
+            key = tuple(
+                sorted((self.fittings[n].piece.mark, *np.rint(self.lows[n][1:]).tolist()) for n in members)
+            )
+            alike[key].append(
+                (members, low, low + 2 * INCH if self._is_long(members[0]) else high + 1.5 * INCH)
+            )
+        cuts = [
+            Cut(tuple(each[0][0]), tuple(float(x) for *_, x in each), float(each[0][1]))
+            for each in alike.values()
+        ]
+        return sorted(cuts, key=lambda cut: cut.stations)[:_MOST_SECTIONS]
+
+    def locate(self, ruler: Ruler, ends: Stations) -> None:
+        """Each by its left face, or by how far it stands out past an end."""
+        start, end = sorted(ends)
+        faces: dict[float, Vector] = {}
+        beyond: dict[float, dict[float, Vector]] = {start: {}, end: {}}
+        for low, high in zip(self.lows, self.highs, strict=True):
+            if low[0] < start - 1:
+                beyond[start] = {round(float(low[0]), 1): (low[0], 0, high[2])}
+            elif high[0] > end + 1:
+                beyond[end] = {round(float(high[0]), 1): (high[0], 0, high[2])}
+            elif all(abs(low[0] - other) > 1 for other in (*faces, start)):
+                faces[float(low[0])] = (low[0], 0, high[2])
+        for x, stations in beyond.items():
+            ruler.chain("x", {x: ends[x], **stations}, x, 1j, known=False)
+        ruler.along_member(faces, ends, 1j, known=False)
+
+    def flag_sections(self, ruler: Ruler) -> None:
+        view = ruler.view
+        _, bottom, _, top = view.steel
+        for name, cut in zip(ascii_uppercase, self.cuts, strict=False):
+            text = letter(name, ruler.style, ruler.style.size + 2)
+            for x in cut.stations:
+                for height, up in ((top, 1), (bottom, -1)):
+                    view.choose(
+                        symbols.cutting_plane(
+                            text, complex(view.paper((x, 0, 0)).real, height), up, ruler.level
+                        )
+                    )
+
+    def mark(self, ruler: Ruler) -> None:
+        """On the elevation, with the side of the web that each is on."""
+        web = self.main.section.slabs[0].middle if self.main.kind is not Kind.TUBE else 0
+        for members in self._clusters():
+            same: dict[tuple[str, int, int], list[int]] = defaultdict(list)
+            for n in members:
+                same[
+                    self.fittings[n].piece.mark, round(self.lows[n][0] / 5), round(self.lows[n][2] / 5)
+                ].append(n)
+            for (mark, *_), twins in same.items():
+                is_near = any(self.highs[n][1] < web + 0.01 for n in twins)
+                is_far = any(self.lows[n][1] > web - 0.01 for n in twins)
+                side = f" {ruler.style.sides[is_near + 2 * is_far - 1]}" * (is_near or is_far)
+                low, high = self.lows[twins[0]], self.highs[twins[0]]
+                x = low[0] + INCH if self._is_long(twins[0]) else (low[0] + high[0]) / 2
+                nearest = self.bodies[twins[0]].points
+                target = (
+                    (x, 0, high[2]) if self._is_long(twins[0]) else vector(nearest.mean(axis=0) * (1, 0, 1))
+                )
+                ruler.note([mark + side], [target], pen=Pen.HIDDEN if is_far and not is_near else Pen.THIN)
+
+    def draw_section(self, ruler: Ruler, cut: Cut, main: Body) -> None:
+        view, x = ruler.view, cut.stations[0]
+        bodies = [self.bodies[n] for n in cut.members]
+        bores = [b for body in (main, *bodies) for b in body.bores if cut.low - 1 < b.rims[..., 0].mean() < x]
+        view.project(
+            [*cross_section(self.main.section, 1e5), *(p for body in bodies for p in body.prisms)], bores
+        )
+        done = set()
+        for n in cut.members:
+            if (mark := self.fittings[n].piece.mark) not in done:
+                done.add(mark)
+                self._locate_in_section(ruler, n)
+        for n in cut.members:
+            fitting, points = self.fittings[n], self.bodies[n].points
+            if (mark := fitting.piece.mark) in done:
+                done.remove(mark)
+                ruler.note([mark], [vector(points[abs(points[:, 1]).argmax()])])
+                if fitting.weld:
+                    self._weld(ruler, n)
+
+    def _locate_in_section(self, ruler: Ruler, n: int) -> None:
+        """Down from the top of the main piece, to its holes if they face the reader, and out from the centre."""
+        section, low, high = self.main.section, self.lows[n], self.highs[n]
+        top, side = section.depth, 1 if high[1] > -low[1] else -1
+        outer = high[1] if side > 0 else low[1]
+        facing = [b.rims.mean(axis=(0, 1)) for b in self.bodies[n].bores if abs(np.ptp(b.rims[:, 0, 0])) > 1]
+        heights = {
+            round(float(point[2]), 1): vector(point) for point in sorted(facing, key=lambda p: side * p[1])
+        }
+        if not heights and min(abs(high[2] - top), abs(low[2] - top), abs(high[2])) > 1:
+            heights = {float(high[2]): (0, outer, high[2])}
+        ruler.chain("z", {**heights, top: (0, side * section.width / 2, top)}, top, side, known=False)
+        lines = {round(float(point[1]), 1): vector(point) for point in sorted(facing, key=lambda p: -p[2])}
+        if lines and self.main.kind is not Kind.CHANNEL:
+            ruler.chain("y", {0: (0, 0, 0), **lines}, 0, -1j, known=False)
+        elif self._is_long(n):
+            ruler.chain("y", {0: (0, 0, top), float(outer): (0, outer, high[2])}, 0, 1j, known=False)
+
+    def _weld(self, ruler: Ruler, n: int) -> None:
+        fitting, low, high = self.fittings[n], self.lows[n], self.highs[n]
+        section = self.main.section
+        is_end = high[0] < 0.01 or low[0] > self.main.length - 0.01
+        is_inside = low[2] > 0 and high[2] < section.depth
+        how = "both"
+        if self._is_long(n):
+            how = "2-12"
+        elif is_end and not is_inside:
+            how = "round"
+        elif fitting.piece.kind is Kind.ANGLE:
+            how = "3 SIDES"
+        middle = (low + high) / 2
+        web = section.slabs[0].middle
+        y = web if is_end else np.clip(web, low[1], high[1])
+        z = section.depth / 2 if is_end else np.clip(middle[2], 0, section.depth)
+        if self._is_long(n):
+            y = np.sign(middle[1]) * section.width / 2
+        target = ruler.view.paper((0, y, z))
+        ruler.view.choose(symbols.welds(sixteenths(fitting.weld), how, [target], ruler.level, ruler.style))

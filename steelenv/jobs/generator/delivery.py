@@ -1,0 +1,49 @@
+"""Writes what a shop receives: NC1 files, PDFs and a bill."""
+
+import csv
+import io
+import os
+import shutil
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from steelenv.drawings.blocks import assembly_rows
+from steelenv.errors import InputError, printable
+from steelenv.jobs.generator.package import Package
+from steelenv.jobs.manifest import MANIFEST, format_manifest
+from steelenv.nc1.writer import format_nc1
+
+_COLUMNS = ("ASSEMBLY", "QTY", "MARK", "DESCRIPTION", "LENGTH", "GRADE", "WEIGHT", "REMARKS")
+
+Progress = Callable[[list[str]], Iterable[str]]
+
+
+def deliver(package: Package, folder: Path, is_scanned: bool = False, progress: Progress = iter) -> None:
+    """The folder gets the whole job or none of it."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(printable(f"{folder}: it is not an empty folder; name another"))
+    draft = folder / f".draft-{os.getpid()}"
+
+    def write(name: str, content: bytes) -> None:
+        (draft / name).parent.mkdir(parents=True, exist_ok=True)
+        (draft / name).write_bytes(content)
+
+    try:
+        write(MANIFEST, format_manifest(package.frame, tuple(package.documents.values())).encode())
+        write("bill.csv", _bill(package).encode())
+        for mark, piece in package.pieces.items():
+            write(f"nc1/{mark}.nc1", format_nc1(piece).encode())
+        for name in progress(list(package.documents)):
+            write(f"{name}.pdf", package.pdf(package.sheets(name), is_scanned))
+        for entry in list(draft.iterdir()):
+            entry.rename(folder / entry.name)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _bill(package: Package) -> str:
+    writer = csv.DictWriter(text := io.StringIO(), _COLUMNS)
+    writer.writeheader()
+    for mark, assembly in package.assemblies.items():
+        writer.writerows({"ASSEMBLY": mark, **row} for row in assembly_rows(assembly))
+    return text.getvalue().replace(",ONE,", ",1,")

@@ -1,0 +1,127 @@
+"""The drawing package of a generated job: which sheets it has, and each of them when it is asked for."""
+
+import random
+import zlib
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from itertools import count
+
+from steelenv.drawings.clouds import cloud_changes
+from steelenv.drawings.pdf import pdf, scanned
+from steelenv.drawings.sheets import Sheet, assembly_sheet, part_sheet
+from steelenv.jobs.documents import Document
+from steelenv.jobs.frame import Frame
+from steelenv.jobs.generator.orders import history, order_of
+from steelenv.jobs.generator.sets import DrawingSet, drawing_set
+from steelenv.steel.assembly import Assembly
+
+MOST_PIECES = 12
+"""On a sheet of several assemblies."""
+
+
+class Package:
+    def __init__(self, frame: Frame, style: str | None = None) -> None:
+        self.frame, self.order = frame, order_of(frame, style)
+        self.pieces = {piece.mark: piece for piece in frame.pieces}
+        self.assemblies = {assembly.mark: assembly for assembly in frame.assemblies}
+
+    @cached_property
+    def documents(self) -> dict[str, Document]:
+        dice = random.Random(f"sheets {self.frame.name}")
+        parts = (Document(f"parts/{mark}", "part", parts=(mark,)) for mark in self.pieces)
+        found = (*parts, *self._gathers(dice), *self._assemblies(dice), *self._sets(dice))
+        return {document.name: document for document in found}
+
+    def sheets(self, name: str) -> list[Sheet]:
+        document = self.documents[name]
+        if document.kind == "set":
+            return self._set_sheets(document)
+        if document.assemblies:
+            assemblies = [self.assemblies[mark] for mark in document.assemblies]
+            return [assembly_sheet(self.order, assemblies, document.number, bool(document.parts))]
+        return [part_sheet(self.order, [self.pieces[mark] for mark in document.parts], document.number)]
+
+    def pdf(self, sheets: list[Sheet], is_scanned: bool = False) -> bytes:
+        seed = zlib.crc32(" ".join([self.frame.name, *sheets[0].indexes]).encode())
+        return scanned(pdf(sheets), seed) if is_scanned else pdf(sheets)
+
+    def drawing_set(self, document: Document) -> DrawingSet | None:
+        if document.assemblies:
+            return drawing_set(self.frame, self.assemblies[document.assemblies[0]])
+        piece = self.pieces[document.parts[0]]
+        return drawing_set(self.frame, Assembly("", "", piece, (), piece.quantity))
+
+    @property
+    def _fittings(self) -> list[str]:
+        return sorted({piece.mark for assembly in self.frame.assemblies for piece in assembly.pieces[1:]})
+
+    def _gathers(self, dice: random.Random) -> Iterator[Document]:
+        """Plates apart from angles, as the shop cuts them."""
+        numbers = count(1)
+        for letter in sorted({mark[0] for mark in self._fittings}):
+            marks = [mark for mark in self._fittings if mark[0] == letter]
+            while len(marks) > 1:
+                size = len(marks) if len(marks) < 11 else dice.randint(4, min(len(marks) - 4, 10))
+                yield Document(f"gathers/G{next(numbers)}", "gather", parts=tuple(marks[:size]))
+                del marks[:size]
+
+    def _assemblies(self, dice: random.Random) -> Iterator[Document]:
+        """Each is drawn once: on a sheet of its own, or with others until there are six different pieces."""
+        numbers, alone = count(1), []
+        shared: list[Assembly] = []
+        for assembly in dice.sample(self.frame.assemblies, len(self.frame.assemblies)):
+            marks = {piece.mark for each in (*shared, assembly) for piece in each.pieces}
+            is_twin = any(each.main.mark == assembly.main.mark for each in shared)
+            is_full = len(marks) > MOST_PIECES or (len(shared) == 3 and len(marks) < 6)
+            if is_twin or is_full or dice.random() < (0.6 if assembly.role == "COLUMN" else 0.45):
+                alone.append(assembly)
+                continue
+            shared.append(assembly)
+            if len(shared) > 1 and len(marks) >= 6:
+                yield _of_assemblies(f"S{next(numbers)}", sorted(shared, key=lambda each: each.mark), True)
+                shared = []
+        for assembly in (*alone, *shared):
+            yield _of_assemblies(assembly.mark, [assembly], dice.random() < 0.6)
+
+    def _sets(self, dice: random.Random) -> Iterator[Document]:
+        """For some of the pieces that have a hand."""
+        mains = {assembly.main.mark: assembly.mark for assembly in self.frame.assemblies}
+        for mark in self.pieces:
+            document = Document(f"sets/{mark}", "set", parts=(mark,))
+            if mark in mains:
+                document = Document(document.name, "set", (mark,), assemblies=(mains[mark],))
+            if dice.random() < 0.4 and self.drawing_set(document):
+                yield document
+
+    def _set_sheets(self, document: Document) -> list[Sheet]:
+        """The issues, with a sheet of some other piece, in no order."""
+        dice, found = random.Random(f"{self.frame.name} {document.name}"), self.drawing_set(document)
+        assert found
+        revisions, first = history(self.order, dice), dice.randint(1, 5 - len(found.issues))
+        sheets: list[Sheet] = []
+        for number, issue in enumerate(found.issues, first):
+            order = replace(self.order, revisions=revisions[:number])
+            if issue.role:
+                sheets.append(assembly_sheet(order, [issue], notes=found.notes))
+            else:
+                sheets.append(part_sheet(order, [issue.main], notes=found.notes))
+            if len(sheets) > 1:
+                cloud_changes(sheets[-1], sheets[-2], order.style)
+        others = [mark for mark in self._fittings if mark not in document.marks]
+        own = [piece.mark for piece in found.issues[0].pieces[1:]]
+        sheets.append(part_sheet(self.order, [self.pieces[dice.choice(own or others)]]))
+        return dice.sample(sheets, len(sheets))
+
+
+def _of_assemblies(number: str, assemblies: list[Assembly], with_parts: bool) -> Document:
+    parts = dict.fromkeys(
+        piece.mark for assembly in assemblies for piece in assembly.pieces[1:] if with_parts
+    )
+    return Document(
+        f"assemblies/{number}",
+        "multi-assembly" if len(assemblies) > 1 else "assembly",
+        tuple(assembly.main.mark for assembly in assemblies),
+        tuple(parts),
+        tuple(assembly.mark for assembly in assemblies),
+    )

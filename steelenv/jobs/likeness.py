@@ -1,0 +1,81 @@
+"""When two pieces are alike: after a turn, in a mirror, or in all but their length."""
+
+import hashlib
+from collections.abc import Iterator
+from functools import cache
+from itertools import permutations, product
+
+import numpy as np
+
+from steelenv.steel.assembly import Floats
+from steelenv.steel.inches import INCH
+from steelenv.steel.piece import Piece
+
+Signature = tuple[str, bytes]
+
+_END = 20 * INCH
+_CLEAR_HAND = 6.0
+
+
+def landmarks(piece: Piece) -> Floats:
+    """Points that fix a piece, each with a fourth number that says what it is."""
+    rows = []
+    for slab, element in piece.placed():
+        for level in (slab.low, slab.high):
+            rows += [(*slab.point(v.x, v.q, level), 0.0) for v in element.outline.vertices]
+        for hole in element.holes:
+            ends = {hole.centre + hole.reach, hole.centre - hole.reach}
+            rows += [(*slab.point(end.real, end.imag, slab.middle), hole.diameter) for end in ends]
+    rows += [(*end, 0.0, -bend.radius) for bend in piece.bends for end in (bend.start, bend.end)]
+    return np.array(rows)
+
+
+def middle_of(points: Floats) -> Floats:
+    return np.asarray((points[:, :3].min(axis=0) + points[:, :3].max(axis=0)) / 2)
+
+
+def signatures(name: str, points: Floats, step: float = 0.05) -> Iterator[tuple[Floats, Signature]]:
+    """For each turn that keeps the bounding box, the identity first."""
+    for turn, turned in _turned(points):
+        # The offset keeps a fraction of an inch away from the edge between two roundings.
+        rows = np.rint(turned / step + 0.0137).astype("<i8")
+        yield turn, (name, rows[np.lexsort(rows.T)].tobytes())
+
+
+def geometry(piece: Piece) -> str:
+    """A short name for its shape, to a sixteenth of an inch. Neither its mark nor its pose counts.
+
+    Nor does a long piece's length: all that is over 20 inches from both ends is taken to be in its middle.
+    """
+    points = landmarks(piece)
+    points = points[points[:, 3] >= 0]  # a blank is the same wherever it is then bent
+    start, end = points[:, 0] - piece.ends[0], piece.ends[1] - points[:, 0]
+    if piece.length > 2 * _END:
+        points[:, 0] = np.where(start < end, np.minimum(start, _END), 2 * _END - np.minimum(end, _END))
+    least = min(signature for _, (_, signature) in signatures("", points, INCH / 16))
+    return hashlib.sha256(least).hexdigest()[:10]
+
+
+def has_clear_hand(piece: Piece) -> bool:
+    """Whether, however it is turned, its mirror image misses it by several times what a drawing allows."""
+    points = landmarks(piece)
+    _, own = next(_turned(points))
+    misses = (
+        abs(own[:, None] - turned).max(axis=2).min(axis=1).max()
+        for _, turned in _turned(points * (-1, 1, 1, 1))
+    )
+    return bool(min(misses) > _CLEAR_HAND)
+
+
+def _turned(points: Floats) -> Iterator[tuple[Floats, Floats]]:
+    centred, sizes = points[:, :3] - middle_of(points), np.ptp(points[:, :3], axis=0)
+    for turn in _turns():
+        if (abs(sizes @ abs(turn) - sizes) < 0.01).all():
+            yield turn, np.column_stack([centred @ turn, points[:, 3]])
+
+
+@cache
+def _turns() -> list[Floats]:
+    orders, signs = permutations(range(3)), product((1, -1), repeat=3)
+    matrices = (np.eye(3)[list(order)] * sign for order, sign in product(orders, signs))
+    return [matrix for matrix in matrices if np.linalg.det(matrix) > 0]

@@ -1,0 +1,67 @@
+"""The file that lies in a generated job's folder. It says what each PDF holds, and how the frame goes together."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from steelenv.errors import InputError, printable
+from steelenv.jobs.documents import Document
+from steelenv.jobs.frame import Frame, Joint
+from steelenv.steel.assembly import Pose
+
+MANIFEST = "steelenv-job.json"
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Position:
+    """A `Placed`, with its piece by its mark."""
+
+    mark: str
+    pose: Pose
+    main: int
+    assembly: str
+
+
+@dataclass(frozen=True)
+class Manifest:
+    format: int
+    name: str
+    documents: tuple[Document, ...]
+    grid: tuple[tuple[float, ...], ...]
+    placed: tuple[Position, ...]
+    joints: tuple[Joint, ...]
+
+
+def format_manifest(frame: Frame, documents: tuple[Document, ...]) -> str:
+    placed = tuple(Position(p.piece.mark, p.pose, p.main, p.assembly) for p in frame.placed)
+    manifest = Manifest(FORMAT, frame.name, documents, frame.grid, placed, frame.joints)
+    fields = json.loads(json.dumps(asdict(manifest)), parse_float=lambda text: round(float(text), 7) + 0.0)
+    return json_by_rows(fields)
+
+
+def json_by_rows(fields: dict[str, object]) -> str:
+    """With a line for each item of a list, so that a diff can be read."""
+
+    def spelled(value: object) -> str:
+        if isinstance(value, list):
+            return "[\n  " + ",\n  ".join(map(json.dumps, value)) + "\n ]"
+        return json.dumps(value)
+
+    return "{\n" + ",\n".join(f' "{name}": {spelled(value)}' for name, value in fields.items()) + "\n}\n"
+
+
+def read_manifest(path: Path) -> Manifest:
+    from pydantic import TypeAdapter, ValidationError
+
+    try:
+        fields = json.loads(path.read_bytes())
+        if isinstance(fields, dict) and fields.get("format") != FORMAT:
+            raise ValueError(f"its format is {fields.get('format')!r:.20}, and this steelenv reads {FORMAT}")
+        return TypeAdapter(Manifest).validate_python(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = ": ".join(filter(None, (".".join(map(str, first["loc"])), first["msg"])))
+    except (OSError, ValueError, RecursionError) as error:
+        cause = str(error)
+    raise InputError(printable(f"{path}: cannot be read as a generated job's manifest: {cause}"))

@@ -1,0 +1,24 @@
+"""Lengths as a US shop writes them: to the nearest sixteenth of an inch."""
+
+import math
+from fractions import Fraction
+
+INCH = 25.4
+
+
+def sixteenths(millimetres: float) -> int:
+    return math.floor(millimetres / INCH * 16 + 0.5 + 1e-6)
+
+
+def inches(count: int) -> str:
+    """So many sixteenths, as in `3/8` or `15 1/4`."""
+    whole, part = divmod(count, 16)
+    return " ".join(
+        filter(None, [str(whole) * bool(whole or not part), str(Fraction(part, 16)) * bool(part)])
+    )
+
+
+def feet_and_inches(count: int) -> str:
+    """As in `7 1/2`, `1'-0` or `20'-0 9/16`."""
+    feet, rest = divmod(count, 12 * 16)
+    return f"{feet}'-{'0 ' * (0 < rest < 16)}{inches(rest)}" if feet else inches(rest)

@@ -1,0 +1,83 @@
+"""A finished PDF page, as a reader sees it: the words in a box, and whether there is ink at a point."""
+
+import ctypes
+import re
+from fractions import Fraction
+from itertools import groupby
+
+import numpy as np
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+INCH = 25.4
+NUMBER = r"\d+ +\d+/\d+|\d+/\d+|\d+"
+
+
+class UnfairError(AssertionError):
+    """The sheet does not say something that is graded."""
+
+
+class Paper:
+    def __init__(self, document, page=0):
+        with pdfium.PdfDocument(document) as pages:
+            self.size = pages[page].get_size()
+            self.letters, self.origins, self.boxes = _letters(pages[page].get_textpage())
+            self.ink = _ink(pages[page])
+
+    def words(self, box, way):
+        """A stacked fraction comes out as `3/8`, after a space."""
+        way = way if way.real + way.imag > 0 else -way
+        low, high = complex(*box[:2]), complex(*box[2:])
+        x, y = self.origins.real, self.origins.imag
+        inside = np.flatnonzero(
+            (x > low.real - 0.1) & (x < high.real) & (y > low.imag - 0.1) & (y < high.imag)
+        )
+        rises = ((self.origins - (low + high) / 2) / way).imag.round()
+        words = ""
+        for rise, run in groupby(inside, key=rises.__getitem__):
+            letters = "".join(self.letters[index] for index in run)
+            words += f" {letters}/" if rise > 0 else letters
+        if not words:
+            raise UnfairError(f"nothing is printed near {low:.0f}")
+        return " ".join(words.split())
+
+    def has_ink(self, point):
+        return bool((abs(self.ink - point) < 0.15).any())
+
+    def has_line(self, point, along, label):
+        """Whether a stroke ends level with the point along the direction, and across it near the label."""
+        is_level = abs(((self.ink - point) / along).real) < 0.15
+        return bool((is_level & (abs(((self.ink - label) / along).imag) < 250)).any())
+
+
+def millimetres(words):
+    """From `7 1/2`, `20'-0 9/16"` or the like."""
+    found = re.fullmatch(rf"(?:(\d+)'-)? ?({NUMBER})\"?", words)
+    if not found:
+        raise UnfairError(f"{words!r} is no length")
+    return (12 * int(found[1] or 0) + float(sum(map(Fraction, found[2].split())))) * INCH
+
+
+def _letters(text):
+    letters, origins, boxes = [], [], []
+    x, y = ctypes.c_double(), ctypes.c_double()
+    for index in range(text.count_chars()):
+        if not raw.FPDFText_IsGenerated(text, index):
+            raw.FPDFText_GetCharOrigin(text, index, x, y)
+            letters.append(chr(raw.FPDFText_GetUnicode(text, index)))
+            origins.append(complex(x.value, y.value))
+            boxes.append(text.get_charbox(index))
+    return letters, np.array(origins), np.array(boxes)
+
+
+def _ink(page):
+    points = []
+    x, y = ctypes.c_float(), ctypes.c_float()
+    fill, stroke = ctypes.c_int(), ctypes.c_int()
+    for index in range(raw.FPDFPage_CountObjects(page)):
+        path = raw.FPDFPage_GetObject(page, index)
+        if raw.FPDFPath_GetDrawMode(path, fill, stroke) and stroke.value:
+            for segment in range(raw.FPDFPath_CountSegments(path)):
+                raw.FPDFPathSegment_GetPoint(raw.FPDFPath_GetPathSegment(path, segment), x, y)
+                points.append(complex(x.value, y.value))
+    return np.array(points)

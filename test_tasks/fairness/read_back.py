@@ -1,0 +1,141 @@
+"""Rebuilds a piece from a finished PDF, `lookup_shape`, and the two conventions of the trade.
+
+A cope's corner has a radius of 1/2 inch, and a bent plate is made as its flat blank. Directions come from the
+paper: an elevation has z up, a plan looks down, and a section looks to the left.
+"""
+
+import re
+from dataclasses import replace
+
+from steelenv import InputError, lookup_shape
+from steelenv.steel.corners import Corner, rounded
+from steelenv.steel.piece import Element, Hole, Piece
+from steelenv.steel.section import Kind, Section
+from test_tasks.fairness.legend import section_stations
+from test_tasks.fairness.paper import INCH, NUMBER, UnfairError, millimetres
+from test_verifier.solids import oracle_solid
+
+AXES = {"elevation": {"x": 1, "z": 1j}, "plan": {"x": 1, "y": 1j}, "section": {"y": 1, "z": 1j}}
+
+
+class Reader:
+    def __init__(self, paper, legend):
+        self.paper, self.legend = paper, legend
+        self.section = self._section()
+        self.signs = self._signs()
+        self.values = {("x", "start"): 0, **section_stations(self.section)}
+        self._solve()
+
+    def solid(self, piece=None, is_opposite=False):
+        """The piece is in its section's own axes, which may be the mirror image of the sheet's."""
+        solid = oracle_solid(piece or self.piece())
+        return solid.mirror("XZ") if (self.signs["y"] * self.signs["z"] < 0) != is_opposite else solid
+
+    def piece(self):
+        elements = [self._element(face) for face in self.legend.faces]
+        if self.legend.legs:
+            first, second = elements
+            blank, toe = self.section.width, self._value(self.legend.legs[1])
+            holes = [replace(hole, q=blank - (toe - hole.q)) for hole in second.holes]
+            outline = rounded([Corner(v.x, blank * bool(v.q)) for v in first.outline.vertices])
+            elements = [Element("plate", outline, holes=(*first.holes, *holes))]
+        return Piece("", self.section, tuple(elements))
+
+    def _read(self, label):
+        return self.paper.words(label.box, label.way)
+
+    def _section(self):
+        name = self._read(self.legend.size).removeprefix("BENT ").partition(" x ")[0]
+        if plate := re.fullmatch(rf"PL({NUMBER})X({NUMBER})", name):
+            return Section.plate(name, millimetres(plate[2]), millimetres(plate[1]))
+        try:
+            return lookup_shape(name)
+        except InputError as error:
+            raise UnfairError(str(error)) from None
+
+    def _signs(self):
+        """Whether the section's own y and z run with the sheet's or against them."""
+        signs = {"x": 1}
+        for axis, frame, low, high in self.legend.edges:
+            sign = 1 if ((high - low) / (frame.right * AXES[frame.look][axis])).real > 0 else -1
+            if signs.setdefault(axis, sign) != sign:
+                raise UnfairError(f"two views disagree on which way {axis} runs")
+        if len(signs) < 3 and self.section.kind not in (Kind.PLATE, Kind.BEAM, Kind.TUBE):
+            raise UnfairError("no view fixes the hand")
+        return {"y": 1, "z": 1} | signs
+
+    def _solve(self):
+        links = [link for dimension in self.legend.dimensions for link in self._links(dimension)]
+        while link := next(
+            (link for link in links if link[0] in self.values or link[1] in self.values), None
+        ):
+            links.remove(link)
+            a, b, step = link if link[0] in self.values else (link[1], link[0], -link[2])
+            if (
+                abs(self.values.setdefault(b, self.values[a] + step) - self.values[a] - step)
+                > INCH / 16 + 0.01
+            ):
+                raise UnfairError(f"two dimensions of {b} disagree")
+
+    def _links(self, dimension):
+        words, stations = (
+            self._read(dimension.label).rpartition(" x ")[2].removesuffix(" WIDE"),
+            dimension.stations,
+        )
+        along = dimension.frame.right * AXES[dimension.frame.look][dimension.axis]
+        if not all(
+            self.paper.has_line(end, along, complex(*dimension.label.box[:2])) for end in dimension.ends
+        ):
+            raise UnfairError(f"the dimension {words} has no extension line")
+        count, step = re.fullmatch(r"(?:(\d+)@ ?)?([^=]+)(?:=.*)?", words).groups()
+        if int(count or 1) != len(stations) - 1:
+            raise UnfairError(f"{words} does not span {len(stations) - 1} steps")
+        forwards = ((dimension.ends[1] - dimension.ends[0]) / along).real > 0
+        step = millimetres(step.strip()) * self.signs[dimension.axis] * (1 if forwards else -1)
+        if dimension.centre:
+            yield stations[0], dimension.centre, step / 2
+        yield from ((a, b, step) for a, b in zip(stations, stations[1:], strict=False))
+
+    def _value(self, station):
+        if station not in self.values:
+            raise UnfairError(f"no dimension reaches {station}")
+        return self.values[station]
+
+    def _element(self, face):
+        points = [complex(self._value(x), self._value(q)) for x, q, _ in face.corners]
+        corners = []
+        for n, (point, (_, _, kind)) in enumerate(zip(points, face.corners, strict=True)):
+            radius = {"sharp": 0, "cope": INCH / 2}.get(kind)
+            if kind == "full":
+                if not face.full_radius or "FULL R" not in self._read(face.full_radius):
+                    raise UnfairError(f"no radius is given for a notch in the {face.name}")
+                partner = n - 1 if face.corners[n - 1][2] == "full" else (n + 1) % len(points)
+                radius = abs(points[partner] - point) / 2
+            corners.append(Corner(point.real, point.imag, radius))
+        holes = [hole for group in face.holes for hole in self._holes(group)]
+        return Element(face.name, rounded(corners), holes=tuple(holes))
+
+    def _holes(self, group):
+        words = self._read(group.size)
+        numbers = re.findall(NUMBER, re.sub(r"^\(?(\d+)(?:\)| ~|-|X)", r"\1,", words))
+        count, *sizes = numbers if len(numbers) > 1 else (len(group.places), *numbers)
+        if int(count) != len(group.places):
+            raise UnfairError(f"{words} counts other holes than the {len(group.places)} that it points at")
+        diameter, length = millimetres(sizes[0]), millimetres(sizes[-1])
+        lines = self._gauge_lines(group) if group.gauge else {}
+        for x, q, at in group.places:
+            reach = length / 2 * group.frame.scale * group.frame.right
+            is_along = group.gauge or (self.paper.has_ink(at + reach) and self.paper.has_ink(at - reach))
+            if not is_along and not self.paper.has_ink(at + 1j * reach):
+                raise UnfairError(f"no hole like {words} is drawn at {at:.0f}")
+            level = lines[q] if lines else self._value(q)
+            yield Hole(self._value(x), level, diameter, length - diameter, 0 if is_along else 90)
+
+    def _gauge_lines(self, group):
+        found = re.fullmatch(rf"GA ({NUMBER}) ?(.*)", self._read(group.gauge))
+        stations, half = list(dict.fromkeys(q for _, q, _ in group.places)), millimetres(found[1]) / 2
+        side = re.sub(r"\W", "", found[2])
+        if len(stations) == 1 and side not in ("NS", "FS"):
+            raise UnfairError("one line of flange holes has no side, so nothing fixes the hand")
+        levels = {"NS": [-half], "FS": [half], "": [-half, half]}[side]
+        return {q: level * self.signs["y"] for q, level in zip(stations, levels, strict=True)}
