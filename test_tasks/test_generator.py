@@ -117,9 +117,9 @@ def clashes_and_gaps(frame):
                 yield f"{frame.placed[one].piece.mark} is {gap:.1f} off the pieces that it is joined to"
 
 
-@pytest.mark.parametrize("seed", [0, 1])
+@pytest.mark.parametrize("seed", [3, 6, 16])
 def test_pieces_touch_where_they_are_joined_and_never_run_into_each_other(seed):
-    assert list(clashes_and_gaps(generate(seed, bays=3, hollow=not seed))) == []
+    assert list(clashes_and_gaps(generate(seed, bays=3, hollow=seed % 2 == 0))) == []
 
 
 def test_a_bigger_job_has_more_pieces():

@@ -31,6 +31,8 @@ class Bore:
     hole: Hole
     grip: float = 0.0
     """The thickness that a shop bolt in it holds together; 0 for an open hole."""
+    is_covered: bool = False
+    """Whether that bolt also goes through a slot."""
 
     @property
     def centre(self) -> Floats:
@@ -88,7 +90,8 @@ def with_shop_bolts(assembly: Assembly) -> Body:
         depth = float(np.linalg.norm(bore.axis))
         near = (ply for ply in plies if math.dist(ply.centre, bore.centre) < depth + 20)
         held = [ply for ply in near if np.linalg.norm(np.cross(ply.centre - bore.centre, bore.axis)) < depth]
-        return replace(bore, grip=sum(float(np.linalg.norm(b.axis)) for b in (bore, *held))) if held else bore
+        grip = sum(float(np.linalg.norm(each.axis)) for each in (bore, *held)) if held else 0
+        return replace(bore, grip=grip, is_covered=any(ply.hole.travel for ply in held))
 
     return replace(body, bores=tuple(map(bolted, body.bores)))
 

@@ -3,6 +3,7 @@
 import cmath
 import math
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 from itertools import pairwise
 
 import shapely
@@ -17,9 +18,12 @@ _SCALLOP = 9
 
 def cloud_changes(sheet: Sheet, earlier: Sheet, style: Style) -> None:
     """Round each dimension that reads differently, with the revision's triangle beside it."""
-    before = {span.text.words for index in earlier.indexes.values() for span in index.spans}
-    labels = (span.text for index in sheet.indexes.values() for span in index.spans)
-    boxes = [shapely.box(*label.box).buffer(4) for label in labels if label.words not in before]
+    before, now = (
+        [span.text for index in each.indexes.values() for span in index.spans] for each in (earlier, sheet)
+    )
+    edits = SequenceMatcher(None, *([text.words for text in texts] for texts in (before, now))).get_opcodes()
+    changed = [text for edit, _, _, start, end in edits if edit != "equal" for text in now[start:end]]
+    boxes = [shapely.box(*text.box).buffer(4) for text in changed]
     crowd, name = Crowd(), letter(sheet.revision.words, style, 8)
     crowd.add(sheet.figure)
     for region in sorted(shapely.get_parts(shapely.union_all(boxes)), key=lambda region: region.bounds):

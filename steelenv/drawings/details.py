@@ -1,9 +1,8 @@
 """The detail of one piece, or of an assembly: its aligned views, its sections and its caption."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from string import ascii_uppercase
 
 import numpy as np
 
@@ -46,12 +45,12 @@ class Detail:
 
 
 def part_detail(piece: Piece, style: Style, usual_hole: float, quantity: int) -> Detail:
-    return _Detailer(Assembly("", "", piece, (), quantity), style, usual_hole).detail()
+    return _Detailer(Assembly("", "", piece, (), quantity), style, usual_hole, iter(())).detail()
 
 
-def assembly_detail(assembly: Assembly, style: Style, usual_hole: float) -> Detail:
-    """The main piece is fully dimensioned. Its fittings are only marked and located."""
-    return _Detailer(assembly, style, usual_hole).detail()
+def assembly_detail(assembly: Assembly, style: Style, usual_hole: float, letters: Iterator[str]) -> Detail:
+    """The main piece is fully dimensioned, and its fittings only located. Its sections take the next letters."""
+    return _Detailer(assembly, style, usual_hole, letters).detail()
 
 
 def so_many(count: int) -> str:
@@ -59,11 +58,11 @@ def so_many(count: int) -> str:
 
 
 class _Detailer:
-    def __init__(self, assembly: Assembly, style: Style, usual_hole: float) -> None:
+    def __init__(self, assembly: Assembly, style: Style, usual_hole: float, letters: Iterator[str]) -> None:
         self.assembly, self.piece, self.style, self.usual_hole = assembly, assembly.main, style, usual_hole
         self.index = Index(self.piece)
         self.faces = faces_of(self.piece)
-        self.body, self.fittings = with_shop_bolts(assembly), Fittings(assembly)
+        self.body, self.fittings = with_shop_bolts(assembly), Fittings(assembly, letters)
         self.is_flat = len(self.faces) == 1
         self.is_column = assembly.role == "COLUMN"
         self.is_turned = style.heel_up and self.piece.kind is Kind.ANGLE
@@ -135,7 +134,8 @@ class _Detailer:
         return Ruler(view, self.index, self.level)
 
     def _dimensioner(self, ruler: Ruler, face: Face) -> Dimensioner:
-        return Dimensioner(ruler, face, self.usual_hole, self.is_column)
+        covered = [bore.hole for bore in self.body.bores if bore.is_covered]
+        return Dimensioner(ruler, face, self.usual_hole, self.assembly.role, covered)
 
     def _flat(self) -> View:
         ruler = self._view("plan")
@@ -230,7 +230,7 @@ class _Detailer:
         is_beside = top - bottom > 430
         spot = complex(right + 2 * _APART, top) if is_beside else complex(left, bottom - _APART)
         deepest = 0.0
-        for name, cut in zip(ascii_uppercase, self.fittings.cuts, strict=False):
+        for name, cut in self.fittings.cuts.items():
             view = View("section", Shortening(self.shortening.scale), self.style, self.is_turned)
             self.index.views.append(view)
             self.fittings.draw_section(Ruler(view, self.index, self.level), cut, self.body)

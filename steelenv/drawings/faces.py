@@ -1,7 +1,7 @@
 """Dimensions one face of a piece: its cuts, its holes, and their call-outs."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from steelenv.drawings import symbols
 from steelenv.drawings.bodies import Face
@@ -23,10 +23,13 @@ _END = 20 * INCH
 
 
 class Dimensioner:
-    def __init__(self, ruler: Ruler, face: Face, usual_hole: float, is_column: bool = False) -> None:
+    def __init__(
+        self, ruler: Ruler, face: Face, usual_hole: float, role: str, covered: Collection[Hole]
+    ) -> None:
+        """`role` is its assembly's, if any. The `covered` holes lie under a fitting's holes of another shape."""
         self.ruler, self.view, self.style, self.piece = ruler, ruler.view, ruler.style, ruler.index.piece
         self.slab, self.element = face
-        self.usual_hole, self.is_column = usual_hole, is_column
+        self.usual_hole, self.role, self.covered, self.is_column = usual_hole, role, covered, role == "COLUMN"
         self.start, self.end = self.piece.ends
         self.low, self.high = self.slab.span
         self.corners = corners_of(self.element.outline)
@@ -58,7 +61,7 @@ class Dimensioner:
         kind, name = self.piece.kind, self.slab.name
         if name == "web" and not self.is_column:
             return self.high
-        if name == "first leg" or (kind is Kind.CHANNEL and name != "web"):
+        if name in ("first leg", "stem") or (kind is Kind.CHANNEL and name != "web"):
             return self.high
         return self.low if kind in (Kind.PLATE, Kind.ANGLE) else round((self.low + self.high) / 2, 4)
 
@@ -257,11 +260,24 @@ class Dimensioner:
         for holes in [each for zone in self._zones() for each in _by_size(zone)] if is_split else sizes:
             text = None
             is_usual = not holes[0].travel and abs(holes[0].diameter - self.usual_hole) < 0.1
-            if self.style.calls_out_usual_holes or not is_usual or self.piece.kind is Kind.TUBE:
-                lines = [self._size(holes), *["THRU BOTH WALLS"] * (self.piece.kind is Kind.TUBE)]
+            remarks = ["THRU BOTH WALLS"] * (self.piece.kind is Kind.TUBE)
+            remarks += [f"(IN {self.role})"] * any(hole in self.covered for hole in holes)
+            if self.style.calls_out_usual_holes or not is_usual or remarks:
+                lines = [self._size(holes), *remarks]
                 clear = holes[0].diameter / 2 * self.view.shortening.scale
                 text = self.ruler.note(lines, self._centres(holes), self._frame(holes), clear)[0]
             self.ruler.index.call_outs.append(CallOut(self.slab.name, holes, text, self.view))
+            if holes[0].travel:
+                self._slot_arrow(holes)
+
+    def _slot_arrow(self, slots: tuple[Hole, ...]) -> None:
+        """A short slot is so nearly round that its direction needs showing."""
+        centres, scale = (
+            [self.view.paper(centre) for centre in self._centres(slots)],
+            self.view.shortening.scale,
+        )
+        way = 1j if slots[0].angle else 1
+        self.view.choose(symbols.slot_arrows(centres, way, slots[0].diameter / 2 * scale))
 
     def _notch_note(self) -> None:
         """The notches of one face are all of a size."""

@@ -1,8 +1,8 @@
 """The fittings on an assembly's detail: where each is, its mark, and its weld in a section through it."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
-from string import ascii_uppercase
 
 import numpy as np
 
@@ -29,13 +29,13 @@ class Cut:
 
 
 class Fittings:
-    def __init__(self, assembly: Assembly) -> None:
+    def __init__(self, assembly: Assembly, letters: Iterator[str]) -> None:
         self.main, self.fittings = assembly.main, assembly.fittings
         self.bodies = [body_of(fitting.piece, fitting.pose) for fitting in self.fittings]
         self.lows, self.highs = (
             [pick(body.points, axis=0) for body in self.bodies] for pick in (np.min, np.max)
         )
-        self.cuts = self._cuts()
+        self.cuts = {next(letters): cut for cut in self._cuts()}
 
     def _clusters(self) -> list[list[int]]:
         """Those that overlap along the member. A long one stands alone."""
@@ -85,7 +85,7 @@ class Fittings:
     def flag_sections(self, ruler: Ruler) -> None:
         view = ruler.view
         _, bottom, _, top = view.steel
-        for name, cut in zip(ascii_uppercase, self.cuts, strict=False):
+        for name, cut in self.cuts.items():
             text = letter(name, ruler.style, ruler.style.size + 2)
             for x in cut.stations:
                 for height, up in ((top, 1), (bottom, -1)):

@@ -59,10 +59,13 @@ class Ruler:
             return
         anchors, along = [self.view.paper(stations[value]) for value in values], self._along(axis)
         labels.sort(key=lambda label: (anchors[label[0]] / along).real)
+        ways = [False, True][: 1 + (len(labels) == 1)]
+        if along == 1j and len(labels) == 1:  # a cope's depth stays clear of the holes' dimensions
+            ways = [sum(anchors).imag < self.view.steel[1] + self.view.steel[3]]
         options = (
             dimensions.chain(anchors, labels, along, level, self.style, backwards)
             for level in self._levels(anchors, along, side, beside)
-            for backwards in (False, True)[: 1 + (len(labels) == 1)]
+            for backwards in ways
         )
         chosen = self.view.choose(options, reluctance=6 if beside else 2)
         for (start, end, _), text in zip(labels, chosen.texts, strict=True) if known else ():

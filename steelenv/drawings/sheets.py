@@ -45,7 +45,8 @@ def assembly_sheet(
     notes: Sequence[str] = (),
 ) -> Sheet:
     """With `parts`, each fitting also gets a detail of its own."""
-    details = [assembly_detail(assembly, order.style, order.usual_hole) for assembly in assemblies]
+    letters = iter("ABCDEFGHJKLMNPQRSTUVWXYZ")
+    details = [assembly_detail(assembly, order.style, order.usual_hole, letters) for assembly in assemblies]
     details[0].add_notes(notes, order.style)
     fittings = {piece.mark: piece for assembly in assemblies for piece in assembly.pieces[1:] if parts}
     for piece in fittings.values():

@@ -1,6 +1,7 @@
 """Leaders, weld symbols, bevel triangles and the other small signs. `level` is the way that will be level."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import Literal
 
 from steelenv.drawings.figure import Figure, Pen, arc, box_of
@@ -154,6 +155,18 @@ def top_mark(centres: Sequence[complex]) -> Iterator[Figure]:
         figure.circle(centre, 2.8)
         figure.line(centre + 2.2j, centre - 1.9 - 1.1j, centre + 1.9 - 1.1j, centre + 2.2j, is_filled=True)
         figure.claims.append(box_of(centre - 4 - 4j, centre + 4 + 4j))
+        yield figure
+
+
+def slot_arrows(centres: Sequence[complex], way: complex, radius: float) -> Iterator[Figure]:
+    """A double arrow beside one of the slots."""
+    for distance, centre, side in product((5, 9, 14), centres, (1j, -1j)):
+        figure, middle = Figure(), centre + side * way * (radius + distance)
+        a, b = middle - 7 * way, middle + 7 * way
+        figure.line(a, b)
+        figure.arrow(a, b, 3.5)
+        figure.arrow(b, a, 3.5)
+        figure.claims.append(box_of(a - 2j * way, b + 2j * way))
         yield figure
 
 

@@ -32,7 +32,7 @@ def gaps(assembly: Assembly) -> list[tuple[float, float]]:
     main = assembly.main
     edges = [edge for element in main.elements for edge in element.outline.edges]
     taken = [(edge.start.real, edge.start.real) for edge in edges] + [(hole.x, hole.x) for hole in main.holes]
-    taken += [(edge.start.real, edge.end.real) for edge in edges if abs((edge.end - edge.start).imag) > 0.01]
+    taken += [(e.start.real, e.end.real) for e in edges if e.radius or abs((e.end - e.start).imag) > 0.01]
     taken += [_reach(fitting) for fitting in assembly.fittings]
     found, reached = [], main.ends[0]
     for before, after in pairwise(sorted((min(pair), max(pair)) for pair in taken)):

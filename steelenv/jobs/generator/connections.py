@@ -100,22 +100,15 @@ def _seat(site: Site, section: Shape, bearing: Bearing, along: Floats) -> tuple[
 def _clear(site: Site, end: End, face: float) -> None:
     """Cut the beam's flanges to miss the support's."""
     beam, own, other, step = end.beam, end.beam.shape, end.support.shape, site.standards.step
+    if end.support.kind is Kind.TUBE and own.bf > min(other.d, other.bf) + 0.9:
+        cuts.block(beam, end.index, 2, min(other.d, other.bf) / 2 - 0.25)  # to miss the beam on the next face
     if not end.is_in_web:
         return
     reach = face * other.bf / other.tw - face + abs(end.slope) * own.tw / 2
     length = up_to(reach - end.gap + 0.5, step)
     if not end.is_on_beam:
         if (room := other.d / 2 - other.tf - 0.5) < own.bf / 2:
-            for flange in (TOP, BOTTOM):
-                for side in (-1, 1):
-                    cuts.trim(
-                        beam,
-                        flange,
-                        end.index,
-                        side,
-                        length,
-                        min(-up_to(-room, 0.25), up_to(own.bf / 2, 0.25) - 1),
-                    )
+            cuts.block(beam, end.index, length, min(-up_to(-room, 0.25), up_to(own.bf / 2, 0.25) - 1))
         return
     cuts.cope(beam, TOP, end.index, length, up_to(max(own.k, other.k, own.tf + 0.625), step))
     if own.d > other.d - other.k:

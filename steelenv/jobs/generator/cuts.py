@@ -31,6 +31,13 @@ def trim(part: Part, flange: str, end: int, side: int, length: float, left: floa
     )
 
 
+def block(part: Part, end: int, length: float, left: float) -> None:
+    """Narrow both flanges, from both sides."""
+    for flange in (TOP, BOTTOM):
+        for side in (-1, 1):
+            trim(part, flange, end, side, length, left)
+
+
 def skew(part: Part, flange: str, end: int, side: int, slope: float) -> None:
     """Cut one side of a flange on a slope, from the face of the web."""
     start, half, face = flange_end(part, flange, end), part.shape.bf / 2, part.shape.tw / 2

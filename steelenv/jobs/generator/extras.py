@@ -161,7 +161,7 @@ def tee_hanger(site: Site, beam: Part) -> None:
         )
         site.add(tee, beam, welded=not (is_bolted := is_bolted and beam.shape.gauge == 3.5))
         for station in site.pick((length / 2,), (1.5, length - 1.5), (1.5, 4.5)):
-            tee.drill(start + station * along - (section.d - 1.5) * Z, across, drill)
+            tee.drill(start + station * along - up_to(section.d - 1.75, 0.25) * Z, across, drill)
         if is_bolted:
             points = [
                 start + x * along + side * 1.75 * across for x in (1.5, length - 1.5) for side in (-1, 1)
