@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -27,6 +28,7 @@ def pytest_generate_tests(metafunc):
 
 
 def pytest_configure(config):
+    os.environ.setdefault("STEELENV_CACHE", str(config.rootpath / ".sheet_cache"))
     option = config.option
     narrowed = option.keyword or option.markexpr or option.deselect or option.ignore or option.ignore_glob
     narrowed = narrowed or any(

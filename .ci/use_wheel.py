@@ -18,7 +18,11 @@ def output(*command: str) -> str:
 
 
 def files(folder: Path) -> set[Path]:
-    found = (path for path in folder.rglob("*") if path.suffix in (".py", ".nc1", ".typed"))
+    found = (
+        path
+        for path in folder.rglob("*")
+        if path.suffix in (".py", ".nc1", ".typed", ".json", ".ttf", ".txt")
+    )
     return {path.relative_to(folder) for path in found}
 
 
@@ -27,7 +31,7 @@ assert "site-packages" in installed.parts, installed
 assert files(installed) == files(source / "steelenv") | {"oracle" / path for path in files(source / "oracle")}
 assert not any(map(find_spec, ("oracle", "hypothesis", "syrupy"))), "the environment is not bare"
 
-assert len(json.loads(output("steelenv", "tasks", "--json"))) >= 60
+assert len(json.loads(output("steelenv", "tasks", "--json"))) > 1000
 Path("beam.py").write_text(output("steelenv", "oracle", "S1-b1-L1"))
 assert output("steelenv", "grade", "S1-b1-L1", "beam.py") == "7/7, solved\n"
 
@@ -37,12 +41,22 @@ shutil.copy(installed / "data" / "S1" / "a4.nc1", "job")
 report = output("pytest", "-n", "2", "--steelenv-project=job")
 assert "square_cope_corners" in report, report
 
-tables = sum(task.tier in ("L0", "L1") for task in steelenv.load_tasks())
+tables = sum(task.tier in ("L0", "L1") for task in steelenv.load_tasks("test"))
 for agent in ("table", "oracle"):
     assert f"{tables} passed" in output("pytest", f"--steelenv-model={agent}", "-k", "L0 or L1"), agent
+assert "2 passed" in output("pytest", "--steelenv-model=oracle", "--steelenv-tier=H4", "--steelenv-limit=2")
+
+output("steelenv", "show", steelenv.load_tasks(tier="H3")[0].id, "--out", "shown")
+assert Path("shown/drawing.pdf").read_bytes().startswith(b"%PDF")
+output("steelenv", "generate", "--seed", "1", "--bays", "1", "--out", "fresh")
+assert {task.split for task in steelenv.load_tasks(project="fresh")} == {"train"}
 
 # Here the package lies among the others, where the sandbox has to hide it one entry at a time.
 with steelenv.Episode(steelenv.load_tasks()[0]) as episode:
-    for path in (installed / "data" / "S1" / "a1.nc1", installed / "oracle" / "source.py"):
+    for path in (
+        installed / "data" / "S1" / "a1.nc1",
+        installed / "oracle" / "source.py",
+        installed / "data" / "tasks.json",
+    ):
         assert "PermissionError" in episode.call("run_cadquery", code=f"open({str(path)!r})").text, path
 print("The wheel works from another folder.")

@@ -12,6 +12,7 @@ import cadquery as cq
 import numpy as np
 
 import steelenv
+from steelenv.families.modelling.folders import fixture_tasks
 from steelenv.families.modelling.tasks import Task
 from steelenv.oracle.source import oracle_source
 from steelenv.verifier.key import key_of
@@ -55,8 +56,10 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--project", metavar="DIR", help="time a folder of NC1 files instead")
     ratios = defaultdict(list)
-    for task in steelenv.load_tasks(project=parser.parse_args().project):
-        ratios[task.kind].append(ratio(task))
+    project = parser.parse_args().project
+    for task in steelenv.load_tasks(project=project) if project else fixture_tasks():
+        if not task.wants_list:
+            ratios[task.kind].append(ratio(task))
     ratios["all"] = [value for values in ratios.values() for value in values]
     print("kind     pieces  median  95th  worst")
     for kind, values in ratios.items():

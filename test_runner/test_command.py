@@ -81,7 +81,8 @@ def test_bad_input_gets_one_line_and_status_2(command, tmp_path, arguments, caus
 
 def test_tasks(command):
     listed = json.loads(command("tasks", "--json")[1])
-    assert {"id": PLATE, "family": "modelling", "tier": "L0", "kind": "plate", "split": "test"} in listed
+    first = steelenv.load_tasks()[0].id
+    assert {"id": first, "family": "modelling", "tier": "L0", "kind": "plate", "split": "test"} in listed
     assert len(command("tasks")[1].splitlines()) == len(listed) + 1 == len(steelenv.load_tasks()) + 1
 
 

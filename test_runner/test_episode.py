@@ -118,9 +118,10 @@ def test_no_reply_depends_on_the_key():
     assert replies("S1-p1-L0") == replies("S1-b1-L1")
 
 
-def test_a_fault_of_ours_raises_and_costs_no_call(tmp_path):
-    task = replace(find_task("S1-p1-L0"), drawing=tmp_path / "gone.pdf")
-    with Episode(task) as episode, pytest.raises(HarnessError, match=r"gone\.pdf"):
+def test_a_fault_of_ours_raises_and_costs_no_call(drawn_job):
+    (task,) = load_tasks(tier="L3", project=drawn_job)
+    task.drawing.unlink()
+    with Episode(task) as episode, pytest.raises(HarnessError, match=r"P2\.PDF"):
         episode.call("read_pdf_page")
     assert episode.calls_left == 32
 

@@ -11,11 +11,18 @@ from xml.etree import ElementTree
 import psutil
 import pytest
 
+from steelenv import load_tasks
 from steelenv.runner.results.files import read_lines
 from test_runner.processes import eventually, is_gone, spinning
 from test_runner.stand_in import Refusal, Turn, solve
 
 L0 = "--steelenv-tier=L0"
+FIRST, SECOND, *REST = load_tasks(tier="L0")
+COUNT = len(REST) + 2
+
+
+def is_for(task, request):
+    return request.prompt == task.prompt(32)
 
 
 def rows(pytester, name="out"):
@@ -53,25 +60,25 @@ def test_a_run_in_someone_elses_project(pytester, server, drawn_job):
 
 
 def test_errors_stand_apart_and_are_all_that_lf_and_resume_play_again(pytester, server):
-    server.play = lambda request: Refusal(400) if "| p2 |" in request.prompt else solve(request)
+    server.play = lambda request: Refusal(400) if is_for(SECOND, request) else solve(request)
     flags = [*server.flags(), L0, "--steelenv-out=out", "--steelenv-min-pass=0.5"]
 
     result = pytester.runpytest_subprocess(*flags, "--junitxml=junit.xml")
 
-    result.assert_outcomes(passed=6, errors=1)
-    result.stdout.fnmatch_lines(["L0 * 6 * 6 * 100.0% * 1.000 * 1", "*is not met.", "To finish it, add:*"])
+    result.assert_outcomes(passed=COUNT - 1, errors=1)
+    result.stdout.fnmatch_lines(["L0 * 13 * 13 * 100.0% * 1.000 * 1", "*is not met.", "To finish it, add:*"])
     suite = ElementTree.parse(pytester.path / "junit.xml").find("testsuite")
-    assert (result.ret, suite.get("tests"), suite.get("errors"), suite.get("failures")) == (1, "7", "1", "0")
+    assert (result.ret, suite.get("tests"), suite.get("errors"), suite.get("failures")) == (1, "14", "1", "0")
 
     server.play, server.requests = solve, []
     pytester.runpytest_subprocess(*flags, "--steelenv-resume", "--lf").assert_outcomes(passed=1)
-    assert ([row["solved"] for row in rows(pytester)], len(server.requests)) == ([True] * 7, 3)
+    assert ([row["solved"] for row in rows(pytester)], len(server.requests)) == ([True] * COUNT, 3)
 
 
 def test_the_limit_comes_after_every_other_filter(pytester):
     result = pytester.runpytest_subprocess(
-        "--steelenv-model=mutant:square_cope_corners", "-k", "beam and not b1-", "--steelenv-limit=2",
-        "--steelenv-out=out", "--steelenv-budget=1", "--steelenv-min-pass=0",
+        "--steelenv-model=mutant:square_cope_corners", "-k", "beam and not w1", "--steelenv-tier=L1",
+        "--steelenv-limit=2", "--steelenv-out=out", "--steelenv-budget=1", "--steelenv-min-pass=0",
     )  # fmt: skip
 
     assert (result.ret, result.parseoutcomes()["failed"]) == (0, 2)
@@ -105,10 +112,10 @@ def test_a_run_that_is_stopped_leaves_no_process_and_is_resumed(pytester, server
     over = threading.Event()
 
     def play(request):
-        if "| p1 |" in request.prompt and request.turn == 1:
+        if is_for(FIRST, request) and request.turn == 1:
             over.wait()
-        if "| p2 |" in request.prompt and request.turn == 0:
-            eventually(lambda: len(rows(pytester)) == 5)
+        if is_for(SECOND, request) and request.turn == 0:
+            eventually(lambda: len(rows(pytester)) == len(REST))
             return Turn([("run_cadquery", {"code": "while True: pass"})])
         return solve(request)
 
@@ -123,14 +130,14 @@ def test_a_run_that_is_stopped_leaves_no_process_and_is_resumed(pytester, server
     over.set()
     eventually(lambda: all(is_gone(process.pid) for process in family))
     assert ("To finish it, add: --steelenv-resume --steelenv-out=out" in output) == (how == signal.SIGINT)
-    assert len(rows(pytester)) == 5
+    assert len(rows(pytester)) == len(REST)
 
     # Resuming would run the endless build again, so take that turn back.
-    transcript = pytester.path / "out" / "episodes" / "S1-p2-L0-r1" / "transcript.jsonl"
+    transcript = pytester.path / "out" / "episodes" / f"{SECOND.id}-r1" / "transcript.jsonl"
     transcript.write_text(transcript.read_text().splitlines(keepends=True)[0])
     server.play, server.requests = solve, []
-    pytester.runpytest_subprocess(*command[3:], "--steelenv-resume").assert_outcomes(passed=7)
-    assert (len(rows(pytester)), len(server.requests)) == (7, 2 + 3)
+    pytester.runpytest_subprocess(*command[3:], "--steelenv-resume").assert_outcomes(passed=COUNT)
+    assert (len(rows(pytester)), len(server.requests)) == (COUNT, 2 + 3)
 
 
 @pytest.mark.parametrize(

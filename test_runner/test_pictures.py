@@ -1,6 +1,7 @@
 """`read_pdf_page` and `render_part`."""
 
 import io
+import os
 import shutil
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
+from reportlab.pdfgen.canvas import Canvas
 from scipy import ndimage
 
 from steelenv import Episode, load_tasks
@@ -60,6 +62,33 @@ def test_a_damaged_pdf_is_named_and_its_piece_keeps_its_table(drawn_job):
         assert [task.tier for task in load_tasks(project=drawn_job)] == ["L1", "L1"]
 
 
+def test_an_encrypted_pdf_is_named(drawn_job):
+    sheet = Canvas(str(drawn_job / "P2.PDF"), encrypt="secret")
+    sheet.showPage()
+    sheet.save()
+    with pytest.warns(UserWarning, match=r"P2\.PDF: cannot be read as a PDF: it is encrypted"):
+        assert [task.tier for task in load_tasks(project=drawn_job)] == ["L1", "L1"]
+
+
+def test_a_pdf_past_the_size_limit_is_named(drawn_job):
+    os.truncate(drawn_job / "P2.PDF", 200_000_001)
+    with pytest.warns(UserWarning, match=r"P2\.PDF: .* larger than the limit of 200,000,000 bytes"):
+        assert [task.tier for task in load_tasks(project=drawn_job)] == ["L1", "L1"]
+
+
+@pytest.mark.parametrize(("size", "turn"), [((200_000, 100_000), 0), ((800, 400), 90), ((800, 400), 180)])
+def test_a_huge_or_rotated_page_is_shown_as_a_viewer_would(drawn_job, size, turn):
+    sheet = Canvas(str(drawn_job / "P2.PDF"), pagesize=size)
+    sheet.setPageRotation(turn)
+    side = min(size) / 4
+    sheet.rect(0, 0, side, side, stroke=0, fill=1)  # the stored page's lower left corner
+    sheet.save()
+    corner = {0: [0, 0.9, 0.05, 1], 90: [0, 0, 0.05, 0.1], 180: [0.95, 0, 1, 0.1]}[turn]
+    with Episode(load_tasks(tier="L3", project=drawn_job)[0]) as episode:
+        assert pixels(episode.call("read_pdf_page")).mean() > 230
+        assert pixels(episode.call("read_pdf_page", region=corner)).mean() < 5
+
+
 def test_a_runs_copies_of_the_keys_are_no_part_of_a_job(drawn_job):
     (drawn_job / "out" / "tasks").mkdir(parents=True)
     (drawn_job / "out" / "run.json").touch()
@@ -93,6 +122,7 @@ def test_a_sliver_gives_a_picture_that_every_provider_takes(drawn, region):
     [
         ({"page": 3}, "The last is page 2"),
         ({"page": 0}, "minimum of 1"),
+        ({"region": [0, 0, 1.5, 1]}, "maximum of 1"),
         ({"region": [1, 0, 0, 1]}, "x0 < x1"),
     ],
 )

@@ -31,7 +31,7 @@ def solved(rows):
 
 @pytest.mark.parametrize("agent", ["table", "oracle"])
 def test_every_table_task_is_solved_through_the_real_tools(evaluate, agent):
-    tasks = fixture_tasks()
+    tasks = [*fixture_tasks(), *load_tasks(tier="L0"), *load_tasks(tier="L1")]
     assert solved(evaluate(agent, tasks)) == {task.id for task in tasks}
 
 
@@ -72,7 +72,7 @@ def test_the_folder_stands_alone(evaluate, drawn_job, tmp_path, sandbox):
     assert (kept / "drawing.pdf").read_bytes() == task.drawing.read_bytes()
     assert "import cadquery" in (run / row["submission"]["code.py"]).read_text()
     solid = (run / row["submission"]["solid.brep"]).read_bytes()
-    assert workshop.grade(sandbox, solid, read_nc1(kept / "key-1.nc1"), row["tier"]).solved
+    assert workshop.grade(sandbox, solid, [read_nc1(kept / "key-1.nc1")], row["tier"]).solved
     assert not any(bytes(tmp_path) in path.read_bytes() for path in run.rglob("*") if path.is_file())
 
 
@@ -165,7 +165,7 @@ def test_a_graders_error_is_retried_without_the_model(evaluate, server, monkeypa
 
 
 def test_the_cost_limit_stops_the_run_and_wastes_nothing(evaluate, server, tmp_path):
-    tasks, turn = load_tasks(tier="L0"), 0.003
+    tasks, turn = load_tasks(tier="L0")[:7], 0.003
     rows = evaluate(tasks=tasks, max_cost=7.5 * turn)
     assert (len(solved(rows)), len(server.requests)) == (2, 8)
     assert "cost limit" in evaluate.run.cut_short

@@ -1,7 +1,8 @@
 """Generated jobs, checked from their finished pieces and poses alone."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
+from dataclasses import replace
 from functools import cache
 from itertools import combinations
 
@@ -9,8 +10,12 @@ import numpy as np
 import pytest
 import shapely
 
+from steelenv import verify
+from steelenv.jobs.generator.alterations import gaps, opposite, redrilled, stretched
 from steelenv.jobs.generator.generate import generate
+from steelenv.jobs.likeness import geometry, has_clear_hand, landmarks, signatures
 from steelenv.nc1.writer import format_nc1
+from steelenv.steel.assembly import Assembly
 from steelenv.steel.section import Kind
 from test_verifier.solids import oracle_solid
 
@@ -125,3 +130,39 @@ def test_pieces_touch_where_they_are_joined_and_never_run_into_each_other(seed):
 def test_a_bigger_job_has_more_pieces():
     small, large = (len(generate(5, bays).placed) for bays in (4, 40))
     assert math.isclose(large / small, 8, rel_tol=0.4)
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_pieces_of_two_marks_are_never_one_piece(seed):
+    """By the verifier, on pairs that their sizes do not tell apart."""
+    alike = defaultdict(list)
+    for piece in job(seed).pieces:
+        alike[piece.section, round(piece.length, 1), len(piece.holes), piece.bends].append(piece)
+    pairs = [pair for pieces in alike.values() for pair in combinations(pieces, 2)]
+    assert pairs
+    assert not any(verify(oracle_solid(one), other, "L1").solved for one, other in pairs)
+
+
+def test_opposite_hands_get_two_marks():
+    def hand(piece):
+        return min(signature for _, signature in signatures(piece.section.name, landmarks(piece)))
+
+    pieces = job(1).pieces
+    twins = [
+        p
+        for p in pieces
+        if has_clear_hand(p) and hand(opposite(Assembly("", "", p)).main) in map(hand, pieces)
+    ]
+    assert len(twins) >= 2
+
+
+def test_geometry_ignores_mark_pose_and_length_but_not_hand_or_holes():
+    beam = next(a for a in job(1).assemblies if a.role == "BEAM" and has_clear_hand(a.main) and a.main.holes)
+    low, high = max(gaps(beam), key=lambda gap: gap[1] - gap[0])
+    longer = stretched(beam, (low + high) / 2, 300).main
+    assert geometry(replace(longer, mark="other")) == geometry(beam.main)
+    assert geometry(redrilled(beam, beam.main.holes[0].diameter, 30).main) != geometry(beam.main)
+    clips = [p for p in job(1).pieces if p.kind is Kind.ANGLE and p.length < 900]
+    same = [geometry(opposite(Assembly("", "", p)).main) == geometry(p) for p in clips]
+    assert same == [not has_clear_hand(p) for p in clips]
+    assert set(same) == {True, False}

@@ -11,7 +11,7 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
     parser = new_parser(
         "show",
         help="write what an agent gets",
-        description="Write a task's prompt.md and, if it has one, its drawing.pdf. Nothing of the key is written.",
+        description="Write a task's prompt.md, and its drawing.pdf if it has one. The key is not written.",
         epilog="example: steelenv show S1-b1-L1 --out task",
     )
     parser.add_argument("task", metavar="TASK", help="a task id")

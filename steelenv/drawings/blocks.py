@@ -123,7 +123,7 @@ def shop_notes(order: Order) -> tuple[Figure, Text]:
 
 
 def title_block(order: Order, title: str, sheet: str, width: float) -> tuple[Figure, Text]:
-    """With its lower right corner at the origin, and the label of its revision. `width` is the border's, which a strip fills."""
+    """With its lower right corner at the origin, and its revision's label. A strip fills `width`."""
     style, first = order.style, order.revisions[0]
     names = [("", style.fabricator, 14), ("PROJECT", order.project, 10), ("LOCATION", order.place, 9)]
     names += [("CUSTOMER", order.customer, 9), ("DESCRIPTION", title, 10)]

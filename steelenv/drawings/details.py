@@ -49,7 +49,7 @@ def part_detail(piece: Piece, style: Style, usual_hole: float, quantity: int) ->
 
 
 def assembly_detail(assembly: Assembly, style: Style, usual_hole: float, letters: Iterator[str]) -> Detail:
-    """The main piece is fully dimensioned, and its fittings only located. Its sections take the next letters."""
+    """The main piece is dimensioned, and its fittings only located. Its sections take the next letters."""
     return _Detailer(assembly, style, usual_hole, letters).detail()
 
 

@@ -16,7 +16,7 @@ def chain(
     style: Style,
     backwards: bool = False,
 ) -> Figure:
-    """Each label lies between two anchors, by index. One that does not fit goes beyond an end, or on a leader."""
+    """Each label lies between two anchors, by index. One that does not fit goes past an end or aside."""
     figure = Figure()
     points = [anchor / along for anchor in anchors]
     away = 1 if level > sum(point.imag for point in points) / len(points) else -1

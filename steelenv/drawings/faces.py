@@ -26,7 +26,7 @@ class Dimensioner:
     def __init__(
         self, ruler: Ruler, face: Face, usual_hole: float, role: str, covered: Collection[Hole]
     ) -> None:
-        """`role` is its assembly's, if any. The `covered` holes lie under a fitting's holes of another shape."""
+        """`role` is its assembly's, if any. The `covered` holes lie under a fitting's slots."""
         self.ruler, self.view, self.style, self.piece = ruler, ruler.view, ruler.style, ruler.index.piece
         self.slab, self.element = face
         self.usual_hole, self.role, self.covered, self.is_column = usual_hole, role, covered, role == "COLUMN"
@@ -103,7 +103,7 @@ class Dimensioner:
         return {hole.x: self.at(hole.x, hole.q) for hole in holes}
 
     def gauge_groups(self) -> list[tuple[Hole, ...]] | None:
-        """A flange's holes in groups that one call-out with a gauge describes, if all of them fall into such."""
+        """A flange's holes in groups that a call-out with a gauge describes, if all fall into such."""
         found = [holes for zone in self._zones() for holes in _by_size(zone)]
         for holes in found:
             lines = {hole.q for hole in holes}

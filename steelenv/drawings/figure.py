@@ -98,7 +98,7 @@ class Crowd(Figure):
         """Earlier options are preferred, by so much each. The last few must be well clear of everything."""
         self._segments = np.vstack([self._segments, _segments(self.strokes[self._counted :])])
         self._counted = len(self.strokes)
-        texts = np.array([text.box for text in self.texts]).reshape(-1, 4) + (-1.5, -1.5, 1.5, 1.5)
+        texts = np.add(np.reshape([text.box for text in self.texts], (-1, 4)), (-1.5, -1.5, 1.5, 1.5))
         claims = np.array(self.claims).reshape(-1, 4)
         best, least = None, math.inf
         for rank, option in zip(count(0, reluctance), options, strict=False):

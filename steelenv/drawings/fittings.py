@@ -137,7 +137,7 @@ class Fittings:
                     self._weld(ruler, n)
 
     def _locate_in_section(self, ruler: Ruler, n: int) -> None:
-        """Down from the top of the main piece, to its holes if they face the reader, and out from the centre."""
+        """Down from the top and out from the centre: to its holes, if they face the reader."""
         section, low, high = self.main.section, self.lows[n], self.highs[n]
         top, side = section.depth, 1 if high[1] > -low[1] else -1
         outer = high[1] if side > 0 else low[1]

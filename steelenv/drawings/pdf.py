@@ -1,23 +1,19 @@
-"""Sheets as a vector PDF, or as a scan of one. The same sheets give the same bytes."""
+"""Sheets as a vector PDF. The same sheets give the same bytes."""
 
 import io
 from collections.abc import Sequence
 
-import numpy as np
-from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
 from steelenv.drawings.figure import Figure, Pen
 from steelenv.drawings.lettering import FONT_LOCK, Text
 from steelenv.drawings.sheets import Sheet
 
-_SCAN_DPI = 170
-
 
 def pdf(sheets: Sequence[Sheet]) -> bytes:
     file = io.BytesIO()
     with FONT_LOCK:
-        canvas = _canvas(file, sheets[0].usual_hole.font)
+        canvas = new_canvas(file, sheets[0].usual_hole.font)
         for sheet in sheets:
             canvas.setPageSize(sheet.size)
             _strokes(canvas, sheet.figure)
@@ -27,31 +23,7 @@ def pdf(sheets: Sequence[Sheet]) -> bytes:
     return file.getvalue()
 
 
-def scanned(document: bytes, seed: int) -> bytes:
-    """Grey, a little askew, blurred and speckled, with no text layer."""
-    import pypdfium2 as pdfium
-    from PIL import Image, ImageFilter
-
-    file, dice = io.BytesIO(), np.random.default_rng(seed)
-    canvas = _canvas(file)
-    with pdfium.PdfDocument(document) as pages:
-        for page in pages:
-            image = page.render(_SCAN_DPI / 72, grayscale=True).to_pil()
-            image = image.rotate(dice.uniform(-0.5, 0.5), Image.Resampling.BILINEAR, fillcolor=255)
-            greys = 25 + 0.85 * np.asarray(image.filter(ImageFilter.GaussianBlur(0.55)), np.float32)
-            greys += 4 * dice.standard_normal(greys.shape, np.float32)
-            greys[dice.random(greys.shape, np.float32) < 6e-5] = 90
-            Image.fromarray(greys.clip(0, 255).astype(np.uint8)).save(
-                jpeg := io.BytesIO(), "JPEG", quality=60
-            )
-            canvas.setPageSize(page.get_size())
-            canvas.drawImage(ImageReader(io.BytesIO(jpeg.getvalue())), 0, 0, *page.get_size())
-            canvas.showPage()
-    canvas.save()
-    return file.getvalue()
-
-
-def _canvas(file: io.BytesIO, font: str | None = None) -> Canvas:
+def new_canvas(file: io.BytesIO, font: str | None = None) -> Canvas:
     canvas = Canvas(file, invariant=True, pageCompression=True, initialFontName=font)
     canvas.setCreator("steelenv")
     return canvas

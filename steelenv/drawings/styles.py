@@ -56,8 +56,8 @@ STYLES = {
             bill=("QTY", "MARK", "DESCRIPTION", "LENGTH", "GRADE", "WEIGHT"),
         ),
         Style(
-            "prairie", "PRAIRIE IRON WORKS", _NARROW, 11, stacks_fractions=False, inch_marks=True, ticks="arrow",
-            along="chained", multiples=True, overall_above=False, fills_holes=False,
+            "prairie", "PRAIRIE IRON WORKS", _NARROW, 11, stacks_fractions=False, inch_marks=True,
+            ticks="arrow", along="chained", multiples=True, overall_above=False, fills_holes=False,
             call_out='({count}) {size}" DIA. HOLES', slot_call_out='({count}) {size}" x {length}" SLOTS',
             frames_call_outs=False, calls_out_usual_holes=False, gauges=False, sides=("NS", "FS", "NS & FS"),
             zigzag_breaks=True, upright_columns=False, heel_up=True, orientation_marks=False, title="strip",
@@ -72,8 +72,8 @@ STYLES = {
             bill=("MARK", "QTY", "DESCRIPTION", "LENGTH", "GRADE", "REMARKS"),
         ),
         Style(
-            "delta", "DELTA BEND STRUCTURAL", _SANS, 10.5, stacks_fractions=False, inch_marks=True, ticks="dot",
-            along="running", multiples=False, overall_above=False, fills_holes=False,
+            "delta", "DELTA BEND STRUCTURAL", _SANS, 10.5, stacks_fractions=False, inch_marks=True,
+            ticks="dot", along="running", multiples=False, overall_above=False, fills_holes=False,
             call_out='{count}X Ø{size}"', slot_call_out='{count}X SLOT {size}" x {length}"',
             frames_call_outs=True, calls_out_usual_holes=True, gauges=False, sides=("N.S.", "F.S.", "E.S."),
             zigzag_breaks=False, upright_columns=True, heel_up=False, orientation_marks=True, title="strip",

@@ -71,7 +71,7 @@ def _frame(frame: Frame, half: float, radius: float) -> list[complex]:
 
 
 def welds(size: int, how: str, targets: Sequence[complex], level: complex, style: Style) -> Iterator[Figure]:
-    """A fillet of so many sixteenths: on `both` sides, all `round`, stitched as in `2-12`, or with words in its tail."""
+    """A fillet in sixteenths: on `both` sides, all `round`, stitched as in `2-12`, or with words."""
     leg = letter(inches(size), style, style.size - 2)
     tail = letter(how, style, style.size - 3) if how.isupper() else None
     stitch = letter(how, style, style.size - 2) if how[0].isdigit() and not tail else None

@@ -1,4 +1,4 @@
-"""The file that lies in a generated job's folder. It says what each PDF holds, and how the frame goes together."""
+"""A generated job's own file. It says what each PDF holds, and how the frame goes together."""
 
 import json
 from dataclasses import asdict, dataclass

@@ -1,4 +1,4 @@
-"""A job that is known by its seed, and made only when it is needed. Its sheets are kept in a cache on disk."""
+"""A job that is known by its seed, and made only when it is needed. Its sheets are cached on disk."""
 
 import hashlib
 import os
@@ -63,7 +63,8 @@ class SeededJob:
     def _require(self, package: "Package", name: str, found: str) -> None:
         if self.hashes.get(name, found) != found:
             raise HarnessError(
-                f"job {package.frame.name}: this installation rebuilds its {name} otherwise than the frozen list says"
+                f"job {package.frame.name}: this installation rebuilds its {name} "
+                "otherwise than the frozen list says"
             )
 
 
@@ -72,7 +73,7 @@ def digest(texts: Iterable[str]) -> str:
 
 
 def wording_of(sheets: Iterable["Sheet"]) -> str:
-    """A hash of all that they say. Where a label stands may differ between versions of GEOS, so that is left out."""
+    """A hash of all that they say. Where a label stands may differ between versions of GEOS."""
     return digest("\n".join(sorted(text.words for text in sheet.figure.texts)) for sheet in sheets)
 
 

@@ -1,13 +1,13 @@
 """Matches PDFs to NC1 files by their stems."""
 
-import threading
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
+from steelenv.drawings.scan import PDFIUM
 from steelenv.errors import InputError, printable
 
-_PDFIUM = threading.Lock()
+MOST_BYTES = 200_000_000
 
 
 def sheets_by_stem(pieces: list[Path], sheets: list[Path]) -> dict[Path, Path]:
@@ -28,12 +28,19 @@ def checked(sheet: Path) -> Path:
     import pypdfium2 as pdfium
 
     try:
-        with _PDFIUM, pdfium.PdfDocument(sheet) as document:
+        if sheet.stat().st_size > MOST_BYTES:
+            raise OSError(f"it is larger than the limit of {MOST_BYTES:,} bytes")
+        with PDFIUM, pdfium.PdfDocument(sheet) as document:
             if not all(min(document.get_page_size(index)) > 0 for index in range(len(document))):
                 raise pdfium.PdfiumError("a page has no area")
             return sheet.resolve()
     except (pdfium.PdfiumError, OSError) as error:
-        raise InputError(printable(f"{sheet}: cannot be read as a PDF: {error}")) from None
+        is_locked = getattr(error, "err_code", None) in (
+            pdfium.raw.FPDF_ERR_PASSWORD,
+            pdfium.raw.FPDF_ERR_SECURITY,
+        )
+        cause = "it is encrypted; save a copy that needs no password" if is_locked else error
+        raise InputError(printable(f"{sheet}: cannot be read as a PDF: {cause}")) from None
 
 
 def _by_stem(paths: Iterable[Path]) -> dict[str, list[Path]]:

@@ -1,6 +1,6 @@
 """What the read-back is told: which label belongs to which feature, and where on the paper each is drawn.
 
-No length crosses from here. A station is a name: a number in the order met, or one of the section's own faces.
+No length crosses from here. A station is a name: a number in the order met, or a face of the section.
 """
 
 from dataclasses import dataclass

@@ -6,6 +6,7 @@ paper: an elevation has z up, a plan looks down, and a section looks to the left
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from steelenv import InputError, lookup_shape
 from steelenv.steel.corners import Corner, rounded
@@ -94,7 +95,7 @@ class Reader:
         step = millimetres(step.strip()) * self.signs[dimension.axis] * (1 if forwards else -1)
         if dimension.centre:
             yield stations[0], dimension.centre, step / 2
-        yield from ((a, b, step) for a, b in zip(stations, stations[1:], strict=False))
+        yield from ((a, b, step) for a, b in pairwise(stations))
 
     def _value(self, station):
         if station not in self.values:

@@ -29,7 +29,8 @@ TEST: Quota = {
     ("L5", "assembly"): 44, ("H4", "assembly"): 96, ("L6", "assembly"): 30,
 }  # fmt: skip
 EXT: Quota = {
-    ("L3", "tee"): 5, ("L4", "tee"): 2, ("L1", "tee"): 1, ("L3", "tube"): 8, ("L4", "tube"): 4, ("L1", "tube"): 1,
+    ("L3", "tee"): 5, ("L4", "tee"): 2, ("L1", "tee"): 1,
+    ("L3", "tube"): 8, ("L4", "tube"): 4, ("L1", "tube"): 1,
     ("L3", "channel"): 9, ("L4", "channel"): 4, ("L1", "channel"): 2,
     ("L3", "angle"): 5, ("L4", "angle"): 2, ("L3", "plate"): 14, ("L4", "plate"): 6, ("L1", "plate"): 3,
     ("L3", "beam"): 20, ("L4", "beam"): 10, ("L1", "beam"): 4, ("L5", "assembly"): 10,

@@ -23,19 +23,24 @@ _OPTIONAL = {
         "Flanges and legs have parallel faces. Root fillets and toe radii may be left out.",
     ),
 }
-_UNITS = "The drawing may be in feet and inches; an inch is 25.4 mm. `lookup_shape` gives the sizes of a rolled section."
+_UNITS = (
+    "The drawing may be in feet and inches; an inch is 25.4 mm. "
+    "`lookup_shape` gives the sizes of a rolled section."
+)
 _HAND = "Hand matters: put each cut and hole on the face, side and end where the views show it."
 _ALONE = "without anything that is welded or bolted to it"
 _PARALLEL = "Flanges and legs have parallel faces, and rolled fillets and radii may be left out."
 _ASKS = {
-    "L3": f"Its shop drawing is a PDF, which `read_pdf_page` shows. Model only the piece with the mark below, {_ALONE}.",
+    "L3": "Its shop drawing is a PDF, which `read_pdf_page` shows. "
+    f"Model only the piece with the mark below, {_ALONE}.",
     "H3": "`read_pdf_page` shows a set of shop drawings, in no order. Some of its sheets may be superseded. "
     f"Model only the piece with the mark below, as it is now issued, {_ALONE}.",
 }
 _LISTS = {
     "L5": "the sheet of one steel assembly. Model each of these pieces in CadQuery: {marks}.",
     "L6": "a sheet of several steel assemblies. Model each of these pieces in CadQuery: {marks}.",
-    "H4": "a sheet of several steel assemblies. Model each distinct steel piece on it in CadQuery, but no bolts.",
+    "H4": "a sheet of several steel assemblies. "
+    "Model each distinct steel piece on it in CadQuery, but no bolts.",
 }
 
 
@@ -66,10 +71,13 @@ def prompt(pieces: Sequence[Piece], tier: str, budget: int) -> str:
     (piece,) = pieces
     if tier in ("L4", "H2"):
         return (
-            f"Model piece {printable(piece.mark)} of the drawing in CadQuery, without its fittings, as one solid "
-            f"named `result`, in millimetres.\n{_PARALLEL} {calls}\n"
+            f"Model piece {printable(piece.mark)} of the drawing in CadQuery, without its fittings, "
+            f"as one solid named `result`, in millimetres.\n{_PARALLEL} {calls}\n"
         )
-    opening = f"Model this steel {piece.kind} in CadQuery, as one solid named `result`. All sizes are in millimetres. {calls}"
+    opening = (
+        f"Model this steel {piece.kind} in CadQuery, as one solid named `result`. "
+        f"All sizes are in millimetres. {calls}"
+    )
     pose = "Any other position is accepted, but a mirror image is not."
     frame = f"{_FRAMES[piece.kind]} {pose} {_OPTIONAL[piece.kind]}"
     facts = [("mark", piece.mark), ("section", piece.section.name), ("length", _mm(piece.length))]

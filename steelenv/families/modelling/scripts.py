@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from steelenv.errors import InputError, printable
 from steelenv.families.modelling.briefs import SEVERAL
@@ -10,15 +11,21 @@ from steelenv.oracle.source import oracle_source
 from steelenv.runner.family import Call, Script
 from steelenv.steel.piece import Piece
 
+if TYPE_CHECKING:
+    from steelenv.families.modelling.tasks import Task
 
-def script(name: str, pieces: Sequence[Piece], tier: str) -> Script | None:
+
+def script(name: str, task: "Task") -> Script | None:
+    """Only a mutant needs the task's pieces before it plays."""
     if name == "table":
         return lambda prompt: _build(source_from_tables(prompt))
     if name == "oracle":
-        return lambda _: _build(answer(pieces, tier))
+        return lambda _: _build(answer(task.pieces, task.tier))
     if name == "blank":
-        return lambda _: _build(answer([Piece.stock(p.mark, p.section, p.length) for p in pieces], tier))
-    return _mutant(name.removeprefix("mutant:"), pieces, tier)
+        return lambda _: _build(
+            answer([Piece.stock(p.mark, p.section, p.length) for p in task.pieces], task.tier)
+        )
+    return _mutant(name.removeprefix("mutant:"), task.pieces, task.tier)
 
 
 def answer(pieces: Sequence[Piece], tier: str) -> str:

@@ -71,7 +71,7 @@ class Task:
         return workshop.grade(sandbox, submission.get(SOLID), self.pieces, self.tier, self.wants_list)
 
     def script(self, name: str) -> Script | None:
-        return script(name, self.pieces, self.tier)
+        return script(name, self)
 
 
 def new_task(name: str, job: Source, brief: Brief, split: str, sections: tuple[Section, ...] = ()) -> Task:

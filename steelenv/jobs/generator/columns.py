@@ -1,6 +1,7 @@
 """Columns, with their base plates, cap plates and splices. A column's flanges face along X."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -64,7 +65,7 @@ def stand_column(site: Site, kind: ColumnType, foot: Floats, levels: list[float]
     joints = [0, *[levels[len(levels) // 2 - 1] + 48] * is_spliced, top]
     lifts = tuple(
         site.add(Part.bar(section, foot + low * Z - section.d / 2 * X, Z, X, high - low, "COLUMN"))
-        for low, high in zip(joints, joints[1:], strict=False)
+        for low, high in pairwise(joints)
     )
     if is_spliced:
         _splice(site, lifts, foot + joints[1] * Z)

@@ -19,7 +19,7 @@ END_PLATE = 3 / 8
 
 @dataclass(frozen=True)
 class Bearing:
-    """Where a beam's line meets its support's centre line, at the top of steel, and how the two are joined."""
+    """Where a beam's line meets its support's centre line, at the top of steel, and how they are joined."""
 
     support: Part
     point: Floats
@@ -81,7 +81,7 @@ def frame_beam(site: Site, section: Shape, start: Bearing, finish: Bearing) -> P
 
 
 def _seat(site: Site, section: Shape, bearing: Bearing, along: Floats) -> tuple[float, float, float, bool]:
-    """How far off the support's face is, the gap before the beam, the face's slope, and whether it is a web."""
+    """How far off the support's face is, the gap before the beam, the face's slope, and if it is a web."""
     support = bearing.support
     _, y, z = support.pose.axes
     is_in_web = abs(y @ along) > abs(z @ along)

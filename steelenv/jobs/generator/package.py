@@ -8,7 +8,8 @@ from functools import cached_property
 from itertools import count
 
 from steelenv.drawings.clouds import cloud_changes
-from steelenv.drawings.pdf import pdf, scanned
+from steelenv.drawings.pdf import pdf
+from steelenv.drawings.scan import scanned
 from steelenv.drawings.sheets import Sheet, assembly_sheet, part_sheet
 from steelenv.jobs.documents import Document
 from steelenv.jobs.frame import Frame

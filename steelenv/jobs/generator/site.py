@@ -10,7 +10,7 @@ from steelenv.steel.assembly import Floats, vector
 
 T = TypeVar("T")
 
-# By the bolt's diameter: a standard hole, the lengths of a short and a long slot, and the least edge distance.
+# By the bolt's diameter: a standard hole, a short and a long slot's length, and the least edge distance.
 # The figures are those of AISC 360, tables J3.3 and J3.4.
 BOLTS = {
     1 / 2: (9 / 16, 11 / 16, 1.25, 3 / 4),

@@ -1,0 +1,123 @@
+"""The fairness check fails when a sheet is unfair."""
+
+from dataclasses import replace
+from functools import cache
+
+import pytest
+
+from steelenv.drawings.lettering import letter
+from steelenv.drawings.pdf import pdf
+from steelenv.drawings.sheets import part_sheet
+from steelenv.drawings.styles import STYLES
+from steelenv.jobs.generator.alterations import opposite
+from steelenv.jobs.generator.generate import generate
+from steelenv.jobs.generator.orders import order_of
+from steelenv.jobs.generator.package import Package
+from steelenv.jobs.likeness import has_clear_hand
+from steelenv.steel.assembly import Assembly
+from steelenv.steel.contour import Contour
+from steelenv.steel.piece import Hole, Piece
+from test_tasks.fairness.check import require_fair
+from test_tasks.fairness.paper import UnfairError
+from test_tasks.fixture_pieces import PIECES
+
+frame = cache(lambda: generate(1, 4))
+styles = pytest.mark.parametrize("style", STYLES)
+
+
+def beam(*flange_holes):
+    """Coped at one end, with two holes in its web there."""
+    piece = Piece.stock("w1", PIECES["b5"].section, 3048)
+    top, half = piece.section.depth, piece.section.width / 2
+    cope = [(3048, top), (101.6, top), (101.6, top - 25.4, -12.7), (88.9, top - 38.1), (0, top - 38.1)]
+    holes = tuple(Hole(50.8, round(top - down, 4), 17.46) for down in (76.2, 152.4))
+    piece = piece.edit("web", outline=Contour.of([(0, 0), (3048, 0), *cope]), holes=holes)
+    return piece.edit("top flange", outline=Contour.rectangle(101.6, -half, 3048, half), holes=flange_holes)
+
+
+def sheet_of(piece, style="harbor"):
+    return part_sheet(order_of(frame(), style), [piece])
+
+
+def check(sheet, piece):
+    require_fair(pdf([sheet]), [sheet], [piece])
+
+
+@styles
+def test_a_whole_sheet_is_fair(style):
+    piece = beam(Hole(914.4, 28.575, 14.29))
+    check(sheet_of(piece, style), piece)
+
+
+@styles
+def test_a_dimension_that_is_not_printed(style):
+    for number in range(len(sheet_of(beam(), style).indexes["w1"].spans)):
+        sheet = sheet_of(beam(), style)
+        sheet.figure.texts.remove(sheet.indexes["w1"].spans[number].text)
+        with pytest.raises(UnfairError, match="nothing is printed"):
+            check(sheet, beam())
+
+
+@pytest.mark.parametrize("number", range(6))
+def test_a_dimension_that_was_never_made(number):
+    sheet = sheet_of(beam())
+    spans = sheet.indexes["w1"].spans
+    assert len(spans) == 6
+    sheet.figure.texts.remove(spans.pop(number).text)
+    with pytest.raises(UnfairError, match="no dimension reaches"):
+        check(sheet, beam())
+
+
+@styles
+def test_a_drawing_that_is_11_8_mm_off_its_nc1(style):
+    drawn, key = (beam(Hole(x, 28.575, 14.29)) for x in (914.4, 914.4 + 11.8))
+    with pytest.raises(UnfairError, match=r"hole_positions: .* 11\.80 mm off"):
+        check(sheet_of(drawn, style), key)
+
+
+def test_the_values_come_from_the_pdf_and_not_from_the_index():
+    sheet = sheet_of(beam())
+    (label,) = (span.text for span in sheet.indexes["w1"].spans if span.text.words == "4")
+    label.runs = letter("5", STYLES["harbor"]).runs
+    with pytest.raises(UnfairError, match="outline_shape"):
+        check(sheet, beam())
+
+
+def test_a_section_that_the_catalogue_lacks():
+    piece = replace(beam(), section=replace(beam().section, name="W12X15.5"))
+    with pytest.raises(UnfairError, match=r"W12X15\.5"):
+        check(sheet_of(piece), piece)
+
+
+def test_a_gauge_with_no_side_does_not_fix_the_hand():
+    piece, order = beam(Hole(914.4, 28.575, 14.29)), order_of(frame(), "harbor")
+    sheet = part_sheet(replace(order, style=replace(order.style, sides=("", "", ""))), [piece])
+    with pytest.raises(UnfairError, match="nothing fixes the hand"):
+        check(sheet, piece)
+
+
+def test_a_channel_with_no_end_view_does_not_fix_the_hand():
+    piece = Piece.stock("m1", PIECES["c1"].section, 1828.8).edit("web", holes=(Hole(76.2, 50.8, 17.46),))
+    sheet = sheet_of(piece)
+    check(sheet, piece)
+    sheet.indexes["m1"].views[:] = [view for view in sheet.indexes["m1"].views if view.look != "section"]
+    with pytest.raises(UnfairError, match="no view fixes the hand"):
+        check(sheet, piece)
+
+
+@styles
+def test_a_sheet_of_the_other_hand(style):
+    piece = next(piece for piece in frame().pieces if piece.kind == "angle" and has_clear_hand(piece))
+    with pytest.raises(UnfairError, match="not solved"):
+        check(sheet_of(opposite(Assembly("", "", piece)).main, style), piece)
+
+
+def test_a_set_that_lacks_its_latest_issue():
+    package = Package(frame())
+    document = next(document for document in package.documents.values() if document.kind == "set")
+    pieces, sheets = [package.pieces[document.marks[0]]], package.sheets(document.name)
+    require_fair(pdf(sheets), sheets, pieces)
+    issues = (sheet for sheet in sheets if any(index.notes for index in sheet.indexes.values()))
+    sheets.remove(max(issues, key=lambda sheet: sheet.revision.words.replace("A", "-")))
+    with pytest.raises(UnfairError, match="not solved"):
+        require_fair(pdf(sheets), sheets, pieces)
