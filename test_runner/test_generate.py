@@ -17,7 +17,7 @@ from steelenv.jobs.generator.package import Package
 from steelenv.jobs.likeness import geometry
 from steelenv.jobs.manifest import MANIFEST
 
-FLAGS = ["generate", "--seed", "31415926", "--bays", "2"]
+FLAGS = ["generate", "--seed", "31415926", "--bays", "3"]
 
 
 def contents(folder):

@@ -90,9 +90,9 @@ def test_a_scan_is_a_picture_with_no_text_and_is_repeatable():
     assert scan == package("harbor").pdf(sheets, is_scanned=True)
 
 
-def test_every_issue_after_the_first_has_a_cloud_and_a_triangle():
-    for document in some("set", count=4):
-        sheets = package("harbor").sheets(document.name)
-        issues = [sheet for sheet in sheets if any(index.notes for index in sheet.indexes.values())]
-        tagged = [sheet for sheet in issues if sheet.figure.texts[-1].words == sheet.revision.words]
-        assert len(tagged) == len(issues) - 1 > 0
+def test_each_issue_after_the_first_for_fabrication_has_a_cloud_and_a_triangle():
+    sheets = [sheet for document in some("set", count=4) for sheet in package("harbor").sheets(document.name)]
+    tagged = {
+        sheet.revision.words for sheet in sheets if sheet.figure.texts[-1].words == sheet.revision.words
+    }
+    assert tagged == {"1", "2"}

@@ -92,8 +92,15 @@ def test_each_feature_is_in_15_tasks_of_one_drawn_piece(feature):
 
 
 def test_lists_are_long_enough():
-    for tier, least in (("L5", 3), ("L6", 6), ("H4", 6)):
+    for tier, least in (("L5", 3), ("L6", 6), ("H4", 13)):
         assert min(len(set(map(shape_of, t.pieces))) for t in load_tasks() if t.tier == tier) >= least
+
+
+def test_the_budget_is_enough_to_read_the_whole_of_any_list():
+    """Twelve regions of a 36 by 24 sheet are each smaller than a letter page. The sample checks the size."""
+    for task in (task for task in load_tasks() if task.wants_list):
+        lookups = len({piece.section for piece in task.pieces if piece.kind is not Kind.PLATE})
+        assert 1 + 12 + lookups + 2 <= 32, task.id
 
 
 def test_an_h1_piece_is_bent_or_hard_in_two_ways():

@@ -110,7 +110,7 @@ def clashes_and_gaps(frame):
     ).min(2)
     for one, other in zip(*np.nonzero(np.triu(overlap > 0.1, 1)), strict=True):
         if (volume := placed[one].intersect(placed[other]).Volume()) > 5:
-            yield f"{frame.placed[one].piece.mark} runs {volume:.0f} mm3 into {frame.placed[other].piece.mark}"
+            yield f"{frame.placed[one].piece.mark} runs into {frame.placed[other].piece.mark}: {volume:.0f}"
     for joint in frame.joints:
         for one in joint.members:
             gap = min(placed[one].distance(placed[other]) for other in joint.members if other != one)

@@ -18,15 +18,13 @@ _SCALLOP = 9
 
 def cloud_changes(sheet: Sheet, earlier: Sheet, style: Style) -> None:
     """Round each dimension that reads differently, with the revision's triangle beside it."""
-    before, now = (
-        [span.text for index in each.indexes.values() for span in index.spans] for each in (earlier, sheet)
-    )
-    edits = SequenceMatcher(None, *([text.words for text in texts] for texts in (before, now))).get_opcodes()
+    before, now = _labels(earlier), _labels(sheet)
+    edits = SequenceMatcher(None, [text.words for text in before], [text.words for text in now]).get_opcodes()
     changed = [text for edit, _, _, start, end in edits if edit != "equal" for text in now[start:end]]
-    boxes = [shapely.box(*text.box).buffer(4) for text in changed]
+    clouds = shapely.union_all([shapely.box(*text.box).buffer(12) for text in changed]).buffer(-8)
     crowd, name = Crowd(), letter(sheet.revision.words, style, 8)
     crowd.add(sheet.figure)
-    for region in sorted(shapely.get_parts(shapely.union_all(boxes)), key=lambda region: region.bounds):
+    for region in sorted(shapely.get_parts(clouds), key=lambda region: region.bounds):
         ring = shapely.orient_polygons(region).exterior
         count = round(ring.length / _SCALLOP)
         points = [complex(*ring.interpolate(n / count, normalized=True).coords[0]) for n in range(count + 1)]
@@ -37,10 +35,15 @@ def cloud_changes(sheet: Sheet, earlier: Sheet, style: Style) -> None:
     sheet.figure = crowd
 
 
+def _labels(sheet: Sheet) -> list[Text]:
+    (index,) = sheet.indexes.values()
+    return [*(span.text for span in index.spans), *filter(None, [index.size])]
+
+
 def _triangles(name: Text, rim: list[complex], middle: complex) -> Iterator[Figure]:
     for distance in range(13, 200, 8):
         for point in rim:
-            figure, centre = Figure(), point + (point - middle) / abs(point - middle) * distance
+            figure, centre = Figure(is_shy=True), point + (point - middle) / abs(point - middle) * distance
             figure.line(centre + 10j, centre - 9 - 5.5j, centre + 9 - 5.5j, centre + 10j)
             figure.write(name, centre)
             figure.claims.append((centre.real - 9, centre.imag - 6, centre.real + 9, centre.imag + 10))

@@ -36,7 +36,7 @@ class Detail:
         """Under the caption."""
         left, bottom, right, _ = self.figure.box
         texts = [letter(line, style, style.size - 1) for line in lines]
-        left = (left + right - max((text.width for text in texts), default=0)) / 2
+        left = (left + right - max(text.width for text in texts)) / 2
         for row, text in enumerate(texts):
             centre = complex(
                 left + text.width / 2 + 14 * text.words.startswith("-"), bottom - 18 - row * (style.size + 4)
@@ -44,8 +44,10 @@ class Detail:
             self.index.notes.append(self.figure.write(text, centre))
 
 
-def part_detail(piece: Piece, style: Style, usual_hole: float, quantity: int) -> Detail:
-    return _Detailer(Assembly("", "", piece, (), quantity), style, usual_hole, iter(())).detail()
+def part_detail(
+    piece: Piece, style: Style, usual_hole: float, quantity: int, letters: Iterator[str]
+) -> Detail:
+    return _Detailer(Assembly("", "", piece, (), quantity), style, usual_hole, letters).detail()
 
 
 def assembly_detail(assembly: Assembly, style: Style, usual_hole: float, letters: Iterator[str]) -> Detail:
@@ -69,6 +71,8 @@ class _Detailer:
         self.level = -1j if self.is_column and style.upright_columns else 1
         self.points_an_inch = self._scale()
         self.shortening = self._shortening()
+        self.letters = letters
+        self.origin = self.fittings.left_face if style.measures_from_fittings else None
 
     def detail(self) -> Detail:
         figure = Figure()
@@ -131,7 +135,7 @@ class _Detailer:
         ]
         view.project(prisms, bores)
         self.index.views.append(view)
-        return Ruler(view, self.index, self.level)
+        return Ruler(view, self.index, self.level, self.origin)
 
     def _dimensioner(self, ruler: Ruler, face: Face) -> Dimensioner:
         covered = [bore.hole for bore in self.body.bores if bore.is_covered]
@@ -169,6 +173,8 @@ class _Detailer:
         self.fittings.locate(ruler, front.ends(1j))
         self._overall(front, 1j if self.style.overall_above else -1j)
         self.fittings.flag_sections(ruler)
+        for plan in plans[True]:
+            self._title_bottom_flange(plan, front)
         self._orient(front)
         front.annotate()
         for edge_on, found in gauged:
@@ -185,12 +191,21 @@ class _Detailer:
         plan = self._dimensioner(ruler, face)
         plan.dimension(-1j if is_bottom else 1j, known)
         plan.annotate()
-        if is_bottom:
-            left, bottom, right, _ = ruler.view.box
-            words = "FAR FLANGE, FROM INSIDE" if self.is_column else "BOTTOM FLANGE, LOOKING DOWN"
-            title = letter(words, self.style, self.style.size - 1)
-            ruler.view.write(title, complex((left + right) / 2, bottom - 9))
         return ruler.view
+
+    def _title_bottom_flange(self, plan: View, front: Dimensioner) -> None:
+        """It is a section that looks down, and only its two flags on the elevation may say so."""
+        name, view = next(self.letters), front.view
+        flag, height = (
+            letter(name, self.style, self.style.size + 2),
+            view.paper(front.at(0, front.high / 5)).imag,
+        )
+        for x, right in ((view.steel[0], -1), (view.steel[2], 1)):
+            view.choose(symbols.level_plane(flag, complex(x, height), right, self.level))
+        left, bottom, right_edge, _ = plan.box
+        plan.write(
+            letter(f"SECTION {name}-{name}", self.style), complex((left + right_edge) / 2, bottom - 10)
+        )
 
     def _overall(self, face: Dimensioner, side: complex) -> None:
         has_size = self.style.along == "grouped" and self.assembly.role
@@ -203,7 +218,11 @@ class _Detailer:
             view, (_, end) = face.view, self.shortening.kept[0]
             end = min(end, self.piece.length / 2)
             middle, top = (view.paper(face.at(end, q)) for q in (face.high / 2, face.high))
-            view.choose(symbols.connecting_side([middle - 8 - 1j * step for step in (0, 12, -12)]))
+            view.choose(
+                symbols.connecting_side(
+                    [middle - back - 1j * step for back in (8, 30, 52) for step in (0, 12, -12)]
+                )
+            )
             view.choose(symbols.top_mark([top - step + 2.9j for step in (24, 12, 36)]))
 
     def _end_view(self) -> View:

@@ -109,6 +109,8 @@ class Dimensioner:
             lines = {hole.q for hole in holes}
             if len({abs(q) for q in lines}) > 1 or len(holes) != len(lines) * len({hole.x for hole in holes}):
                 return None
+        if len({(holes[0].diameter, frozenset(hole.q for hole in holes)) for holes in found}) == 1:
+            found = [self.element.holes]
         return None if any(hole.travel for hole in self.element.holes) else found
 
     def call_out_gauges(self, found: list[tuple[Hole, ...]]) -> None:

@@ -45,6 +45,8 @@ class Figure:
     claims: list[Box] = field(default_factory=list)
     """Room that no other text or claim may take, such as the band along a dimension line."""
     placements: list[Placement] = field(default_factory=list)
+    is_shy: bool = False
+    """Whether it would also like no line to cross its claims."""
 
     def line(self, *points: complex, pen: Pen = Pen.THIN, is_filled: bool = False) -> None:
         self.strokes.append(Stroke(list(points), pen, is_filled))
@@ -111,6 +113,7 @@ class Crowd(Figure):
                 cost += 300 * (_overlaps(own, claims) + _overlaps(wanted, texts) + _overlaps(wanted, claims))
             if cost < least:
                 cost += _crossings(self._segments, own) + 4 * _crossings(_segments(option.strokes), texts)
+                cost += _crossings(self._segments, wanted) if option.is_shy else 0
             if cost < least:
                 best, least = option, cost
         assert best

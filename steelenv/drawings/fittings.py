@@ -66,20 +66,27 @@ class Fittings:
         ]
         return sorted(cuts, key=lambda cut: cut.stations)[:_MOST_SECTIONS]
 
+    @property
+    def left_face(self) -> float | None:
+        """Of the fitting that stands furthest out past the main piece's left end, if one does."""
+        return min(
+            (round(float(low[0]), 4) for low in self.lows if low[0] < self.main.ends[0] - 1), default=None
+        )
+
     def locate(self, ruler: Ruler, ends: Stations) -> None:
         """Each by its left face, or by how far it stands out past an end."""
         start, end = sorted(ends)
         faces: dict[float, Vector] = {}
         beyond: dict[float, dict[float, Vector]] = {start: {}, end: {}}
         for low, high in zip(self.lows, self.highs, strict=True):
-            if low[0] < start - 1:
-                beyond[start] = {round(float(low[0]), 1): (low[0], 0, high[2])}
+            if (face := round(float(low[0]), 4)) == self.left_face:
+                beyond[start] = {face: (face, 0, high[2])}
             elif high[0] > end + 1:
                 beyond[end] = {round(float(high[0]), 1): (high[0], 0, high[2])}
-            elif all(abs(low[0] - other) > 1 for other in (*faces, start)):
-                faces[float(low[0])] = (low[0], 0, high[2])
+            elif face > start and all(abs(face - other) > 1 for other in (*faces, start)):
+                faces[face] = (face, 0, high[2])
         for x, stations in beyond.items():
-            ruler.chain("x", {x: ends[x], **stations}, x, 1j, known=False)
+            ruler.chain("x", {x: ends[x], **stations}, x, 1j, known=ruler.origin in stations)
         ruler.along_member(faces, ends, 1j, known=False)
 
     def flag_sections(self, ruler: Ruler) -> None:
@@ -120,9 +127,8 @@ class Fittings:
         view, x = ruler.view, cut.stations[0]
         bodies = [self.bodies[n] for n in cut.members]
         bores = [b for body in (main, *bodies) for b in body.bores if cut.low - 1 < b.rims[..., 0].mean() < x]
-        view.project(
-            [*cross_section(self.main.section, 1e5), *(p for body in bodies for p in body.prisms)], bores
-        )
+        cut_face = cross_section(self.main.section, 1e5 if x < self.main.length else self.main.length - 1)
+        view.project([*cut_face, *(prism for body in bodies for prism in body.prisms)], bores)
         done = set()
         for n in cut.members:
             if (mark := self.fittings[n].piece.mark) not in done:

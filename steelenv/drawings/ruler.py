@@ -19,8 +19,9 @@ GROUP = 6.5 * INCH
 
 
 class Ruler:
-    def __init__(self, view: View, index: Index, level: complex = 1) -> None:
-        """`level` is the direction in the view that will be level on the sheet."""
+    def __init__(self, view: View, index: Index, level: complex = 1, origin: float | None = None) -> None:
+        """`level` is the way that will be level on the sheet. Running dimensions start at any `origin`."""
+        self.origin = origin
         self.view, self.index, self.level, self.style = view, index, level, view.style
 
     def chain(
@@ -45,7 +46,9 @@ class Ruler:
         counts = [sixteenths(abs(value - datum)) * (1 if value > datum else -1) for value in values]
         steps = [(n, b - a) for n, (a, b) in enumerate(pairwise(counts))]
         labels = []
-        for step, run in groupby(steps, key=lambda entry: entry[1]):
+        # An edge distance is never one of the equal spaces, or 3@3 would suggest a hole too many.
+        edges = [0] * (values[0] in self._edges(axis)) + [len(steps) - 1] * (values[-1] in self._edges(axis))
+        for (step, _), run in groupby(steps, key=lambda entry: (entry[1], entry[0] in edges)):
             starts = [n for n, _ in run]
             if self.style.multiples and len(starts) > 2 and step:
                 words = f"{len(starts)}@{self.style.length(step)}={self.style.length(len(starts) * step)}"
@@ -99,7 +102,10 @@ class Ruler:
             firsts = [group[0] for group in found]
             for group in found:
                 self.chain("x", {x: stations[x] for x in group}, start, side, known=known)
-        self.running("x", {start: ends[start], **{x: stations[x] for x in firsts}}, start, side, known)
+        origin = start if self.origin is None else self.origin
+        self.running(
+            "x", {origin: (origin, *ends[start][1:]), **{x: stations[x] for x in firsts}}, origin, side, known
+        )
 
     def note(
         self,
@@ -113,6 +119,14 @@ class Ruler:
         texts = [letter(line, self.style, size or self.style.size - 1) for line in lines]
         points = [self.view.paper(target) for target in targets]
         return self.view.choose(symbols.leaders(texts, points, self.level, frame, clear, pen)).texts
+
+    def _edges(self, axis: str) -> Iterable[float]:
+        piece = self.index.piece
+        return (
+            piece.ends
+            if axis == "x"
+            else [edge for slab in piece.section.slabs if slab.across == axis for edge in slab.span]
+        )
 
     def _along(self, axis: str) -> complex:
         return 1 if self.view.camera[0, "xyz".index(axis)] else 1j

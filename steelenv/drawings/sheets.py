@@ -1,6 +1,6 @@
 """Sheets: details and tables set out on the smallest paper that holds them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 
@@ -28,13 +28,22 @@ class Sheet:
     revision: Text
 
 
-def part_sheet(order: Order, pieces: Sequence[Piece], number: str = "", notes: Sequence[str] = ()) -> Sheet:
+@dataclass(frozen=True)
+class Notes:
+    """They make other marks from a sheet's first detail."""
+
+    lines: tuple[str, ...]
+    quantities: dict[str, int]
+    """By each of those marks."""
+
+
+def part_sheet(order: Order, pieces: Sequence[Piece], number: str = "", notes: Notes | None = None) -> Sheet:
     """A single part, or a gather sheet of several."""
-    details = [part_detail(piece, order.style, order.usual_hole, piece.quantity) for piece in pieces]
-    details[0].add_notes(notes, order.style)
+    letters = _letters()
+    details = [part_detail(piece, order.style, order.usual_hole, piece.quantity, letters) for piece in pieces]
     rows = [blocks.piece_row(piece, piece.quantity) for piece in pieces]
     title = "SINGLE PART" if len(pieces) == 1 else "GATHER SHEET"
-    return _compose(order, details, rows, title, number or pieces[0].mark, least=len(pieces) > 1)
+    return _compose(order, details, rows, title, number or pieces[0].mark, notes, least=len(pieces) > 1)
 
 
 def assembly_sheet(
@@ -42,25 +51,40 @@ def assembly_sheet(
     assemblies: Sequence[Assembly],
     number: str = "",
     parts: bool = False,
-    notes: Sequence[str] = (),
+    notes: Notes | None = None,
 ) -> Sheet:
     """With `parts`, each fitting also gets a detail of its own."""
-    letters = iter("ABCDEFGHJKLMNPQRSTUVWXYZ")
+    letters = _letters()
     details = [assembly_detail(assembly, order.style, order.usual_hole, letters) for assembly in assemblies]
-    details[0].add_notes(notes, order.style)
     fittings = {piece.mark: piece for assembly in assemblies for piece in assembly.pieces[1:] if parts}
     for piece in fittings.values():
         total = sum(assembly.quantity * assembly.count(piece) for assembly in assemblies)
-        details.append(part_detail(piece, order.style, order.usual_hole, total))
+        details.append(part_detail(piece, order.style, order.usual_hole, total, letters))
     rows = [row for assembly in assemblies for row in blocks.assembly_rows(assembly)]
     roles = sorted({assembly.role for assembly in assemblies})
     title = " & ".join(f"{role}S" for role in roles) if len(assemblies) > 1 else roles[0]
-    return _compose(order, details, rows, title, number or assemblies[0].mark, least=1)
+    return _compose(order, details, rows, title, number or assemblies[0].mark, notes, least=1)
+
+
+def _letters() -> Iterator[str]:
+    """For a sheet's sections: A to Z without I and O, and then AA."""
+    return (letter * times for times in count(1) for letter in "ABCDEFGHJKLMNPQRSTUVWXYZ")
 
 
 def _compose(
-    order: Order, details: list[Detail], rows: list[Row], title: str, number: str, least: int
+    order: Order,
+    details: list[Detail],
+    rows: list[Row],
+    title: str,
+    number: str,
+    notes: Notes | None,
+    least: int,
 ) -> Sheet:
+    if notes:
+        details[0].add_notes(notes.lines, order.style)
+        rows += [
+            {"QTY": str(n), "MARK": mark, "DESCRIPTION": "SEE NOTE"} for mark, n in notes.quantities.items()
+        ]
     boxes = [detail.figure.box for detail in details]
     for paper in _PAPERS[least:]:
         width, height = (72 * side for side in paper)

@@ -18,6 +18,8 @@ class Style:
     ticks: Literal["none", "arrow", "slash", "dot"]
     along: Literal["grouped", "chained", "running"]
     """How holes are located along a member. Grouped is running to a group, and chained within it."""
+    measures_from_fittings: bool
+    """Whether running dimensions start at the outer face of a clip, an end plate or a base plate."""
     multiples: bool
     """Whether equal steps are written as 4@3=1'-0."""
     overall_above: bool
@@ -49,7 +51,8 @@ STYLES = {
     for style in (
         Style(
             "harbor", "HARBOR LINE STEEL", _SANS, 11.5, stacks_fractions=True, inch_marks=False, ticks="none",
-            along="grouped", multiples=False, overall_above=True, fills_holes=True,
+            along="grouped", measures_from_fittings=False,
+            multiples=False, overall_above=True, fills_holes=True,
             call_out='{count} ~ {size}"Ø', slot_call_out='{count} ~ ({size}"x{length}") SLOTS',
             frames_call_outs=True, calls_out_usual_holes=True, gauges=True, sides=("(N/S)", "(F/S)", "(B/S)"),
             zigzag_breaks=False, upright_columns=True, heel_up=False, orientation_marks=True, title="corner",
@@ -57,7 +60,8 @@ STYLES = {
         ),
         Style(
             "prairie", "PRAIRIE IRON WORKS", _NARROW, 11, stacks_fractions=False, inch_marks=True,
-            ticks="arrow", along="chained", multiples=True, overall_above=False, fills_holes=False,
+            ticks="arrow", along="chained", measures_from_fittings=False,
+            multiples=True, overall_above=False, fills_holes=False,
             call_out='({count}) {size}" DIA. HOLES', slot_call_out='({count}) {size}" x {length}" SLOTS',
             frames_call_outs=False, calls_out_usual_holes=False, gauges=False, sides=("NS", "FS", "NS & FS"),
             zigzag_breaks=True, upright_columns=False, heel_up=True, orientation_marks=False, title="strip",
@@ -65,15 +69,17 @@ STYLES = {
         ),
         Style(
             "summit", "SUMMIT RIDGE FABRICATORS", _NARROW, 12, stacks_fractions=True, inch_marks=False,
-            ticks="slash", along="running", multiples=True, overall_above=True, fills_holes=True,
-            call_out="{count}-HOLES {size}", slot_call_out="{count}-SLOTS {size}x{length}",
+            ticks="slash", along="running", measures_from_fittings=True,
+            multiples=True, overall_above=True, fills_holes=True,
+            call_out="{count}-HOLES {size}Ø", slot_call_out="{count}-SLOTS {size}x{length}",
             frames_call_outs=False, calls_out_usual_holes=False, gauges=True, sides=("NS", "FS", "BS"),
             zigzag_breaks=True, upright_columns=False, heel_up=True, orientation_marks=True, title="corner",
             bill=("MARK", "QTY", "DESCRIPTION", "LENGTH", "GRADE", "REMARKS"),
         ),
         Style(
             "delta", "DELTA BEND STRUCTURAL", _SANS, 10.5, stacks_fractions=False, inch_marks=True,
-            ticks="dot", along="running", multiples=False, overall_above=False, fills_holes=False,
+            ticks="dot", along="running", measures_from_fittings=True,
+            multiples=False, overall_above=False, fills_holes=False,
             call_out='{count}X Ø{size}"', slot_call_out='{count}X SLOT {size}" x {length}"',
             frames_call_outs=True, calls_out_usual_holes=True, gauges=False, sides=("N.S.", "F.S.", "E.S."),
             zigzag_breaks=False, upright_columns=True, heel_up=False, orientation_marks=True, title="strip",

@@ -43,7 +43,7 @@ def leaders(
     radius = height / 2 + 1.5
     pad = {"none": 2, "box": 4}.get(frame, radius * 0.8)
     for target, knee, side in _knees(targets, level):
-        figure = Figure()
+        figure = Figure(is_shy=True)
         start = knee + 6 * side * level
         middle, top = start + side * (width / 2 + pad) * level, height / 2
         for text in lines:
@@ -77,7 +77,7 @@ def welds(size: int, how: str, targets: Sequence[complex], level: complex, style
     stitch = letter(how, style, style.size - 2) if how[0].isdigit() and not tail else None
     length = leg.width + 26 + (stitch.width if stitch else 0)
     for target, knee, side in _knees(targets, level):
-        figure = Figure()
+        figure = Figure(is_shy=True)
         left = min(side * length, 0)
         for up in (-1, 1) if how == "both" else (-1,):
             upright = left + leg.width + 10
@@ -108,11 +108,12 @@ def bevels(start: complex, end: complex, style: Style) -> Iterator[Figure]:
     level, upright = legs[::-1] if is_steep else legs
     for distance in range(5, 400, 9):
         for share in (0.5, 0.25, 0.75):
-            figure = Figure()
+            figure = Figure(is_shy=True)
             middle, out = start + share * run - 1j * slope * distance, -1j * slope
             a, b = middle - 11 * slope, middle + 11 * slope
             corner = max((complex(a.real, b.imag), complex(b.real, a.imag)), key=lambda p: (p / out).real)
             figure.line(a, corner, b, a)
+            figure.claims.append(box_of(a, b))
             up, right = (1 if corner.imag > middle.imag else -1), (1 if corner.real > middle.real else -1)
             x = corner.real + right * (upright.width / 2 + 2)
             figure.write(upright, complex(x, middle.imag))
@@ -126,7 +127,7 @@ def bevels(start: complex, end: complex, style: Style) -> Iterator[Figure]:
 def cutting_plane(name: Text, foot: complex, up: int, level: complex) -> Iterator[Figure]:
     """One of its two flags. The section looks to the left."""
     for distance in range(6, 600, 10):
-        figure = Figure()
+        figure = Figure(is_shy=True)
         knee = foot + 1j * up * (distance + 12)
         figure.line(foot + 1j * up * distance, knee, knee - 9, pen=Pen.OUTLINE)
         figure.line(knee - 17, knee - 9 + 3j, knee - 9 - 3j, knee - 17, pen=Pen.OUTLINE)
@@ -135,10 +136,16 @@ def cutting_plane(name: Text, foot: complex, up: int, level: complex) -> Iterato
         yield figure
 
 
+def level_plane(name: Text, foot: complex, right: int, level: complex) -> Iterator[Figure]:
+    """One of the two flags of a cutting plane along the member. The section looks down."""
+    for figure in cutting_plane(name, 0j, -right, level / 1j):
+        yield figure.move(foot, 1j)
+
+
 def connecting_side(centres: Sequence[complex]) -> Iterator[Figure]:
     """A circled X with an arrow. It tells the erector which way the piece faces, and is no hole."""
     for centre in centres:
-        figure = Figure()
+        figure = Figure(is_shy=True)
         figure.circle(centre, 3.6)
         for diagonal in (2.5 + 2.5j, 2.5 - 2.5j):
             figure.line(centre - diagonal, centre + diagonal)
@@ -161,7 +168,7 @@ def top_mark(centres: Sequence[complex]) -> Iterator[Figure]:
 def slot_arrows(centres: Sequence[complex], way: complex, radius: float) -> Iterator[Figure]:
     """A double arrow beside one of the slots."""
     for distance, centre, side in product((5, 9, 14), centres, (1j, -1j)):
-        figure, middle = Figure(), centre + side * way * (radius + distance)
+        figure, middle = Figure(is_shy=True), centre + side * way * (radius + distance)
         a, b = middle - 7 * way, middle + 7 * way
         figure.line(a, b)
         figure.arrow(a, b, 3.5)

@@ -27,6 +27,7 @@ CAMERAS: dict[Look, tuple[tuple[int, int, int], ...]] = {
     "section": ((0, 1, 0), (0, 0, 1), (1, 0, 0)),
 }
 """Right, up, and towards the reader. A plan always looks down, and a section to the left."""
+_SHORTEST_HIDDEN = 7
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,10 @@ class View(Crowd):
         self._draw(shown, Pen.OUTLINE)
         if not hidden.is_empty:
             beside = shapely.buffer(shown, 0.2, cap_style="flat", join_style="bevel")
-            self._draw(shapely.line_merge(hidden.difference(beside)), Pen.HIDDEN)
+            # One that is too short to show a gap would pass for a near edge, and give the wrong hand.
+            lines = _lines(shapely.line_merge(hidden.difference(beside)))
+            long = [line for line in lines if line.length * self.shortening.scale > _SHORTEST_HIDDEN]
+            self._draw(shapely.MultiLineString(long), Pen.HIDDEN)
         self.steel = self.box
         self._breaks(cover)
         drawn = set()

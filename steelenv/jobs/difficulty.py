@@ -27,11 +27,19 @@ def is_hard(piece: Piece) -> bool:
     return "bent" in found or len(found) > 1
 
 
+def burden(piece: Piece) -> int:
+    """How much there is to read: each station and level of a hole, and each corner."""
+    places = (len({h.x for h in e.holes}) + len({(h.q, h.diameter) for h in e.holes}) for e in piece.elements)
+    return sum(places) + sum(len(element.outline.vertices) for element in piece.elements)
+
+
 def cuts(piece: Piece) -> int:
     """Each bite out of an element's own rectangle. So a cope counts once, in the web."""
     outlines = (shapely.Polygon([c[:2] for c in corners_of(element.outline)]) for element in piece.elements)
     return sum(
-        part.area > 1 for each in outlines for part in shapely.get_parts(each.envelope.difference(each))
+        part.area > 1
+        for each in outlines
+        for part in shapely.get_parts(each.envelope.difference(each).buffer(0.01))
     )
 
 

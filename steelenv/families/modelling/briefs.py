@@ -50,13 +50,12 @@ def _of_piece(mark: str, piece: Piece, documents: list[Document]) -> Iterator[Br
     yield Brief("L0" if fits_l0(piece) else "L1", mark, (mark,))
     sheets = {"L3": on("part", "assembly"), "L4": on("gather", "multi-assembly"), "H3": on("set")}
     if sheets["L3"] and is_hard(piece):
-        sheets["H1"] = sheets["H2"] = on("assembly", "multi-assembly") or sheets["L3"]
+        sheets["H1"] = sheets["H2"] = on("multi-assembly") or on("assembly") or sheets["L3"]
     for tier, names in sheets.items():
         yield from (Brief(tier, mark, (mark,), name) for name in names)
 
 
 def _of_sheet(document: Document) -> Iterator[Brief]:
-    tiers = {"assembly": ("L5",), "multi-assembly": ("L6", "H4")}.get(document.kind, ())
-    if len(document.marks) >= (3 if document.kind == "assembly" else 6):
-        for tier in tiers:
-            yield Brief(tier, document.number, document.marks, document.name, len(document.members))
+    tiers = {"assembly": {"L5": 3}, "multi-assembly": {"H4": 13, "L6": 6}}.get(document.kind, {})
+    for tier in [tier for tier, least in tiers.items() if len(document.marks) >= least][:1]:
+        yield Brief(tier, document.number, document.marks, document.name, len(document.members))

@@ -102,4 +102,4 @@ def _direction(vector: Floats) -> str:
 
 
 def _mm(value: float) -> str:
-    return f"{round(value, 3) + 0.0:.3f}".rstrip("0").rstrip(".")
+    return f"{round(round(value, 6), 3) + 0.0:.3f}".rstrip("0").rstrip(".")

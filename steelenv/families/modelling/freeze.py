@@ -10,6 +10,7 @@ from steelenv.drawings.styles import EXT_STYLE
 from steelenv.families.modelling.briefs import briefs
 from steelenv.families.modelling.frozen import FORMAT, FROZEN, task_hash
 from steelenv.families.modelling.tasks import Task, new_task
+from steelenv.jobs.difficulty import burden, cuts
 from steelenv.jobs.likeness import geometry
 from steelenv.jobs.manifest import json_by_rows
 from steelenv.jobs.seeded import SeededJob, digest, wording_of
@@ -44,7 +45,10 @@ def jobs() -> dict[str, list[SeededJob]]:
 
 
 def choose(split: str, sources: list[SeededJob], quota: Quota, taken: set[str]) -> list[Task]:
-    """No geometry is used twice for a piece alone, and none is used that another split has taken."""
+    """No geometry is used twice for a piece alone, and none is used that another split has taken.
+
+    The hard tiers take what has most to read. In the others, at least two beams in three are cut.
+    """
     offers = [
         new_task(job.package.frame.name, job, brief, split)
         for job in sources
@@ -55,16 +59,17 @@ def choose(split: str, sources: list[SeededJob], quota: Quota, taken: set[str]) 
     used: set[object] = set()
     chosen: list[Task] = []
     for (tier, kind), count in quota.items():
-        fresh = (
-            task
-            for task in offers
-            if (task.tier, _kind(task)) == (tier, kind) and _identity(task) not in used
-        )
+        fit = [task for task in offers if (task.tier, _kind(task)) == (tier, kind)]
+        if tier.startswith("H"):
+            fit.sort(key=lambda task: -sum(map(burden, task.pieces)))
         for number in range(count):
-            if not (task := next(fresh, None)):
+            fresh = [task for task in fit if _identity(task) not in used]
+            if not fresh:
                 raise SystemExit(
                     f"the {split} jobs have {number} of the {count} {kind} tasks that {tier} needs"
                 )
+            is_cut = kind == "beam" and tier.startswith("L") and number % 3 < 2
+            task = next((task for task in fresh if not is_cut or cuts(task.pieces[0])), fresh[0])
             used.add(_identity(task))
             chosen.append(task)
     twins = {task.id.replace("-H1", "-H2") for task in chosen if task.tier == "H1"}
@@ -94,6 +99,7 @@ def _shapes(task: Task) -> list[str]:
     return [_geometry(piece) for piece in task.pieces[: task.brief.members]]
 
 
+@cache
 def _identity(task: Task) -> frozenset[str]:
     return frozenset(map(_geometry, task.pieces))
 

@@ -229,5 +229,5 @@ def add_extras(site: Site, beam: Part, is_covered: bool) -> None:
             *[tube_post] * (site.hollow and not is_covered),
             *[rod_notches, stiffeners, nailer_holes] * (not is_covered),
         ]
-    for extra in site.dice.sample(options, site.pick(0, 0, 1, 1, 2)):
+    for extra in site.dice.sample(options, min(site.pick(0, 0, 1, 1, 2, 5), len(options))):
         extra(site, beam)

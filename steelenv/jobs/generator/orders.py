@@ -38,8 +38,8 @@ def order_of(frame: Frame, style: str | None = None) -> Order:
 def history(order: Order, dice: random.Random) -> tuple[Revision, ...]:
     """Its revisions, and two more that were issued after the shop had the sheet."""
     day, later = datetime.strptime(order.revisions[-1].date, "%m/%d/%y"), []
-    for name in "12":
+    for name, request in zip("12", sorted(dice.sample(range(3, 60), 2)), strict=True):
         day += timedelta(weeks=dice.randint(1, 3))
-        reason = dice.choice((f"PER RFI {dice.randint(3, 60)}", "PER FIELD DIMS", "PER E.O.R. MARKUP"))
+        reason = dice.choice((f"PER RFI {request}", "PER FIELD DIMS", "PER E.O.R. MARKUP"))
         later.append(Revision(name, f"{day:%m/%d/%y}", reason))
     return (*order.revisions, *later)

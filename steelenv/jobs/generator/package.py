@@ -17,8 +17,9 @@ from steelenv.jobs.generator.orders import history, order_of
 from steelenv.jobs.generator.sets import DrawingSet, drawing_set
 from steelenv.steel.assembly import Assembly
 
-MOST_PIECES = 12
-"""On a sheet of several assemblies."""
+SHARED, CROWDED = (6, 12), (13, 18)
+"""The least and most different pieces on the two sorts of sheet that have several assemblies."""
+MOST_ASSEMBLIES = 8
 
 
 class Package:
@@ -68,20 +69,20 @@ class Package:
                 del marks[:size]
 
     def _assemblies(self, dice: random.Random) -> Iterator[Document]:
-        """Each is drawn once: on a sheet of its own, or with others until there are six different pieces."""
-        numbers, alone = count(1), []
+        """Each is drawn once: on a sheet of its own, or with others until the sheet has enough pieces."""
+        numbers, alone, (least, most) = count(1), [], CROWDED
         shared: list[Assembly] = []
         for assembly in dice.sample(self.frame.assemblies, len(self.frame.assemblies)):
             marks = {piece.mark for each in (*shared, assembly) for piece in each.pieces}
             is_twin = any(each.main.mark == assembly.main.mark for each in shared)
-            is_full = len(marks) > MOST_PIECES or (len(shared) == 3 and len(marks) < 6)
-            if is_twin or is_full or dice.random() < (0.6 if assembly.role == "COLUMN" else 0.45):
+            is_full = len(marks) > most or (len(shared) + 1 == MOST_ASSEMBLIES and len(marks) < least)
+            if is_twin or is_full or dice.random() < 0.3:
                 alone.append(assembly)
                 continue
             shared.append(assembly)
-            if len(shared) > 1 and len(marks) >= 6:
+            if len(shared) > 1 and len(marks) >= least:
                 yield _of_assemblies(f"S{next(numbers)}", sorted(shared, key=lambda each: each.mark), True)
-                shared = []
+                shared, (least, most) = [], dice.choice((SHARED, CROWDED, CROWDED))
         for assembly in (*alone, *shared):
             yield _of_assemblies(assembly.mark, [assembly], dice.random() < 0.6)
 
@@ -92,7 +93,7 @@ class Package:
             document = Document(f"sets/{mark}", "set", parts=(mark,))
             if mark in mains:
                 document = Document(document.name, "set", (mark,), assemblies=(mains[mark],))
-            if dice.random() < 0.4 and self.drawing_set(document):
+            if dice.random() < 0.5 and self.drawing_set(document):
                 yield document
 
     def _set_sheets(self, document: Document) -> list[Sheet]:
@@ -107,7 +108,7 @@ class Package:
                 sheets.append(assembly_sheet(order, [issue], notes=found.notes))
             else:
                 sheets.append(part_sheet(order, [issue.main], notes=found.notes))
-            if len(sheets) > 1:
+            if len(sheets) > 1 and number > len(self.order.revisions):  # clouds begin after the first issue
                 cloud_changes(sheets[-1], sheets[-2], order.style)
         others = [mark for mark in self._fittings if mark not in document.marks]
         own = [piece.mark for piece in found.issues[0].pieces[1:]]

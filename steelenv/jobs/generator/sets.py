@@ -7,6 +7,7 @@ import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
+from steelenv.drawings.sheets import Notes
 from steelenv.jobs.frame import Frame
 from steelenv.jobs.generator.alterations import gaps, opposite, redrilled, stretched
 from steelenv.jobs.likeness import has_clear_hand
@@ -22,7 +23,7 @@ Alteration = Callable[[Assembly], Assembly]
 class DrawingSet:
     issues: tuple[Assembly, ...]
     """As drawn, the oldest first. A loose piece is an assembly with no mark or role."""
-    notes: tuple[str, ...]
+    notes: Notes
 
 
 def drawing_set(frame: Frame, wanted: Assembly) -> DrawingSet | None:
@@ -59,7 +60,7 @@ def drawing_set(frame: Frame, wanted: Assembly) -> DrawingSet | None:
     issues = [replace(drawn, mark=ships[0], main=main, quantity=counts[0])]
     for _ in range(dice.choice((1, 1, 2))):
         issues.insert(0, _earlier(issues[0], dice))
-    return DrawingSet(tuple(issues), notes)
+    return DrawingSet(tuple(issues), Notes(notes, {ships[n] or marks[n]: counts[n] for n in (1, 2, 3)}))
 
 
 def _exceptions(assembly: Assembly, dice: random.Random) -> Iterator[tuple[str, Alteration, str]]:
@@ -97,15 +98,15 @@ def _exceptions(assembly: Assembly, dice: random.Random) -> Iterator[tuple[str, 
 
 
 def _earlier(assembly: Assembly, dice: random.Random) -> Assembly:
-    """With one gap a little longer. If the next is long too, that gives way, and only a group has moved."""
+    """With one gap a little longer. A long one further on gives way, so that only some holes have moved."""
     found = gaps(assembly)
     index = dice.randrange(len(found))
     (low, high), *rest = found[index:]
     extra = dice.randrange(4, 13 if high - low < 12 * INCH else 48, 2) * INCH / 16
-    assembly = stretched(assembly, (low + high) / 2, extra)
-    if roomy := [a for a, b in rest if b - a > 12 * INCH and b < assembly.main.ends[1] - 44 * INCH]:
-        assembly = stretched(assembly, roomy[0] + extra + 6 * INCH, -extra)
-    return assembly
+    longer = stretched(assembly, (low + high) / 2, extra)
+    roomy = [a for a, b in rest if b - a > 12 * INCH and b < assembly.main.ends[1] - 44 * INCH]
+    shifted = (stretched(longer, start + extra + 6 * INCH, -extra) for start in roomy)
+    return next((each for each in shifted if each.main.holes != assembly.main.holes), longer)
 
 
 def _unused(own: str, taken: list[str], place: int, dice: random.Random) -> list[str]:
