@@ -83,6 +83,16 @@ def test_the_values_come_from_the_pdf_and_not_from_the_index():
         check(sheet, beam())
 
 
+def test_a_hole_under_a_label():
+    sheet = sheet_of(beam())
+    (call_out,) = sheet.indexes["w1"].call_outs
+    sheet.figure.write(
+        letter("(TYP)", STYLES["harbor"]), call_out.view.on_sheet((50.8, 0, call_out.holes[0].q))
+    )
+    with pytest.raises(UnfairError, match="a label hides the hole"):
+        check(sheet, beam())
+
+
 def test_a_section_that_the_catalogue_lacks():
     piece = replace(beam(), section=replace(beam().section, name="W12X15.5"))
     with pytest.raises(UnfairError, match=r"W12X15\.5"):

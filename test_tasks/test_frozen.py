@@ -150,3 +150,10 @@ def test_processes_that_race_for_a_sheet_all_get_it_whole(tmp_path, monkeypatch)
     assert [file for file in tmp_path.rglob("*") if file.is_file()] == [path]
     assert path.read_bytes() == task.drawing.read_bytes()
     assert str(task.job.seed) not in path.name
+
+
+def test_the_docs_name_only_tasks_that_exist(pytestconfig):
+    pages = [pytestconfig.rootpath / "README.md", *pytestconfig.rootpath.glob("docs/*.md")]
+    named = {name for page in pages for name in re.findall(r"\bJ\d+-\w+-[LH]\d", page.read_text("utf-8"))}
+    assert named
+    assert named <= {task.id for task in load_tasks()}

@@ -147,7 +147,7 @@ class _Detailer:
         face.dimension(-1j)
         self._overall(face, 1j if self.style.overall_above else -1j)
         rights = {q: max(c.x for c in face.corners if abs(c.q - q) < 0.01) for q in face.slab.span}
-        ruler.chain("y", {q: face.at(x, q) for q, x in rights.items()}, face.low, 1)
+        ruler.chain("y", {q: face.at(x, q) for q, x in rights.items()}, face.low, 1, is_overall=True)
         face.annotate()
         return ruler.view
 
@@ -210,7 +210,12 @@ class _Detailer:
     def _overall(self, face: Dimensioner, side: complex) -> None:
         has_size = self.style.along == "grouped" and self.assembly.role
         face.ruler.chain(
-            "x", face.ends(side), face.start, side, prefix=f"{self.piece.section.name} x " * bool(has_size)
+            "x",
+            face.ends(side),
+            face.start,
+            side,
+            is_overall=True,
+            prefix=f"{self.piece.section.name} x " * bool(has_size),
         )
 
     def _orient(self, face: Dimensioner) -> None:

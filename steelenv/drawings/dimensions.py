@@ -1,7 +1,6 @@
 """Chained and running dimensions. `along` is 1 for a level one and 1j for an upright one."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from steelenv.drawings.figure import Figure, box_of
 from steelenv.drawings.lettering import Text
@@ -42,7 +41,7 @@ def chain(
                 height, raised[tier] = stem + away * text.height / 2, middle + half
         figure.write(text, complex(middle, height) * along, along)
     figure.line(complex(low, level) * along, complex(high, level) * along)
-    for a, b in pairwise(sorted(point.real for point in points)):
+    for a, b in ((points[start].real, points[end].real) for start, end, _ in labels):
         for tip, tail in ((a, b), (b, a)):
             _tick(figure, complex(tip, level) * along, (tail - tip) * along, style)
     figure.claims.append(box_of(complex(first + 1, level - 2) * along, complex(last - 1, level + 1) * along))

@@ -217,7 +217,7 @@ class Dimensioner:
                 )
             )
             stations = {datum: self.at(x, datum), **{c.q: self.at(c.x, c.q) for c in corners}}
-            self.ruler.chain(self.slab.across, stations, datum, side, beside=is_inner)
+            self.ruler.chain(self.slab.across, stations, datum, side, beside=[*stations.values()] * is_inner)
 
     def _zones(self) -> list[list[Hole]]:
         holes = self.element.holes
@@ -250,7 +250,9 @@ class Dimensioner:
                 stations.setdefault(self.datum, self.at(x, self.datum))
             if len(stations) == 1 or (self.piece.kind is Kind.PLATE and self.is_short):  # close the chain
                 stations |= {q: self.at(x, q) for q in (self.low, self.high)}
-            self.ruler.chain(self.slab.across, stations, self.datum, side, beside=is_beside)
+            self.ruler.chain(
+                self.slab.across, stations, self.datum, side, beside=self._centres(tuple(holes)) * is_beside
+            )
 
     def _call_outs(self) -> None:
         """One for each size, if each has lines of its own; otherwise one for each group."""

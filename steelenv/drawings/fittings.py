@@ -1,5 +1,6 @@
 """The fittings on an assembly's detail: where each is, its mark, and its weld in a section through it."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -138,7 +139,7 @@ class Fittings:
             fitting, points = self.fittings[n], self.bodies[n].points
             if (mark := fitting.piece.mark) in done:
                 done.remove(mark)
-                ruler.note([mark], [vector(points[abs(points[:, 1]).argmax()])])
+                ruler.note([mark], map(vector, points[abs(points[:, 1]) > abs(points[:, 1]).max() - 1]))
                 if fitting.weld:
                     self._weld(ruler, n)
 
@@ -151,7 +152,8 @@ class Fittings:
         heights = {
             round(float(point[2]), 1): vector(point) for point in sorted(facing, key=lambda p: side * p[1])
         }
-        if not heights and min(abs(high[2] - top), abs(low[2] - top), abs(high[2])) > 1:
+        is_flush = min(abs(high[2] - top + section.flange_thickness), abs(low[2] - top), abs(high[2])) < 1
+        if not heights and not is_flush and abs(high[2] - top) > 1:
             heights = {float(high[2]): (0, outer, high[2])}
         ruler.chain("z", {**heights, top: (0, side * section.width / 2, top)}, top, side, known=False)
         lines = {round(float(point[1]), 1): vector(point) for point in sorted(facing, key=lambda p: -p[2])}
@@ -176,7 +178,7 @@ class Fittings:
         web = section.slabs[0].middle
         y = web if is_end else np.clip(web, low[1], high[1])
         z = section.depth / 2 if is_end else np.clip(middle[2], 0, section.depth)
-        if self._is_long(n):
-            y = np.sign(middle[1]) * section.width / 2
+        if self._is_long(n) or (not is_end and high[1] > section.width / 2 and high[2] < 1):
+            y = math.copysign(section.width / 2, round(middle[1]))
         target = ruler.view.paper((0, y, z))
         ruler.view.choose(symbols.welds(sixteenths(fitting.weld), how, [target], ruler.level, ruler.style))

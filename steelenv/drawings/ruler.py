@@ -31,11 +31,12 @@ class Ruler:
         datum: float,
         side: complex,
         *,
-        beside: bool = False,
+        beside: Sequence[Vector] = (),
+        is_overall: bool = False,
         prefix: str = "",
         known: bool = True,
     ) -> None:
-        """On one side of the steel, or else beside its own anchors.
+        """On one side of the steel, or else `beside` some points on it. An overall one goes outside the rest.
 
         Values are rounded from the datum, so that their errors do not add up. A datum that is no station is
         a centre line between two. A dimension that is not `known` is a fitting's, and stays out of the index.
@@ -50,7 +51,8 @@ class Ruler:
         edges = [0] * (values[0] in self._edges(axis)) + [len(steps) - 1] * (values[-1] in self._edges(axis))
         for (step, _), run in groupby(steps, key=lambda entry: (entry[1], entry[0] in edges)):
             starts = [n for n, _ in run]
-            if self.style.multiples and len(starts) > 2 and step:
+            is_cramped = step * INCH / 16 * self.view.shortening.scale < 15
+            if (self.style.multiples or is_cramped) and len(starts) > 2 and step:
                 words = f"{len(starts)}@{self.style.length(step)}={self.style.length(len(starts) * step)}"
                 labels.append((starts[0], starts[-1] + 1, letter(words, self.style, stack=True)))
             else:
@@ -67,7 +69,7 @@ class Ruler:
             ways = [sum(anchors).imag < self.view.steel[1] + self.view.steel[3]]
         options = (
             dimensions.chain(anchors, labels, along, level, self.style, backwards)
-            for level in self._levels(anchors, along, side, beside)
+            for level in self._levels(along, side, beside, is_overall)
             for backwards in ways
         )
         chosen = self.view.choose(options, reluctance=6 if beside else 2)
@@ -83,7 +85,7 @@ class Ruler:
         anchors, along = [self.view.paper(stations[value]) for value in values], self._along(axis)
         chosen = self.view.choose(
             dimensions.running(anchors, labels, along, level, self.style)
-            for level in self._levels(anchors, along, side, False)
+            for level in self._levels(along, side)
         )
         for value, text in zip(values[1:], chosen.texts[1:], strict=True) if known else ():
             self.index.spans.append(Span(axis, (datum, value), text, self.view))
@@ -131,16 +133,17 @@ class Ruler:
     def _along(self, axis: str) -> complex:
         return 1 if self.view.camera[0, "xyz".index(axis)] else 1j
 
-    def _levels(self, anchors: list[complex], along: complex, side: complex, beside: bool) -> Iterable[float]:
+    def _levels(
+        self, along: complex, side: complex, beside: Sequence[Vector] = (), is_overall: bool = False
+    ) -> Iterable[float]:
         """Across the dimension's own direction, nearest first."""
-        left, bottom, right, top = self.view.steel
-        sign = 1 if (side / along).imag > 0 else -1
-        edges = [
-            (point / along).imag
-            for point in (anchors if beside else (complex(left, bottom), complex(right, top)))
+        boxes = [self.view.steel, *self.view.claims * is_overall]
+        points = [*map(self.view.paper, beside)] or [
+            complex(*box[n : n + 2]) for box in boxes for n in (0, 2)
         ]
+        sign, edges = 1 if (side / along).imag > 0 else -1, [(point / along).imag for point in points]
         for step in range(200):
-            for way in (sign, -sign)[: 1 + beside]:
+            for way in (sign, -sign)[: 1 + bool(beside)]:
                 # The lettering stands above its line, so a line below the steel needs more room.
                 first = 14 if way > 0 else 12 + 1.36 * self.style.size
                 yield (max(edges) if way > 0 else min(edges)) + way * (first + 7 * step)

@@ -62,7 +62,7 @@ def assembly_sheet(
         details.append(part_detail(piece, order.style, order.usual_hole, total, letters))
     rows = [row for assembly in assemblies for row in blocks.assembly_rows(assembly)]
     roles = sorted({assembly.role for assembly in assemblies})
-    title = " & ".join(f"{role}S" for role in roles) if len(assemblies) > 1 else roles[0]
+    title = ", ".join(f"{role}S" for role in roles) if len(assemblies) > 1 else roles[0]
     return _compose(order, details, rows, title, number or assemblies[0].mark, notes, least=1)
 
 

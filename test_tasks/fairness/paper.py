@@ -22,7 +22,7 @@ class Paper:
         with pdfium.PdfDocument(document) as pages:
             self.size = pages[page].get_size()
             self.letters, self.origins, self.boxes = _letters(pages[page].get_textpage())
-            self.ink = _ink(pages[page])
+            self.ink, self.masks = _ink(pages[page])
 
     def words(self, box, way):
         """A stacked fraction comes out as `3/8`, after a space."""
@@ -43,6 +43,14 @@ class Paper:
 
     def has_ink(self, point):
         return bool((abs(self.ink - point) < 0.15).any())
+
+    def is_masked(self, point):
+        """Whether the white behind some label covers it."""
+        return bool(
+            ((self.masks[:, :2] < (point.real, point.imag)) & (self.masks[:, 2:] > (point.real, point.imag)))
+            .all(1)
+            .any()
+        )
 
     def has_line(self, point, along, label):
         """Whether a stroke ends level with the point along the direction, and across it near the label."""
@@ -71,7 +79,7 @@ def _letters(text):
 
 
 def _ink(page):
-    points = []
+    points, masks = [], []
     x, y = ctypes.c_float(), ctypes.c_float()
     fill, stroke = ctypes.c_int(), ctypes.c_int()
     for index in range(raw.FPDFPage_CountObjects(page)):
@@ -80,4 +88,6 @@ def _ink(page):
             for segment in range(raw.FPDFPath_CountSegments(path)):
                 raw.FPDFPathSegment_GetPoint(raw.FPDFPath_GetPathSegment(path, segment), x, y)
                 points.append(complex(x.value, y.value))
-    return np.array(points)
+        elif fill.value:
+            masks.append(pdfium.PdfObject(path, page=page).get_bounds())
+    return np.array(points), np.array(masks)

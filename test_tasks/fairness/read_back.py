@@ -125,6 +125,8 @@ class Reader:
         diameter, length = millimetres(sizes[0]), millimetres(sizes[-1])
         lines = self._gauge_lines(group) if group.gauge else {}
         for x, q, at in group.places:
+            if self.paper.is_masked(at):
+                raise UnfairError(f"a label hides the hole at {at:.0f}")
             reach = length / 2 * group.frame.scale * group.frame.right
             is_along = group.gauge or (self.paper.has_ink(at + reach) and self.paper.has_ink(at - reach))
             if not is_along and not self.paper.has_ink(at + 1j * reach):
