@@ -1,7 +1,7 @@
 """The detail of one piece, or of an assembly: its aligned views, its sections and its caption."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -25,6 +25,8 @@ from steelenv.steel.section import Kind
 _SCALES = {18: '3"', 9: '1 1/2"', 6: '1"', 4.5: '3/4"'}
 """To the foot, by points to the inch."""
 _APART = 16
+_BOTTOM_CUT = 0.2
+"""How far up a beam the section that shows its bottom flange is taken."""
 
 
 @dataclass
@@ -93,6 +95,8 @@ class _Detailer:
     def _scale(self) -> float:
         across = float(np.ptp(self.body.points[:, 1:], axis=0).max()) / INCH
         length = self.piece.length / INCH
+        if self.is_flat and len({hole.q for hole in self.piece.holes}) > 5:  # a gusset's ordinates need room
+            return 18 if length < 24 else 9
         if self.piece.length <= SHORT:
             return next(
                 (s for s in (18, 9) if s * length <= 250 and s * across <= 170), 9 if length < 30 else 6
@@ -102,11 +106,12 @@ class _Detailer:
     def _shortening(self) -> Shortening:
         """It keeps as much steel round each feature as leaves the view a handy length."""
         scale = self.points_an_inch / INCH
-        if self.piece.length <= SHORT:
+        if self.piece.length <= SHORT or self.is_flat:
             return Shortening(scale)
         bodies = [self.body, *self.fittings.bodies]
         stations = [x for body in bodies for x in body.points[:, 0].round(2).tolist()]
         stations += [float(bore.rims[..., 0].mean()) for body in bodies for bore in body.bores]
+        stations += self.fittings.unbroken
         longest = 520 if self.level != 1 or not self.assembly.role else 720
         for margin in (150, 110, 80, 60, 45, 36, 26):
             shortening = Shortening.round(
@@ -117,22 +122,16 @@ class _Detailer:
         return shortening
 
     def _view(self, look: Look, half: int = 0) -> Ruler:
-        """`half` is 1 for only what is above the middle, and -1 for what is below."""
+        """`half` is 1 for only what is above the middle, and -1 for the bottom flange's section."""
         view = View(look, self.shortening, self.style, self.is_turned)
-        middle = self.piece.section.depth / 2
+        level = self.piece.section.depth * (0.5 if half > 0 else _BOTTOM_CUT)
         bodies = [self.body, *self.fittings.bodies]
-        prisms = [
-            p
-            for body in bodies
-            for p in body.prisms
-            if not half or (half * (p.caps[..., 2] - middle)).max() > 0
-        ]
-        bores = [
-            b
-            for body in bodies
-            for b in body.bores
-            if not half or half * (b.rims[..., 2].mean() - middle) > -1
-        ]
+        prisms = [p for body in bodies for p in body.prisms if (half * (p.caps[..., 2] - level)).max() >= 0]
+        if half < 0:
+            prisms = [
+                replace(p, sharp=tuple(n for n in p.sharp if p.caps[:, n, 2].min() < level)) for p in prisms
+            ]
+        bores = [bore for body in bodies for bore in body.bores if half * (bore.centre[2] - level) > -1]
         view.project(prisms, bores)
         self.index.views.append(view)
         return Ruler(view, self.index, self.level, self.origin)
@@ -198,14 +197,11 @@ class _Detailer:
         name, view = next(self.letters), front.view
         flag, height = (
             letter(name, self.style, self.style.size + 2),
-            view.paper(front.at(0, front.high / 5)).imag,
+            view.paper(front.at(0, front.high * _BOTTOM_CUT)).imag,
         )
         for x, right in ((view.steel[0], -1), (view.steel[2], 1)):
             view.choose(symbols.level_plane(flag, complex(x, height), right, self.level))
-        left, bottom, right_edge, _ = plan.box
-        plan.write(
-            letter(f"SECTION {name}-{name}", self.style), complex((left + right_edge) / 2, bottom - 10)
-        )
+        _underline(plan, f"SECTION {name}-{name}", self.style, self.style.size)
 
     def _overall(self, face: Dimensioner, side: complex) -> None:
         has_size = self.style.along == "grouped" and self.assembly.role
@@ -223,11 +219,13 @@ class _Detailer:
             view, (_, end) = face.view, self.shortening.kept[0]
             end = min(end, self.piece.length / 2)
             middle, top = (view.paper(face.at(end, q)) for q in (face.high / 2, face.high))
-            view.choose(
-                symbols.connecting_side(
-                    [middle - back - 1j * step for back in (8, 30, 52) for step in (0, 12, -12)]
-                )
-            )
+            holes = [
+                view.paper(bore.centre) for body in (self.body, *self.fittings.bodies) for bore in body.bores
+            ]
+            spots = (middle - back - 1j * step for back in (8, 30, 52) for step in (0, 12, -12))
+            # Among holes it would be unfair, and not only a distraction.
+            if clear := [spot for spot in spots if all(abs(spot - hole) > 22 for hole in holes)]:
+                view.choose(symbols.connecting_side(clear))
             view.choose(symbols.top_mark([top - step + 2.9j for step in (24, 12, 36)]))
 
     def _end_view(self) -> View:

@@ -57,10 +57,11 @@ def running(
     away = 1 if level > sum(point.imag for point in points) / len(points) else -1
     order = sorted(range(len(points)), key=lambda n: points[n].real)
     spots = dict(zip(order, _spread([points[n].real for n in order], 1.36 * style.size + 4), strict=True))
+    bend = max(10, 0.6 * max(abs(spots[n] - point.real) for n, point in enumerate(points)))
     way, side = (1j, -1) if along == 1 else (1, 1)
     for index, (point, text) in enumerate(zip(points, labels, strict=True)):
         spot = spots[index]
-        knee = level + away * (3 if abs(spot - point.real) < 0.1 else 10)
+        knee = level + away * (3 if abs(spot - point.real) < 0.1 else bend)
         stub = [
             complex(point.real, level + away * 2),
             complex(spot, knee),

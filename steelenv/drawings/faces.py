@@ -109,7 +109,8 @@ class Dimensioner:
             lines = {hole.q for hole in holes}
             if len({abs(q) for q in lines}) > 1 or len(holes) != len(lines) * len({hole.x for hole in holes}):
                 return None
-        if len({(holes[0].diameter, frozenset(hole.q for hole in holes)) for holes in found}) == 1:
+        sorts = {(holes[0].diameter, frozenset(hole.q for hole in holes)) for holes in found}
+        if len(sorts) == 1 and len(found) > 2:
             found = [self.element.holes]
         return None if any(hole.travel for hole in self.element.holes) else found
 
@@ -136,15 +137,12 @@ class Dimensioner:
         middles = (self.start + self.end) / 2, (self.low + self.high) / 2
         limits = (self.start, self.end), (self.low, self.high)
         for n, (axis, sides) in enumerate((("x", (-1j, 1j)), (self.slab.across, (-1, 1)))):
-            done = list(limits[n])
             for is_far, side in enumerate(sides):
                 nearest_last = sorted(points, key=lambda p: p[1 - n], reverse=not is_far)
                 origin = [p for p in nearest_last if abs(p[n] - limits[n][0]) < 0.01][-1]
-                own = {p[n]: self.at(*p) for p in nearest_last if (p[1 - n] > middles[1 - n]) == is_far}
-                own = {
-                    value: point for value, point in own.items() if min(abs(value - d) for d in done) > 0.01
-                }
-                done += own
+                # Each half has its own, and a line that two points share runs through both.
+                half = (p for p in reversed(nearest_last) if (p[1 - n] > middles[1 - n]) == is_far)
+                own = {p[n]: self.at(*p) for p in half if not _among(p[n], limits[n])}
                 self.ruler.running(axis, {limits[n][0]: self.at(*origin), **own}, limits[n][0], side)
 
     def _cuts_along(self, known: set[float]) -> dict[complex, Stations]:
@@ -203,7 +201,7 @@ class Dimensioner:
         done = set()
         for (side, is_inner, datum), corners in found.items():
             values = tuple(sorted({corner.q for corner in corners}))
-            if values in done and (is_inner or self.is_short):
+            if values in done and is_inner:
                 continue
             done.add(values)
             corners.sort(key=lambda corner: corner.x * side.real)

@@ -12,7 +12,7 @@ from steelenv.drawings.bodies import Body, body_of, cross_section
 from steelenv.drawings.figure import Pen
 from steelenv.drawings.lettering import letter
 from steelenv.drawings.ruler import Ruler, Stations
-from steelenv.steel.assembly import Assembly, Vector, vector
+from steelenv.steel.assembly import Assembly, Floats, Vector, vector
 from steelenv.steel.inches import INCH, sixteenths
 from steelenv.steel.section import Kind
 
@@ -74,6 +74,12 @@ class Fittings:
             (round(float(low[0]), 4) for low in self.lows if low[0] < self.main.ends[0] - 1), default=None
         )
 
+    @property
+    def unbroken(self) -> list[float]:
+        """Stations all along each short fitting, so that no break goes through one."""
+        short = (n for n in range(len(self.fittings)) if not self._is_long(n))
+        return [x for n in short for x in np.arange(self.lows[n][0], self.highs[n][0], 4 * INCH).tolist()]
+
     def locate(self, ruler: Ruler, ends: Stations) -> None:
         """Each by its left face, or by how far it stands out past an end."""
         start, end = sorted(ends)
@@ -116,13 +122,16 @@ class Fittings:
                 is_near = any(self.highs[n][1] < web + 0.01 for n in twins)
                 is_far = any(self.lows[n][1] > web - 0.01 for n in twins)
                 side = f" {ruler.style.sides[is_near + 2 * is_far - 1]}" * (is_near or is_far)
-                low, high = self.lows[twins[0]], self.highs[twins[0]]
-                x = low[0] + INCH if self._is_long(twins[0]) else (low[0] + high[0]) / 2
-                nearest = self.bodies[twins[0]].points
-                target = (
-                    (x, 0, high[2]) if self._is_long(twins[0]) else vector(nearest.mean(axis=0) * (1, 0, 1))
-                )
-                ruler.note([mark + side], [target], pen=Pen.HIDDEN if is_far and not is_near else Pen.THIN)
+                points = self.bodies[twins[0]].points
+                # Just inside its outer corners, where no hole is. A long one is marked near its left end.
+                inset = points + np.clip(points.mean(axis=0) - points, -8, 8)
+                targets = self._outermost(inset[inset[:, 0] < self.lows[twins[0]][0] + _LONG] * (1, 0, 1))
+                ruler.note([mark + side], targets, pen=Pen.HIDDEN if is_far and not is_near else Pen.THIN)
+
+    def _outermost(self, points: Floats) -> list[Vector]:
+        """From the main piece's axis, so that a leader to one need not cross the steel."""
+        reach = np.hypot(points[:, 1], points[:, 2] - self.main.section.depth / 2)
+        return [vector(point) for point in points[reach > reach.max() - 20]]
 
     def draw_section(self, ruler: Ruler, cut: Cut, main: Body) -> None:
         view, x = ruler.view, cut.stations[0]
@@ -139,7 +148,7 @@ class Fittings:
             fitting, points = self.fittings[n], self.bodies[n].points
             if (mark := fitting.piece.mark) in done:
                 done.remove(mark)
-                ruler.note([mark], map(vector, points[abs(points[:, 1]) > abs(points[:, 1]).max() - 1]))
+                ruler.note([mark], self._outermost(points))
                 if fitting.weld:
                     self._weld(ruler, n)
 

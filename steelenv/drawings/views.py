@@ -85,11 +85,12 @@ class View(Crowd):
         seen = [(prism.caps @ self.camera.T, prism.sharp) for prism in prisms]
         seen.sort(key=lambda each: (-round(each[0][..., 2].max(), 1), not _is_face_on(each[0])))
         cover = inside = shapely.Polygon()
-        solid, dashed = [], []
+        solid, dashed, screens = [], [], []
         for caps, sharp in seen:
             silhouette, lines, hidden = _outline(caps, sharp)
             solid.append(lines.difference(inside))
             dashed += [lines.intersection(inside), hidden]
+            screens.append((silhouette, caps[..., 2].min()))
             cover = cover.union(silhouette)
             inside = cover.buffer(-0.1, join_style="mitre")
         shown = shapely.MultiLineString([line.coords for each in solid for line in _lines(each)])
@@ -103,12 +104,19 @@ class View(Crowd):
             self._draw(shapely.MultiLineString(long), Pen.HIDDEN)
         self.steel = self.box
         self._breaks(cover)
-        drawn = set()
-        for bore in bores:
-            rims = bore.rims @ self.camera.T
-            if (key := tuple(np.rint([*rims.min(axis=(0, 1))[:2], *rims.max(axis=(0, 1))[:2]]))) not in drawn:
-                drawn.add(key)
-                self._hole(rims, bore)
+        self._holes(bores, screens)
+
+    def _holes(self, bores: Sequence[Bore], screens: list[tuple[Any, float]]) -> None:
+        """Nearest first. A screen is a prism's silhouette and the depth of its back."""
+        drawn, open_to_view = set(), set()
+        for bore in sorted(bores, key=lambda bore: -round(bore.centre @ self.camera[2], 1)):
+            rims, (x, y, depth) = bore.rims @ self.camera.T, self.camera @ bore.centre
+            if (key := tuple(np.rint([*rims.min(axis=(0, 1))[:2], *rims.max(axis=(0, 1))[:2]]))) in drawn:
+                continue
+            drawn.add(key)
+            if not any(back > depth and shapely.contains_xy(screen, x, y) for screen, back in screens):
+                open_to_view.add(complex(x, y))
+            self._hole(rims, bore, all(abs(complex(x, y) - other) > 2 for other in open_to_view))
 
     def _draw(self, lines: Any, pen: Pen) -> None:
         scale = self.shortening.scale
@@ -122,10 +130,12 @@ class View(Crowd):
         scale = self.shortening.scale
         for _, end in self.shortening.kept[:-1] if self.style.zigzag_breaks else ():
             _, low, _, high = cover.intersection(shapely.LineString([(end, -1e6), (end, 1e6)])).bounds
+            x = self.shortening.paper(end)
             for side in (0, self.shortening.gap):
-                zigzag(self, self.shortening.paper(end) + side, low * scale, high * scale)
+                zigzag(self, x + side, low * scale, high * scale)
+            self.claims.append((x - 3, low * scale, x + self.shortening.gap + 3, high * scale))
 
-    def _hole(self, rims: Floats, bore: Bore) -> None:
+    def _hole(self, rims: Floats, bore: Bore, is_hidden: bool) -> None:
         scale, shift = (
             self.shortening.scale,
             self.shortening.paper(x := rims[0, 0, 0]) - x * self.shortening.scale,
@@ -135,7 +145,12 @@ class View(Crowd):
         is_filled = self.style.fills_holes and bore.hole.diameter < 1.4 * INCH
         if np.ptp(rims[:, 0, 2]) > 1e-3:
             rim = points.mean(axis=0)
-            self.line(*map(complex, rim), complex(rim[0]), pen=Pen.OUTLINE, is_filled=is_filled)
+            self.line(
+                *map(complex, rim),
+                complex(rim[0]),
+                pen=Pen.HIDDEN if is_hidden else Pen.OUTLINE,
+                is_filled=is_filled and not is_hidden,
+            )
             for arm in (np.ptp(rim.real) / 2 + 2.5, 1j * (np.ptp(rim.imag) / 2 + 2.5)):
                 self.line(centre - arm, centre + arm)
             if bore.grip:

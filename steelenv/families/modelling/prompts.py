@@ -29,7 +29,7 @@ _UNITS = (
 )
 _HAND = "Hand matters: put each cut and hole on the face, side and end where the views show it."
 _ALONE = "without anything that is welded or bolted to it"
-_PARALLEL = "Flanges and legs have parallel faces, and rolled fillets and radii may be left out."
+_PARALLEL = "Flanges and legs have parallel faces, and the rolling radii of a section may be left out."
 _ASKS = {
     "L3": "Its shop drawing is a PDF, which `read_pdf_page` shows. "
     f"Model only the piece with the mark below, {_ALONE}.",
