@@ -7,15 +7,17 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
-from steelenv import load_tasks, read_nc1
+from steelenv import load_tasks, read_nc1, write_nc1
 from steelenv.command import main
 from steelenv.families.modelling import folders
 from steelenv.jobs.generator.package import Package
 from steelenv.jobs.likeness import geometry
 from steelenv.jobs.manifest import MANIFEST
+from steelenv.steel.piece import Piece
 
 FLAGS = ["generate", "--seed", "31415926", "--bays", "3"]
 
@@ -78,6 +80,7 @@ def test_a_folder_of_jobs_is_one_project(original, fresh):
     shutil.copy(next(fresh.glob("nc1/*")), fresh.parent)
     tasks = load_tasks(project=fresh.parent)
     assert len({task.id for task in tasks}) == 2 * len(load_tasks(project=original)) + 1
+    assert tasks[-1].tier == "L1", "a loose NC1 file never takes a generated job's sheet"
 
 
 @pytest.mark.parametrize(
@@ -92,30 +95,45 @@ def test_a_folder_of_jobs_is_one_project(original, fresh):
         (lambda text: "[]", "manifest"),
     ],
 )
-def test_a_damaged_manifest_is_named_and_leaves_a_plain_job(fresh, damage, cause):
+def test_a_damaged_manifest_is_named_and_never_makes_test_tasks(fresh, damage, cause):
     (fresh / MANIFEST).write_text(damage((fresh / MANIFEST).read_text()))
     with pytest.warns(UserWarning, match=cause):
-        assert len(load_tasks(project=fresh)) == len(list(fresh.glob("nc1/*")))
+        assert load_tasks(project=fresh) == []
 
 
-def test_a_missing_file_is_named_and_costs_only_its_own_tasks(original, fresh):
-    task = load_tasks(tier="L5", project=fresh)[0]
-    task.drawing.unlink()
-    with pytest.warns(UserWarning, match=f"it lists {task.brief.document}.pdf, which the job lacks"):
-        left = load_tasks(project=fresh)
-    assert task.id not in {each.id for each in left}
-    assert len(left) >= len(load_tasks(project=original)) - 3
+@pytest.mark.parametrize(
+    ("damage", "cause"), [(Path.unlink, "the job lacks"), (lambda path: path.write_text("x"), "as a PDF")]
+)
+def test_a_lost_sheet_is_named_and_costs_its_own_tasks_and_changes_no_other(command, fresh, damage, cause):
+    before, task = load_tasks(project=fresh), load_tasks(tier="L5", project=fresh)[0]
+    damage(task.drawing)
+    with pytest.warns(UserWarning, match=cause):
+        assert load_tasks(project=fresh) == [t for t in before if t.brief.document != task.brief.document]
+    assert cause in command("show", task.id, "--project", fresh, "--out", "shown")[2]
+
+
+def test_an_edited_piece_is_left_out_and_a_resaved_one_is_not(fresh):
+    before, (piece, other, *_) = load_tasks(project=fresh), load_tasks(tier="H4", project=fresh)[0].pieces
+    write_nc1(Piece.stock(piece.mark, piece.section, 99), fresh / "nc1" / f"{piece.mark}.nc1")
+    resaved = fresh / "nc1" / f"{other.mark}.nc1"
+    resaved.write_bytes(b"\xef\xbb\xbf" + b"\r\n".join(resaved.read_bytes().splitlines()))
+    with pytest.warns(UserWarning, match=f"{piece.mark}.nc1: .* has been edited"):
+        assert load_tasks(project=fresh) == [task for task in before if piece.mark not in task.brief.labels]
 
 
 def test_a_manifest_of_format_1_opens(tmp_path):
-    (tmp_path / "nc1").mkdir()
+    for folder in ("nc1", "parts"):
+        (tmp_path / folder).mkdir()
     shutil.copy(folders.FIXTURES / "p10.nc1", tmp_path / "nc1")
-    shutil.copy(load_tasks(tier="L3")[0].drawing, tmp_path / "p10.pdf")
+    shutil.copy(load_tasks(tier="L3")[0].drawing, tmp_path / "parts" / "p10.pdf")
     pose = {"origin": [0, 0, 0], "x": [1, 0, 0], "z": [0, 0, 1]}
     stored = {
         "format": 1,
         "name": "J10001",
-        "documents": [{"name": "p10", "kind": "part", "members": [], "parts": ["p10"], "assemblies": []}],
+        "pieces": {"p10": "6182bbeeda19"},
+        "documents": [
+            {"name": "parts/p10", "kind": "part", "members": [], "parts": ["p10"], "assemblies": []}
+        ],
         "grid": [[0], [0], [3000]],
         "placed": [{"mark": "p10", "pose": pose, "main": 0, "assembly": "B1"}],
         "joints": [{"members": [0], "bolts": [[0, 0, 0]], "axis": None, "diameter": 0, "weld": 6.35}],
@@ -128,7 +146,7 @@ def test_a_folder_that_holds_something_is_refused(command, fresh):
     before = contents(fresh)
     assert command(*FLAGS, "--out", fresh)[::2] == (
         2,
-        f"steelenv: {fresh}: it is not an empty folder; name another\n",
+        f"steelenv: {fresh}: it is not an empty folder, for it holds assemblies; name another\n",
     )
     assert contents(fresh) == before
     assert command(*FLAGS, "--bays", "0", "--out", "none")[0] == 2

@@ -2,10 +2,13 @@
 
 import json
 
+import numpy as np
 import pytest
+from PIL import Image
 
 from steelenv import Episode, load_tasks
 from steelenv.families.modelling.scripts import answer
+from steelenv.render.views import contact_sheet
 from steelenv.verifier.verdict import CHECKS, TIERS
 
 TASK = min(load_tasks(tier="L5"), key=lambda task: (len(task.brief.labels), task.id))
@@ -43,7 +46,14 @@ def test_each_solid_is_reported_and_drawn():
 def test_missing_and_extra_solids_cost_their_share(then, reward):
     verdict = play(then)[1]
     assert (verdict.reward, verdict.solved) == (pytest.approx(reward), reward == 1)
+    assert (verdict.gate, verdict.failed) == (None if reward else "builds", set())
     assert list(verdict.verdicts) == [piece.mark for piece in TASK.pieces]
+
+
+def test_a_solid_keeps_its_shape_in_the_grid():
+    wide = Image.new("RGB", (400, 100), "red")
+    rows, columns = (np.asarray(contact_sheet([wide] * 4))[:440, :630] == (255, 0, 0)).all(axis=2).nonzero()
+    assert np.ptp(columns) / np.ptp(rows) == pytest.approx(4, abs=0.2)
 
 
 def test_a_list_of_guesses_is_a_failed_build_and_never_an_error():
@@ -65,4 +75,4 @@ def test_the_oracle_and_grade_commands(command, tmp_path):
     (tmp_path / "two.py").write_text(f"{source}\ndel result[0]")
     assert command("grade", TASK.id, "all.py")[0] == 0
     status, out, _ = command("grade", TASK.id, "two.py", "--json")
-    assert (status, json.loads(out)["gate"], json.loads(out)["submitted"]) == (1, "builds", 2)
+    assert (status, json.loads(out)["gate"], json.loads(out)["submitted"]) == (1, None, 2)

@@ -5,6 +5,7 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import cache
+from itertools import combinations
 from multiprocessing import get_context
 
 import pytest
@@ -13,7 +14,7 @@ from steelenv import HarnessError, InputError, load_tasks
 from steelenv.families.modelling.frozen import frozen_list
 from steelenv.families.registry import select
 from steelenv.jobs import seeded
-from steelenv.jobs.likeness import geometry
+from steelenv.jobs.likeness import are_twins, geometry
 from steelenv.steel.section import Kind
 from steelenv.verifier.verdict import TIERS
 from test_tasks.features import FEATURES, bites, hardships, is_cut
@@ -96,8 +97,12 @@ def test_lists_are_long_enough():
         assert min(len(set(map(shape_of, t.pieces))) for t in load_tasks() if t.tier == tier) >= least
 
 
+def test_no_list_has_two_pieces_that_read_alike():
+    assert not any(are_twins(*two) for task in load_tasks() for two in combinations(task.pieces, 2))
+
+
 def test_the_budget_is_enough_to_read_the_whole_of_any_list():
-    """Twelve regions of a 36 by 24 sheet are each smaller than a letter page. The sample checks the size."""
+    """The page, twelve regions of it, each section, and two builds."""
     for task in (task for task in load_tasks() if task.wants_list):
         lookups = len({piece.section for piece in task.pieces if piece.kind is not Kind.PLATE})
         assert 1 + 12 + lookups + 2 <= 32, task.id
@@ -140,6 +145,14 @@ def test_a_job_or_a_sheet_that_comes_out_otherwise_is_an_error(tmp_path, monkeyp
         with pytest.raises(HarnessError, match=f"rebuilds its {name} otherwise"):
             replace(task.job, hashes={name: "0"}).drawing(task.brief.document)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_cached_sheet_that_is_cut_short_is_drawn_again(tmp_path, monkeypatch):
+    monkeypatch.setattr(seeded, "_cache", lambda: tmp_path)
+    task = load_tasks(tier="L3")[0]
+    whole = task.drawing.read_bytes()
+    task.drawing.write_bytes(whole[:1000])
+    assert task.drawing.read_bytes() == whole
 
 
 def test_processes_that_race_for_a_sheet_all_get_it_whole(tmp_path, monkeypatch):

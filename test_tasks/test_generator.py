@@ -13,7 +13,7 @@ import shapely
 from steelenv import verify
 from steelenv.jobs.generator.alterations import gaps, opposite, redrilled, stretched
 from steelenv.jobs.generator.generate import generate
-from steelenv.jobs.likeness import geometry, has_clear_hand, landmarks, signatures
+from steelenv.jobs.likeness import are_twins, geometry, has_clear_hand, landmarks, signatures
 from steelenv.nc1.writer import format_nc1
 from steelenv.steel.assembly import Assembly
 from steelenv.steel.section import Kind
@@ -166,3 +166,16 @@ def test_geometry_ignores_mark_pose_and_length_but_not_hand_or_holes():
     same = [geometry(opposite(Assembly("", "", p)).main) == geometry(p) for p in clips]
     assert same == [not has_clear_hand(p) for p in clips]
     assert set(same) == {True, False}
+
+
+def test_a_seed_and_its_negative_give_two_buildings():
+    assert generate(5, 1).grid != generate(-5, 1).grid
+
+
+def test_twins_differ_by_less_than_a_drawing_shows():
+    beam = next(a for a in job(1).assemblies if a.role == "BEAM")
+    station = sum(max(gaps(beam), key=lambda gap: gap[1] - gap[0])) / 2
+    assert [are_twins(beam.main, stretched(beam, station, extra).main) for extra in (0.5, 3.2)] == [
+        True,
+        False,
+    ]

@@ -17,9 +17,15 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
         help="detail a fresh job",
         description="Detail a small building, and write its NC1 files, drawings and bill. "
         "The same arguments give the same bytes.",
-        epilog="example: steelenv generate --seed 7 --out train/a",
+        epilog="example: steelenv generate --seed 80412953067 --out train/a",
     )
-    parser.add_argument("--seed", metavar="N", type=int, required=True, help="any whole number")
+    parser.add_argument(
+        "--seed",
+        metavar="N",
+        type=int,
+        required=True,
+        help="any whole number; an agent that can run steelenv could guess a small one",
+    )
     parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="a new or empty folder")
     parser.add_argument(
         "--bays",

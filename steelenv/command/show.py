@@ -34,7 +34,7 @@ def run(options: Namespace) -> int:
             raise InputError(printable(f"{path}: this file is not this task's; name another folder"))
     options.out.mkdir(parents=True, exist_ok=True)
     for path, content in files.items():
-        if content:
+        if content is not None:
             path.write_bytes(content)
             print(printable(str(path)))
     return 0

@@ -62,11 +62,10 @@ def piece_row(piece: Piece, count: int) -> Row:
     return {
         "QTY": str(count),
         "MARK": piece.mark,
-        "DESCRIPTION": piece.section.name,
+        "DESCRIPTION": "BENT " * bool(piece.bends) + piece.section.name,
         "LENGTH": feet_and_inches(length) if length >= 192 else f"0'-{inches(length)}",
         "GRADE": piece.grade,
         "WEIGHT": str(max(round(count * pounds(piece)), 1)),
-        "REMARKS": "BENT" * bool(piece.bends),
     }
 
 

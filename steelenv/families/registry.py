@@ -55,13 +55,15 @@ def select(
 
 
 def find_task(task_id: str, project: Folder | None = None) -> Task:
-    tasks = {task.id: task for task in (own_tasks() if project is None else tasks_of(read_project(project)))}
-    if project is None and task_id not in tasks:
+    found = None if project is None else read_project(project)
+    tasks = {task.id: task for task in (tasks_of(found) if found else own_tasks())}
+    if not found and task_id not in tasks:
         tasks |= {task.id: task for task in fixture_tasks()}
     if task_id not in tasks:
         near = difflib.get_close_matches(task_id, tasks)
-        hint = f"near ids: {', '.join(near)}" if near else "`steelenv tasks` lists them"
-        raise InputError(printable(f"{task_id}: there is no such file or task; {hint}"))
+        hints = [f"near ids: {', '.join(near)}" if near else "`steelenv tasks` lists them"]
+        hints += [f"left out {error}" for error in found.refused.values()][:3] if found else []
+        raise InputError(printable(f"{task_id}: there is no such file or task; {'; '.join(hints)}"))
     return tasks[task_id]
 
 

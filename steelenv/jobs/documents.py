@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+FOLDERS = ("parts", "gathers", "assemblies", "sets")
+
 
 @dataclass(frozen=True)
 class Document:

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from steelenv.errors import InputError, printable
-from steelenv.jobs.documents import Document
-from steelenv.jobs.manifest import MANIFEST, Manifest, read_manifest
+from steelenv.jobs.documents import FOLDERS, Document
+from steelenv.jobs.manifest import MANIFEST, Manifest, piece_hash, read_manifest
 from steelenv.jobs.sheets import checked, sheets_by_stem
 from steelenv.nc1.reader import read_nc1
 from steelenv.steel.piece import Piece
@@ -60,12 +60,14 @@ def read_project(folder: str | os.PathLike[str]) -> Project:
     pieces = _read_each(nc1_files(root), read_nc1, refused)
     pdfs = _files(root, (".pdf",))
     jobs: list[Job] = []
-    manifests = [path for path in _files(root, (".json",)) if path.name == MANIFEST]
-    for path, manifest in _read_each(manifests, read_manifest, refused).items():
+    for path in (path for path in _files(root, (".json",)) if path.name == MANIFEST):
         own = {file: pieces.pop(file) for file in list(pieces) if file.parent == path.parent / "nc1"}
-        job = _generated(path, manifest, own, set(pdfs), refused)
-        is_taken = job.name in (other.name for other in jobs)
-        jobs.append(replace(job, name=f"{job.name}_{_tag(path.relative_to(root))}") if is_taken else job)
+        its = {pdf for pdf in pdfs if pdf.parent.parent == path.parent and pdf.parent.name in FOLDERS}
+        pdfs = [pdf for pdf in pdfs if pdf not in its]
+        for manifest in _read_each([path], read_manifest, refused).values():
+            job = _generated(path, manifest, own, its, refused)
+            is_taken = job.name in (other.name for other in jobs)
+            jobs.append(replace(job, name=f"{job.name}_{_tag(path.relative_to(root))}") if is_taken else job)
     name = _safe(root.resolve().name) or "job"
     if pieces:
         labels = _labels({path.relative_to(root): piece for path, piece in pieces.items()})
@@ -99,24 +101,29 @@ def _read_each(
 def _generated(
     path: Path, manifest: Manifest, files: dict[Path, Piece], pdfs: set[Path], refused: dict[Path, InputError]
 ) -> Job:
-    """A document is left out if its PDF, or a piece that it shows, is damaged or missing."""
-    labels = _labels({file.relative_to(path.parent): piece for file, piece in files.items()})
-    pieces = {label: files[path.parent / file] for file, label in labels.items()}
-    paths = {document: path.parent / f"{document.name}.pdf" for document in manifest.documents}
-    lost = [f"{document.name}.pdf" for document, pdf in paths.items() if pdf not in pdfs]
-    lost += [
-        f"nc1/{mark}.nc1" for mark in sorted({m for document in paths for m in document.marks} - set(pieces))
-    ]
-    if lost := [name for name in lost if path.parent / name not in refused]:
+    """It lacks each piece or drawing that is missing, damaged or not as it was made."""
+    pieces = {
+        file.stem: piece
+        for file, piece in files.items()
+        if manifest.pieces.get(file.stem) == piece_hash(piece)
+    }
+    for file in (file for file in files if file.stem not in pieces):
+        refused[file] = InputError(
+            printable(f"{file}: this is not a piece that {MANIFEST} lists, or it has been edited")
+        )
+    paths = {document.name: path.parent / f"{document.name}.pdf" for document in manifest.documents}
+    listed = [*paths.values(), *(path.parent / f"nc1/{mark}.nc1" for mark in manifest.pieces)]
+    if lost := [file for file in listed if not (file in pdfs or file in files or file in refused)]:
         more = f", and {len(lost) - 1} more" * (len(lost) > 1)
-        refused[path] = InputError(printable(f"{path}: it lists {lost[0]}{more}, which the job lacks"))
+        refused[path] = InputError(printable(f"{path}: the job lacks {lost[0]}{more}"))
     opened = _read_each((pdf for pdf in paths.values() if pdf in pdfs), checked, refused)
-    whole = [
-        d
-        for d, pdf in paths.items()
-        if pdf in opened and set(d.marks) <= set(pieces) and _safe(d.number) == d.number
-    ]
-    return Job(_safe(manifest.name) or "job", pieces, {d.name: opened[paths[d]] for d in whole}, tuple(whole))
+    drawings = {name: opened[pdf] for name, pdf in paths.items() if pdf in opened}
+    documents = tuple(
+        document for document in manifest.documents if _safe(document.number) == document.number
+    )
+    return Job(
+        _safe(manifest.name) or "job", {m: p for m, p in pieces.items() if _safe(m) == m}, drawings, documents
+    )
 
 
 def _labels(pieces: dict[Path, Piece]) -> dict[Path, str]:

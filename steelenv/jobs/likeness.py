@@ -59,12 +59,23 @@ def geometry(piece: Piece) -> str:
 def has_clear_hand(piece: Piece) -> bool:
     """Whether, however it is turned, its mirror image misses it by several times what a drawing allows."""
     points = landmarks(piece)
+    return _miss(points, points * (-1, 1, 1, 1)) > _CLEAR_HAND
+
+
+def are_twins(one: Piece, other: Piece) -> bool:
+    """Whether they differ by so little that their drawings may read the same."""
+    if one.section != other.section or abs(one.length - other.length) > INCH / 16:
+        return False
+    ours, theirs = landmarks(one), landmarks(other)
+    return ours.shape == theirs.shape and _miss(ours, theirs) < INCH / 16 - 0.01
+
+
+def _miss(points: Floats, others: Floats) -> float:
+    """How far the furthest of the points is from the others, in the turn that suits them best."""
     _, own = next(_turned(points))
-    misses = (
-        abs(own[:, None] - turned).max(axis=2).min(axis=1).max()
-        for _, turned in _turned(points * (-1, 1, 1, 1))
+    return float(
+        min(abs(own[:, None] - turned).max(axis=2).min(axis=1).max() for _, turned in _turned(others))
     )
-    return bool(min(misses) > _CLEAR_HAND)
 
 
 def _turned(points: Floats) -> Iterator[tuple[Floats, Floats]]:

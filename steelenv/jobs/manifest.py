@@ -1,5 +1,6 @@
 """A generated job's own file. It says what each PDF holds, and how the frame goes together."""
 
+import hashlib
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -8,6 +9,7 @@ from steelenv.errors import InputError, printable
 from steelenv.jobs.documents import Document
 from steelenv.jobs.frame import Frame, Joint
 from steelenv.steel.assembly import Pose
+from steelenv.steel.piece import Piece
 
 MANIFEST = "steelenv-job.json"
 FORMAT = 1
@@ -27,15 +29,30 @@ class Position:
 class Manifest:
     format: int
     name: str
+    pieces: dict[str, str]
+    """By mark, a hash that shows whether its NC1 file still holds what the sheets show."""
     documents: tuple[Document, ...]
     grid: tuple[tuple[float, ...], ...]
     placed: tuple[Position, ...]
     joints: tuple[Joint, ...]
 
 
+def piece_hash(piece: Piece) -> str:
+    """Of its sizes and not of its file, so that saving the file again changes nothing."""
+    section = piece.section
+    sizes = [section.depth, section.width, section.web_thickness, section.flange_thickness]
+    for element in piece.elements:
+        sizes += [
+            size for contour in element.contours for v in contour.vertices for size in (v.x, v.q, v.radius)
+        ]
+        sizes += [size for h in element.holes for size in (h.x, h.q, h.diameter, h.travel, h.angle)]
+    return hashlib.sha256(str([round(size * 10) for size in sizes]).encode()).hexdigest()[:12]
+
+
 def format_manifest(frame: Frame, documents: tuple[Document, ...]) -> str:
     placed = tuple(Position(p.piece.mark, p.pose, p.main, p.assembly) for p in frame.placed)
-    manifest = Manifest(FORMAT, frame.name, documents, frame.grid, placed, frame.joints)
+    pieces = {piece.mark: piece_hash(piece) for piece in frame.pieces}
+    manifest = Manifest(FORMAT, frame.name, pieces, documents, frame.grid, placed, frame.joints)
     fields = json.loads(json.dumps(asdict(manifest)), parse_float=lambda text: round(float(text), 7) + 0.0)
     return json_by_rows(fields)
 

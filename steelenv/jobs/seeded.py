@@ -49,7 +49,7 @@ class SeededJob:
         """Processes that race for it write the same bytes, and each puts them in place whole."""
         path = _cache() / f"{digest([repr(self), str(self.seed), name, str(is_scanned)])}.pdf"
         with _LOCK:
-            if not path.is_file():
+            if not _is_whole(path):
                 sheets = self.package.sheets(name)
                 self._require(self.package, name, wording_of(sheets))
                 path.parent.mkdir(parents=True, exist_ok=True)
@@ -57,6 +57,7 @@ class SeededJob:
                     draft.write(self.package.pdf(sheets, is_scanned))
                     draft.flush()
                     os.fsync(draft.fileno())
+                Path(draft.name).chmod(0o644)  # a cache may be shared between users
                 Path(draft.name).replace(path)
         return path
 
@@ -66,6 +67,12 @@ class SeededJob:
                 f"job {package.frame.name}: this installation rebuilds its {name} "
                 "otherwise than the frozen list says"
             )
+
+
+def _is_whole(path: Path) -> bool:
+    with suppress(OSError):
+        return path.read_bytes().rstrip().endswith(b"%%EOF")
+    return False
 
 
 def digest(texts: Iterable[str]) -> str:

@@ -6,7 +6,7 @@ from itertools import pairwise, product
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageChops, ImageDraw, ImageFont
+from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageOps
 
 from steelenv.render.names import VIEWS
 from steelenv.render.raster import Floats, Indices, nearest
@@ -93,7 +93,7 @@ def contact_sheet(pictures: list[Image.Image]) -> Image.Image:
     pen = ImageDraw.Draw(sheet)
     for index, picture in enumerate(pictures):
         left, top = index % side * width, index // side * height
-        sheet.paste(picture.resize((width, height), Image.Resampling.LANCZOS), (left, top))
+        sheet.paste(ImageOps.contain(picture, (width, height), Image.Resampling.LANCZOS), (left, top))
         pen.rectangle((left, top, left + width, top + height), outline=_INK)
         pen.text((left + width - 6, top + 4), str(index + 1), _INK, ImageFont.load_default(20), anchor="ra")
     return sheet

@@ -19,6 +19,9 @@ from steelenv.verifier.survey import Survey
 from steelenv.verifier.thickness import anchor, find_surfaces
 from steelenv.verifier.verdict import CHECKS, Check, Limits
 
+HOPELESS = 50.0
+"""An outline this far off is measured no further. No check could change, and it may take many seconds."""
+
 
 @dataclass(frozen=True)
 class Score:
@@ -93,6 +96,8 @@ def _measure(
     pairing = pair_holes(found.key, drilling.holes, limits)
     score = replace(score, hole_distance=pairing.distance, pocket=drilling.pocket)
     yield (score := score.plus(*pairing.checks, *pairing.depths))
+    if score.checks["outline_shape"].measured > HOPELESS:
+        return
 
     if drilling.fills_too_much:
         mesh = survey.unfilled.mesh.moved(rotation, shift)
@@ -109,6 +114,8 @@ def _measure(
         exact.append(section is None)
         if section:
             yield (score := score.plus(section))
+            if section.measured > HOPELESS:
+                return
     free = ~np.any(in_holes, axis=0)
     unseen = free & ~shown_by_sections(mesh, found.slabs, exact)
     known = score.checks["outline_shape"].measured

@@ -164,10 +164,32 @@ class PiecesVerdict:
         return self.submitted == len(self.verdicts) and all(v.solved for v in self.verdicts.values())
 
     @property
+    def gate(self) -> str | None:
+        """None unless every piece was stopped, so that here too a failed gate means a reward of 0."""
+        return self._together.gate
+
+    @property
     def gates(self) -> dict[str, bool | None]:
-        """Those of the piece that was stopped first."""
-        stopped = (verdict for verdict in self.verdicts.values() if verdict.gate)
-        return min(stopped, key=lambda verdict: GATES.index(str(verdict.gate)), default=Verdict()).gates
+        return self._together.gates
+
+    @property
+    def reason(self) -> str:
+        return self._together.reason
+
+    @property
+    def checks(self) -> Mapping[str, Check]:
+        """Each from the piece that did worst at it."""
+        return self._together.checks
+
+    @property
+    def failed(self) -> frozenset[str]:
+        return self._together.failed
+
+    @property
+    def _together(self) -> Verdict:
+        if scored := [verdict.checks for verdict in self.verdicts.values() if verdict.checks]:
+            return Verdict({name: max((checks[name] for checks in scored), key=_excess) for name in CHECKS})
+        return max(self.verdicts.values(), key=lambda verdict: GATES.index(str(verdict.gate)))
 
     def __str__(self) -> str:
         head = f"reward {self.reward:.2f}: {self.submitted} solids for {len(self.verdicts)} pieces"
@@ -177,14 +199,8 @@ class PiecesVerdict:
         return "\n".join([head, *rows])
 
     def to_dict(self) -> dict[str, Any]:
-        """A `Verdict`'s fields, with each check from the piece that did worst at it, and each piece's own."""
-        scored = [verdict.checks for verdict in self.verdicts.values() if verdict.checks]
-        checks = {name: max((each[name] for each in scored), key=_excess) for name in CHECKS if scored}
-        gate = next((name for name, passed in self.gates.items() if passed is False), None)
-        reason = next(
-            (f"{mark}: {v.reason}" for mark, v in self.verdicts.items() if gate and v.gate == gate), ""
-        )
-        return Verdict(checks, gate, reason).to_dict() | {
+        """A `Verdict`'s fields, and each piece's own."""
+        return self._together.to_dict() | {
             "reward": self.reward,
             "solved": self.solved,
             "submitted": self.submitted,

@@ -1,8 +1,10 @@
 """The tasks that a generated job's pieces and documents allow, tier by tier."""
 
 import zlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import combinations, starmap
 
 from steelenv.families.modelling.prompts import fits_l0
 from steelenv.jobs.documents import Document
@@ -27,12 +29,17 @@ class Brief:
 
 
 def briefs(pieces: Mapping[str, Piece], documents: Iterable[Document]) -> Iterator[Brief]:
-    showing: dict[str, list[Document]] = {mark: [] for mark in pieces}
+    from steelenv.jobs.likeness import are_twins
+
+    showing: dict[str, list[Document]] = defaultdict(list)
     sheets: list[Brief] = []
     for document in documents:
         for mark in document.marks:
             showing[mark].append(document)
-        sheets += _of_sheet(document)
+        shown = [pieces[mark] for mark in document.marks if mark in pieces]
+        # With twins on it, a reader could not tell how many distinct pieces there are.
+        if len(shown) == len(document.marks) and not any(starmap(are_twins, combinations(shown, 2))):
+            sheets += _of_sheet(document)
     for mark, piece in pieces.items():
         yield from _of_piece(mark, piece, showing[mark])
     yield from sheets

@@ -43,5 +43,6 @@ def _training(job: Job) -> Iterator[Task]:
     taken = held_out()
     fresh = {label for label, piece in job.pieces.items() if geometry(piece) not in taken}
     for brief in briefs(job.pieces, job.documents or ()):
-        if fresh.issuperset(brief.labels[: brief.members]):
+        is_drawn = brief.document is None or brief.document in job.drawings
+        if is_drawn and fresh.issuperset(brief.labels[: brief.members]):
             yield new_task(job.name, job, brief, "train")

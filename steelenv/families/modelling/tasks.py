@@ -61,7 +61,7 @@ class Task:
 
     def files(self) -> Files:
         keys = {f"key-{n}.nc1": format_nc1(piece).encode() for n, piece in enumerate(self.pieces, 1)}
-        return keys | ({"drawing.pdf": self.drawing.read_bytes()} if self.drawing else {})
+        return keys | ({"drawing.pdf": drawing.read_bytes()} if (drawing := self.drawing) else {})
 
     def open(self, sandbox: Sandbox, submission: Files) -> Attempt:
         own = [piece.section for piece in self.pieces if self.sections]  # a job may spell two sections alike

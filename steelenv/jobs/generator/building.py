@@ -27,7 +27,7 @@ _CHANNELS = ("C10X15.3", "C12X20.7", "C12X25", "MC10X22", "MC12X14.3", "C15X33.9
 
 class Building:
     def __init__(self, seed: int, bays: int, hollow: bool) -> None:
-        dice = random.Random(seed)
+        dice = random.Random(seed if seed >= 0 else str(seed))  # or the sign would be dropped
         site = self.site = Site(dice, Standards.draw(dice), hollow)
         storeys = min(site.pick(1, 2, 2, 3), max(bays // 2, 1))
         across = max(round(math.sqrt(bays / storeys / 1.6)), 1)

@@ -161,7 +161,9 @@ def tab(site: Site, end: End, lines: int = 1, slotted: bool = False, clipped: fl
         corners[1:2] = [Corner(width - clipped, bottom), Corner(width, bottom + clipped)]
     plate = _web_plate(site, end, corners, _thickness(site, end))
     points = [end.at(column, 0, row) for column in columns for row in rows]
-    site.bolt([plate, end.beam], points, end.left, first=slot(rules.bolt, end.along) if slotted else None)
+    site.bolt(
+        [plate, end.beam], points, end.left, first=slot(rules.bolt, end.along) if slotted else None, snap=True
+    )
 
 
 def slotted_tab(site: Site, end: End) -> None:

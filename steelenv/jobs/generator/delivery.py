@@ -21,7 +21,8 @@ Progress = Callable[[list[str]], Iterable[str]]
 def deliver(package: Package, folder: Path, is_scanned: bool = False, progress: Progress = iter) -> None:
     """The folder gets the whole job or none of it."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(printable(f"{folder}: it is not an empty folder; name another"))
+        held = f", for it holds {min(folder.iterdir()).name}" if folder.is_dir() else ""
+        raise InputError(printable(f"{folder}: it is not an empty folder{held}; name another"))
     draft = folder / f".draft-{os.getpid()}"
 
     def write(name: str, content: bytes) -> None:

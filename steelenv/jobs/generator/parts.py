@@ -146,8 +146,9 @@ class Part:
         slabs = [slab for slab in self.shape.section.slabs if slab.normal == normal]
         nearest = min(slabs, key=lambda slab: abs(slab.middle / INCH - level))
         angle = 90.0 * bool(abs(self.pose.axes[0] @ drill.along) < 0.5)
+        x, q = (round(value * 16) / 16 if snap else float(value) for value in (local[0], q))
         for slab in slabs if self.kind is Kind.TUBE else [nearest]:
-            self.hole(slab.name, float(local[0]), round(q * 16) / 16 if snap else float(q), drill, angle)
+            self.hole(slab.name, x, q, drill, angle)
 
     def hole(self, name: str, x: float, q: float, drill: Drill, angle: float = 0.0) -> None:
         travel = tidy((drill.slot - drill.diameter) * INCH) if drill.slot else 0

@@ -113,7 +113,7 @@ class Site:
         first: Drill | None = None,
         snap: bool = False,
     ) -> None:
-        """The first part may have other holes than standard ones, and may have its gauge rounded."""
+        """The first part may have other holes than standard ones, and may have them rounded to sixteenths."""
         bolt, points = bolt or self.standards.bolt, tuple(points)
         for part in parts:
             is_first = part is parts[0]
