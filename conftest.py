@@ -7,7 +7,6 @@ from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
 import steelenv
 from steelenv.plugin.matrix import Matrix
-from test_tasks.sample import sample
 
 settings.register_profile(
     "suite", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -23,8 +22,10 @@ def pytest_addoption(parser):
 
 def pytest_generate_tests(metafunc):
     if "sampled" in metafunc.fixturenames:
+        from test_tasks.sample import sample
+
         tasks = steelenv.load_tasks() if metafunc.config.option.every_task else sample()
-        metafunc.parametrize("sampled", tasks, ids=lambda task: task.id)
+        metafunc.parametrize("sampled", sorted(tasks, key=lambda task: task.id), ids=lambda task: task.id)
 
 
 def pytest_configure(config):

@@ -1,6 +1,7 @@
 """`pytest --steelenv-model`, in real pytest processes outside this repository."""
 
 import json
+import shutil
 import signal
 import socket
 import subprocess
@@ -12,17 +13,19 @@ import psutil
 import pytest
 
 from steelenv import load_tasks
+from steelenv.families.modelling.folders import FIXTURES
 from steelenv.runner.results.files import read_lines
 from test_runner.processes import eventually, is_gone, spinning
 from test_runner.stand_in import Refusal, Turn, solve
 
-L0 = "--steelenv-tier=L0"
-FIRST, SECOND, *REST = load_tasks(tier="L0")
-COUNT = len(REST) + 2
 
-
-def is_for(task, request):
-    return request.prompt == task.prompt(32)
+@pytest.fixture
+def plates(pytester):
+    """The flag for a project of seven."""
+    folder = pytester.mkdir("plates")
+    for number in range(1, 8):
+        shutil.copy(FIXTURES / f"p{number}.nc1", folder)
+    return "--steelenv-project=plates"
 
 
 def rows(pytester, name="out"):
@@ -59,20 +62,20 @@ def test_a_run_in_someone_elses_project(pytester, server, drawn_job):
     assert len(list(run.glob("episodes/*L3*/01-picture-1.png"))) == 2
 
 
-def test_errors_stand_apart_and_are_all_that_lf_and_resume_play_again(pytester, server):
-    server.play = lambda request: Refusal(400) if is_for(SECOND, request) else solve(request)
-    flags = [*server.flags(), L0, "--steelenv-out=out", "--steelenv-min-pass=0.5"]
+def test_errors_stand_apart_and_are_all_that_lf_and_resume_play_again(pytester, server, plates):
+    server.play = lambda request: Refusal(400) if "| p2 |" in request.prompt else solve(request)
+    flags = [*server.flags(), plates, "--steelenv-out=out", "--steelenv-min-pass=0.5"]
 
     result = pytester.runpytest_subprocess(*flags, "--junitxml=junit.xml")
 
-    result.assert_outcomes(passed=COUNT - 1, errors=1)
-    result.stdout.fnmatch_lines(["L0 * 13 * 13 * 100.0% * 1.000 * 1", "*is not met.", "To finish it, add:*"])
+    result.assert_outcomes(passed=6, errors=1)
+    result.stdout.fnmatch_lines(["L1 * 6 * 6 * 100.0% * 1.000 * 1", "*is not met.", "To finish it, add:*"])
     suite = ElementTree.parse(pytester.path / "junit.xml").find("testsuite")
-    assert (result.ret, suite.get("tests"), suite.get("errors"), suite.get("failures")) == (1, "14", "1", "0")
+    assert (result.ret, suite.get("tests"), suite.get("errors"), suite.get("failures")) == (1, "7", "1", "0")
 
     server.play, server.requests = solve, []
     pytester.runpytest_subprocess(*flags, "--steelenv-resume", "--lf").assert_outcomes(passed=1)
-    assert ([row["solved"] for row in rows(pytester)], len(server.requests)) == ([True] * COUNT, 3)
+    assert ([row["solved"] for row in rows(pytester)], len(server.requests)) == ([True] * 7, 3)
 
 
 def test_the_limit_comes_after_every_other_filter(pytester):
@@ -107,20 +110,20 @@ def test_the_cost_limit_is_an_interruption(pytester, server):
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
-def test_a_run_that_is_stopped_leaves_no_process_and_is_resumed(pytester, server, how):
+def test_a_run_that_is_stopped_leaves_no_process_and_is_resumed(pytester, server, plates, how):
     """One episode waits on the network, one on a build that never ends, and the rest are done."""
     over = threading.Event()
 
     def play(request):
-        if is_for(FIRST, request) and request.turn == 1:
+        if "| p1 |" in request.prompt and request.turn == 1:
             over.wait()
-        if is_for(SECOND, request) and request.turn == 0:
-            eventually(lambda: len(rows(pytester)) == len(REST))
+        if "| p2 |" in request.prompt and request.turn == 0:
+            eventually(lambda: len(rows(pytester)) == 5)
             return Turn([("run_cadquery", {"code": "while True: pass"})])
         return solve(request)
 
     server.play = play
-    command = [sys.executable, "-m", "pytest", *server.flags(), L0, "--steelenv-out=out"]
+    command = [sys.executable, "-m", "pytest", *server.flags(), plates, "--steelenv-out=out"]
     # A shell's background job ignores SIGINT, and would pass that on.
     heed = lambda: signal.signal(signal.SIGINT, signal.default_int_handler)  # noqa: E731
     with psutil.Popen(command, stdout=subprocess.PIPE, text=True, preexec_fn=heed) as run:
@@ -130,14 +133,14 @@ def test_a_run_that_is_stopped_leaves_no_process_and_is_resumed(pytester, server
     over.set()
     eventually(lambda: all(is_gone(process.pid) for process in family))
     assert ("To finish it, add: --steelenv-resume --steelenv-out=out" in output) == (how == signal.SIGINT)
-    assert len(rows(pytester)) == len(REST)
+    assert len(rows(pytester)) == 5
 
     # Resuming would run the endless build again, so take that turn back.
-    transcript = pytester.path / "out" / "episodes" / f"{SECOND.id}-r1" / "transcript.jsonl"
+    transcript = pytester.path / "out" / "episodes" / "plates-p2-L1-r1" / "transcript.jsonl"
     transcript.write_text(transcript.read_text().splitlines(keepends=True)[0])
     server.play, server.requests = solve, []
-    pytester.runpytest_subprocess(*command[3:], "--steelenv-resume").assert_outcomes(passed=COUNT)
-    assert (len(rows(pytester)), len(server.requests)) == (COUNT, 2 + 3)
+    pytester.runpytest_subprocess(*command[3:], "--steelenv-resume").assert_outcomes(passed=7)
+    assert (len(rows(pytester)), len(server.requests)) == (7, 2 + 3)
 
 
 @pytest.mark.parametrize(
@@ -168,4 +171,4 @@ def test_a_run_that_cannot_work_stops_in_one_line_and_leaves_no_folder(pytester,
 def test_listing_the_episodes_calls_no_model(pytester, server):
     server.greet = lambda request: Refusal(401)
     result = pytester.runpytest_subprocess(*server.flags(), "--co", "-q", "--steelenv-limit=1")
-    assert (result.ret, result.outlines[0]) == (0, "steelenv::S1-a1-L1")
+    assert (result.ret, result.outlines[0]) == (0, f"steelenv::{load_tasks()[0].id}")

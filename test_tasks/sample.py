@@ -15,5 +15,4 @@ def sample():
     """One of each tier, kind and style that go together, and then some more."""
     shuffled = sorted(load_tasks(), key=lambda task: crc32(task.id.encode()))
     firsts = {sort_of(task): task for task in reversed(shuffled)}
-    chosen = list(dict.fromkeys([*firsts.values(), *shuffled]))[:100]
-    return sorted(chosen, key=lambda task: task.id)
+    return list(dict.fromkeys([*firsts.values(), *shuffled]))[:100]

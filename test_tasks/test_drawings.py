@@ -7,13 +7,16 @@ from itertools import combinations
 import pypdfium2 as pdfium
 import pytest
 
+from steelenv.drawings.bodies import with_shop_bolts
 from steelenv.drawings.lettering import letter
 from steelenv.drawings.pdf import pdf
+from steelenv.drawings.sheets import assembly_sheet
 from steelenv.drawings.styles import STYLES, Style
 from steelenv.jobs.generator.generate import generate
 from steelenv.jobs.generator.package import Package
 from steelenv.steel.inches import feet_and_inches, sixteenths
 from test_tasks.fairness.check import require_fair
+from test_tasks.fairness.paper import Paper
 from test_tasks.layout import layout_faults
 
 KINDS = ("part", "gather", "assembly", "multi-assembly", "set")
@@ -96,3 +99,19 @@ def test_each_issue_after_the_first_for_fabrication_has_a_cloud_and_a_triangle()
         sheet.revision.words for sheet in sheets if sheet.figure.texts[-1].words == sheet.revision.words
     }
     assert tagged == {"1", "2"}
+
+
+def test_a_hole_with_a_shop_bolt_is_ringed_and_an_open_one_is_not():
+    assembly = next(
+        a
+        for a in package("harbor").frame.assemblies
+        if a.role == "BEAM" and any(f.piece.length < 500 and not f.weld for f in a.fittings)
+    )
+    sheet = assembly_sheet(package("harbor").order, [assembly])
+    paper, view = Paper(pdf([sheet])), sheet.indexes[assembly.main.mark].views[0]
+    facing = [bore for bore in with_shop_bolts(assembly).bores if bore.axis[1]]
+    rings = (
+        view.on_sheet(bore.centre) + bore.hole.diameter / 2 * view.shortening.scale + 1.8 for bore in facing
+    )
+    assert [paper.has_ink(ring) for ring in rings] == [bore.grip > 0 for bore in facing]
+    assert any(bore.grip for bore in facing)

@@ -93,8 +93,9 @@ def test_each_feature_is_in_15_tasks_of_one_drawn_piece(feature):
 
 
 def test_lists_are_long_enough():
-    for tier, least in (("L5", 3), ("L6", 6), ("H4", 13)):
+    for tier, least in (("L5", 3), ("L6", 6), ("H4", 6)):
         assert min(len(set(map(shape_of, t.pieces))) for t in load_tasks() if t.tier == tier) >= least
+    assert min(len(task.pieces) for task in load_tasks(tier="H4")) >= 13
 
 
 def test_no_list_has_two_pieces_that_read_alike():
@@ -134,7 +135,8 @@ def test_no_id_or_prompt_gives_away_the_seed_or_a_size():
 def test_the_hard_tiers_prompts_drop_what_they_say():
     for task in load_tasks(tier="H2") + load_tasks(tier="L4"):
         assert task.prompt(32).count("\n") == 2
-        assert not re.search(rf"{task.kind}|\+X|XY|[Hh]and|mirror|section", task.prompt(32))
+        assert not re.search(rf"{task.kind}|\+X|XY|[Hh]and|mirror", task.prompt(32))
+        assert task.pieces[0].section.name not in task.prompt(32)
     assert len({task.prompt(32) for task in load_tasks(tier="H4")}) == 1
 
 

@@ -1,11 +1,13 @@
 """The slower checks of a task. They run on a fixed 100, or on all with --every-task."""
 
-from dataclasses import replace
+from functools import cache
 
 from steelenv import verify
 from steelenv.families.modelling.briefs import Brief
 from steelenv.families.modelling.table import source_from_tables
+from steelenv.families.modelling.tasks import new_task
 from steelenv.families.modelling.trials import Trial
+from steelenv.jobs.folder import Job
 from steelenv.jobs.seeded import wording_of
 from steelenv.oracle.mutants import MUTANTS
 from test_tasks.fairness.check import issues, require_fair
@@ -33,10 +35,18 @@ def test_what_the_agent_gets_gives_full_marks(sampled):
         assert not any(verify(solid, piece, "H3").solved for solid in (latest.mirror("XZ"), *superseded))
 
 
+@cache
+def caught(piece):
+    """The named mutants that apply to it. Many tasks share a piece."""
+    task = new_task(
+        piece.order, Job("", {piece.mark: piece}, {}), Brief("L1", piece.mark, (piece.mark,)), "test"
+    )
+    verdicts = {name: Trial(task, MUTANTS[name]).run() for name in NAMED}
+    assert not any(verdict.solved for by_tier in verdicts.values() for verdict in by_tier.values())
+    return {name for name in NAMED if verdicts[name]}
+
+
 def test_the_named_mutants_fail_what_they_name(sampled):
-    for mark, piece in zip(sampled.brief.labels, sampled.pieces, strict=True):
-        alone = replace(sampled, brief=Brief("L1", mark, (mark,)))
-        verdicts = {name: Trial(alone, MUTANTS[name]).run() for name in NAMED}
-        assert not any(verdict.solved for by_tier in verdicts.values() for verdict in by_tier.values())
-        assert bool(verdicts["blind_holes"]) == bool(piece.holes)
-        assert verdicts["mirror_hand"] or sampled.tier != "H3"
+    for piece in sampled.pieces:
+        assert ("blind_holes" in caught(piece)) == bool(piece.holes)
+        assert "mirror_hand" in caught(piece) or sampled.tier != "H3"

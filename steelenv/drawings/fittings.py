@@ -49,7 +49,9 @@ class Fittings:
         return found + [[n] for n in order if self._is_long(n)]
 
     def _is_long(self, n: int) -> bool:
-        return bool(self.highs[n][0] - self.lows[n][0] > _LONG)
+        """An edge plate or angle. A gusset may be as long, but is drawn whole and welded all along."""
+        piece = self.fittings[n].piece
+        return piece.length > _LONG and (piece.kind is Kind.ANGLE or bool(piece.bends))
 
     def _cuts(self) -> list[Cut]:
         alike: dict[object, list[tuple[list[int], float, float]]] = defaultdict(list)

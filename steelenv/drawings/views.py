@@ -111,6 +111,8 @@ class View(Crowd):
         drawn, open_to_view = set(), set()
         for bore in sorted(bores, key=lambda bore: -round(bore.centre @ self.camera[2], 1)):
             rims, (x, y, depth) = bore.rims @ self.camera.T, self.camera @ bore.centre
+            if bore.grip and abs(bore.axis @ self.camera[2]) > 1e-3:
+                self.circle(self.paper(bore.centre), bore.hole.diameter * self.shortening.scale / 2 + 1.8)
             if (key := tuple(np.rint([*rims.min(axis=(0, 1))[:2], *rims.max(axis=(0, 1))[:2]]))) in drawn:
                 continue
             drawn.add(key)
@@ -153,8 +155,6 @@ class View(Crowd):
             )
             for arm in (np.ptp(rim.real) / 2 + 2.5, 1j * (np.ptp(rim.imag) / 2 + 2.5)):
                 self.line(centre - arm, centre + arm)
-            if bore.grip:
-                self.circle(centre, bore.hole.diameter * scale / 2 + 1.8)
             return
         half = max((complex(point) - complex(points[0].mean()) for point in points[0]), key=abs)
         near, far = centre - axis / 2, centre + axis / 2
