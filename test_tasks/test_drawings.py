@@ -102,16 +102,15 @@ def test_each_issue_after_the_first_for_fabrication_has_a_cloud_and_a_triangle()
 
 
 def test_a_hole_with_a_shop_bolt_is_ringed_and_an_open_one_is_not():
-    assembly = next(
-        a
-        for a in package("harbor").frame.assemblies
-        if a.role == "BEAM" and any(f.piece.length < 500 and not f.weld for f in a.fittings)
-    )
+    def in_web(assembly):
+        return [bore for bore in with_shop_bolts(assembly).bores if bore.axis[1]]
+
+    beams = (assembly for assembly in package("harbor").frame.assemblies if assembly.role == "BEAM")
+    assembly = next(beam for beam in beams if len({bore.grip > 0 for bore in in_web(beam)}) == 2)
     sheet = assembly_sheet(package("harbor").order, [assembly])
     paper, view = Paper(pdf([sheet])), sheet.indexes[assembly.main.mark].views[0]
-    facing = [bore for bore in with_shop_bolts(assembly).bores if bore.axis[1]]
+    facing = in_web(assembly)
     rings = (
         view.on_sheet(bore.centre) + bore.hole.diameter / 2 * view.shortening.scale + 1.8 for bore in facing
     )
     assert [paper.has_ink(ring) for ring in rings] == [bore.grip > 0 for bore in facing]
-    assert any(bore.grip for bore in facing)
