@@ -10,7 +10,7 @@ from pathlib import Path
 
 from steelenv import load_tasks
 
-SEED, SMALL, LARGE = 1, 5, 64
+SEED, SMALL, LARGE = 1, 4, 96
 MOST_IMPORTS, MOST_GROWTH = 10, 12
 
 

@@ -32,7 +32,7 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
         metavar="N",
         type=int,
         default=BAYS,
-        help=f"of all floors; each gives about 22 pieces (default: {BAYS})",
+        help=f"of all floors; 4 give about 90 pieces (default: {BAYS})",
     )
     styles = [name for name in STYLES if name != EXT_STYLE]
     parser.add_argument("--style", choices=styles, help="the shop that draws it (default: by the seed)")
