@@ -9,10 +9,15 @@ from steelenv import verify, verify_pieces
 from steelenv.families.modelling.folders import fixture_tasks
 from steelenv.families.modelling.trials import build
 from steelenv.oracle.mutants import MUTANTS
-from steelenv.verifier import grade, search, survey
+from steelenv.steel.contour import Side
+from steelenv.steel.piece import Blind, Hole, Piece
+from steelenv.steel.section import Section
+from steelenv.verifier import grade, rounds, search, survey
 from steelenv.verifier.drills import find_drills
 from steelenv.verifier.facets import facet
+from steelenv.verifier.key import key_of
 from steelenv.verifier.skin import read_skin
+from steelenv.verifier.symmetry import half_turns
 from steelenv.verifier.verdict import limits_of
 from test_verifier.parts import posed
 from test_verifier.solids import faults, oracle_solid
@@ -22,6 +27,8 @@ SHORT_CUTS = {
     "filling plain holes": (survey, "find_drills", lambda skin: []),
     "our own mesher": (survey, "facet", lambda skin, drills: None),
     "foregone checks": (search, "foregone", lambda *_: frozenset()),
+    "one of two turns that are alike": (search, "half_turns", lambda key: []),
+    "no fit for a dented wall": (rounds, "_dent", lambda *_: 0),
 }
 SPOILT = ("blind_holes", "counterbored_hole", "extra_hole", "hole_diameter_misread", "square_cope_corners")
 
@@ -42,6 +49,20 @@ def test_a_short_cut_changes_no_value(monkeypatch, mark):
             assert faults(slow) == faults(quick), name
             for check in slow.checks.values():
                 assert math.isclose(check.measured, quick.checks[check.name].measured, abs_tol=0.02), name
+
+
+def test_a_half_turn_is_skipped_only_if_the_key_looks_the_same_after_it():
+    plate = Piece.stock("p", Section.plate("PL10X100", 100, 10), 200)
+    drilled = {
+        (): 3,
+        (Hole(50, 50, 20),): 1,
+        (Hole(50, 30, 20),): 0,
+        (Hole(50, 30, 20), Hole(150, 70, 20)): 1,
+        (Hole(50, 30, 20), Hole(150, 70, 20.1)): 0,
+        (Hole(100, 50, 20, travel=10, angle=30),): 1,
+        (Hole(100, 50, 20, blind=Blind(Side.HIGH, 4)),): 0,
+    }
+    assert {holes: len(half_turns(key_of(plate.edit("plate", holes=holes)))) for holes in drilled} == drilled
 
 
 def test_all_but_one_of_the_fixtures_are_meshed_without_the_kernel():

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+import shapely
 from scipy.optimize import linprog
 
 from steelenv.steel.piece import Hole
+from steelenv.steel.plan import pairs
 from steelenv.verifier.mesh import Floats, Points
 from steelenv.verifier.verdict import EPSILON
 
@@ -49,18 +51,26 @@ def fit_round(vertices: Points, between: Points, sag: Floats | float) -> Round |
         least, most = radii.min(), radii[: len(vertices)].max()
         return Round(centre, float(most + least) / 2, reach, float(most - least) / 2)
 
-    def tightest(centre: complex, reach: complex = 0j) -> Round:
-        fitted = about(centre, reach)
+    def tightest(fitted: Round) -> Round:
         if not _NEARLY_TRUE < fitted.wobble < 2 * ROUNDNESS:
             return fitted
         moved = about(*_recentred(fitted, points, sags, len(vertices)))
         return moved if moved.wobble < fitted.wobble + _NEARLY_TRUE / 5 else fitted
 
-    circle = tightest(_circle(vertices))
-    if circle.is_true:
+    circle = about(_circle(vertices))
+    if not circle.is_true and _dent(vertices, circle.centre) > 2 * (ROUNDNESS + EPSILON):
+        return None
+    if (circle := tightest(circle)).is_true:
         return circle
-    slot = tightest(*_slot(vertices))
+    slot = tightest(about(*_slot(vertices)))
     return slot if slot.is_true else None
+
+
+def _dent(vertices: Points, centre: complex) -> float:
+    """How deep the innermost lies in their hull. No convex shape strays from them by less than half that."""
+    points = pairs(vertices)
+    rim = shapely.boundary(shapely.convex_hull(shapely.linestrings(points)))
+    return float(shapely.distance(rim, shapely.points(points[abs(vertices - centre).argmin()])))
 
 
 def _recentred(fitted: Round, points: Points, sags: Floats, vertices: int) -> tuple[complex, complex]:
@@ -98,10 +108,13 @@ def _offsets(points: Points, centre: complex, reach: complex) -> tuple[Points, F
 
 
 def _circle(points: Points) -> complex:
-    mean = points.mean()
-    p = points - mean
-    a, b, _ = np.linalg.lstsq(np.stack([p.real, p.imag, np.ones(len(p))], axis=1), abs(p) ** 2 / 2)[0]
-    return complex(mean + a + 1j * b)
+    """The centre, by least squares."""
+    mean = complex(points.mean())
+    arms = points - mean
+    squares = arms.real**2 + arms.imag**2
+    size, skew, pull = float(squares.sum()), complex(arms @ arms), complex(arms @ squares)
+    spread = size**2 - abs(skew) ** 2
+    return mean + (size * pull - skew * pull.conjugate()) / spread if spread > 1e-12 * size**2 else mean
 
 
 def _slot(points: Points) -> tuple[complex, complex]:

@@ -3,7 +3,7 @@
 import heapq
 from collections import deque
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import count
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from steelenv.verifier.patches import check_patches
 from steelenv.verifier.placement import Turn, by_fit, turns
 from steelenv.verifier.surface import check_surface, shown_by_sections
 from steelenv.verifier.survey import Survey
+from steelenv.verifier.symmetry import half_turns
 from steelenv.verifier.thickness import Surfaces, anchor, find_surfaces
 from steelenv.verifier.verdict import CHECKS, Check, Limits
 
@@ -87,6 +88,10 @@ def _in_turn(scores: Iterator[Score]) -> Steps:
         yield [(score, _in_turn(scores))]
 
 
+def _name(rotation: Floats) -> bytes:
+    return (rotation.round(9) + 0.0).tobytes()
+
+
 class Search:
     def __init__(self, survey: Survey, body: Body, limits: Limits) -> None:
         self.survey, self.body, self.limits = survey, body, limits
@@ -95,24 +100,27 @@ class Search:
         self.leader = self.foregone = Score({}, foregone(survey, body.key, limits))
         self.miscounted: set[bytes] = set()
         """The normals along which a plate has the wrong number of holes, however it is then spun."""
+        self.tried: set[bytes] = set()
 
     def run(self) -> Iterator[int]:
         """Always measure the most promising placement further, until one that is complete leads.
 
         On the way, it tells how many checks are sure to fail.
         """
-        yield (sure := len(self.leader.failed))
+        yield len(self.leader.failed)
         queue: list[tuple[object, int, Score, Steps]] = []
         self.turns = by_fit(turns(self.survey, self.body, self.limits), self.body, self.limits)
-        leads, order = self._begin(), count()
-        while leads:
+        first, order = self._begin(), count()
+        yield (sure := len(first[0][0].failed))  # every later turn fits worse
+        leads: list[tuple[Score, Steps]] | None = first
+        while leads is not None:
             for score, steps in leads:
                 heapq.heappush(queue, (score.rank, next(order), score, steps))
             _, _, self.leader, steps = heapq.heappop(queue)
             # Until the leader's elements are found, one that fails fewer checks may yet pass it.
             if self.leader.stage > 1 and len(self.leader.failed) > sure:
                 yield (sure := len(self.leader.failed))
-            leads = next(steps, [])
+            leads = next(steps, None)
 
     def _begin(self) -> list[tuple[Score, Steps]]:
         """The next turn, if there is one."""
@@ -122,12 +130,26 @@ class Search:
         return []
 
     def _turn(self, score: Score, turn: Turn) -> Steps:
+        if self._repeats(turn.rotation):
+            yield self._begin()
+            return
         slabs = self.body.slabs
         surfaces = find_surfaces(self.survey.mesh, turn.rotation, turn.box, self.body)
         score = score._replace(misfit=surfaces.misfit(slabs)).plus(surfaces.check(slabs, self.limits))
         if (turn.rotation[2] + 0.0).tobytes() in self.miscounted:
             score = score.failing(*HOLE_CHECKS)
         yield [(score, self._shift(score, turn, surfaces)), *self._begin()]
+
+    def _repeats(self, rotation: Floats) -> bool:
+        """Whether a turn that has been tried lays the solid on a symmetric key in the same way."""
+        if self.tried and any(_name(signs[:, None] * rotation) in self.tried for signs in self._half_turns):
+            return True
+        self.tried.add(_name(rotation))
+        return False
+
+    @cached_property
+    def _half_turns(self) -> list[Floats]:
+        return half_turns(self.body.key)
 
     def _shift(self, turned: Score, turn: Turn, surfaces: Surfaces) -> Steps:
         leads = []
