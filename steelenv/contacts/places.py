@@ -1,0 +1,111 @@
+"""Lays the submission over the reference, and says how far each piece then is from a place of its kind."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
+
+from steelenv.contacts.forms import apart
+from steelenv.contacts.kit import Part
+from steelenv.contacts.verdict import PLACE
+from steelenv.verifier.mesh import Floats
+from steelenv.verifier.verdict import EPSILON
+
+_ANCHORS, _TRIES, _SAMPLE, _FINALISTS = 12, 50_000, 24, 8
+
+Move = tuple[Floats, Floats]
+"""A rotation of rows of points, and then a shift."""
+
+
+@dataclass(frozen=True)
+class Overlay:
+    parts: list[Part]
+    """The submission's, in the reference's frame."""
+    partners: dict[int, int]
+    """By the index of a reference piece, the submitted one of its kind that stands for it."""
+    offs: dict[int, float]
+    """By the same index, how far that one is from its place."""
+
+    @property
+    def strays(self) -> list[int]:
+        return [index for index, off in self.offs.items() if off > PLACE + EPSILON]
+
+
+def by_kind(parts: Sequence[Part]) -> dict[int, list[int]]:
+    found = defaultdict(list)
+    for index, part in enumerate(parts):
+        found[part.kind.number].append(index)
+    return dict(found)
+
+
+def overlay(reference: Sequence[Part], submitted: Sequence[Part]) -> Overlay:
+    """By a turn and a shift, never a reflection: of those that put one piece in place, the best for the rest."""
+    moves = list(islice(_moves(reference, submitted), _TRIES)) or [(np.eye(3), np.zeros(3))]
+    tree, sample = KDTree(_tagged(reference)), _tagged(submitted)
+    for points, most in ((sample[:: len(sample) // _SAMPLE + 1], 200), (sample, _FINALISTS)):
+        turns, shifts = (np.array(each) for each in zip(*moves, strict=True))
+        moved = np.broadcast_to(points, (len(moves), *points.shape)).copy()
+        moved[..., :3] = points[:, :3] @ turns + shifts[:, None]
+        counts = np.isfinite(tree.query(moved, distance_upper_bound=2 * PLACE)[0]).sum(axis=1)
+        moves = [moves[index] for index in np.argsort(-counts, kind="stable")[:most]]
+    best = None
+    for move in moves:
+        found = _settled(reference, [part.moved(*move) for part in submitted])
+        if best is None or len(found.strays) < len(best.strays):
+            best = found
+        if not best.strays:
+            break
+    assert best
+    return best
+
+
+def _moves(reference: Sequence[Part], submitted: Sequence[Part]) -> Iterator[Move]:
+    """From the rarest pieces, the heaviest first. One that several agree on comes once."""
+    ours, theirs, seen = by_kind(reference), by_kind(submitted), set()
+    shared = [index for index, part in enumerate(reference) if part.kind.number in theirs]
+    shared.sort(key=lambda n: (len(ours[reference[n].kind.number]), -round(reference[n].kind.form.volume)))
+    for anchor in (reference[index] for index in shared[:_ANCHORS]):
+        for part in (submitted[index] for index in theirs[anchor.kind.number]):
+            for symmetry in anchor.kind.symmetries:
+                turn = part.turn.T @ symmetry @ anchor.turn
+                shift = anchor.centre - part.centre @ turn
+                if (name := (np.append(turn.round(4), shift.round()) + 0.0).tobytes()) not in seen:
+                    seen.add(name)
+                    yield turn, shift
+
+
+def _tagged(parts: Sequence[Part]) -> Floats:
+    """Centres, with a fourth number that keeps the kinds far apart."""
+    return np.array([(*part.centre, 100 * PLACE * part.kind.number) for part in parts])
+
+
+def _settled(reference: Sequence[Part], parts: list[Part]) -> Overlay:
+    """Shifted a little more, to where most of the weight would have it, since the anchor too may be off."""
+    partners = _partners(reference, parts)
+    steps = np.array([reference[a].centre - parts[b].centre for a, b in partners.items()]).reshape(-1, 3)
+    weights = np.array([reference[a].kind.form.volume for a in partners])
+    if (near := np.linalg.norm(steps, axis=1) < 4 * PLACE).any():
+        shift = np.quantile(steps[near], 0.5, axis=0, weights=weights[near], method="inverted_cdf")
+        parts = [part.moved(np.eye(3), shift) for part in parts]
+    return Overlay(parts, partners, {a: _off(reference[a], parts[b]) for a, b in partners.items()})
+
+
+def _partners(reference: Sequence[Part], parts: Sequence[Part]) -> dict[int, int]:
+    theirs, found = by_kind(parts), {}
+    for number, own in by_kind(reference).items():
+        if others := theirs.get(number):
+            gaps = cdist([reference[a].centre for a in own], [parts[b].centre for b in others])
+            # The root leaves a piece in its place, though a row of them could each move up by one.
+            found |= {own[a]: others[b] for a, b in zip(*linear_sum_assignment(np.sqrt(gaps)), strict=True)}
+    return dict(sorted(found.items()))
+
+
+def _off(place: Part, part: Part) -> float:
+    own, wanted = part.landmarks, place.landmarks
+    direct = float(np.linalg.norm(own - wanted, axis=1).max())
+    return direct if direct < PLACE else apart(own, wanted)  # it may be turned onto itself
