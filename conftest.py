@@ -27,7 +27,7 @@ def pytest_generate_tests(metafunc):
     if "sampled" in metafunc.fixturenames:
         from test_tasks.sample import sample
 
-        tasks = steelenv.load_tasks() if metafunc.config.option.every_task else sample()
+        tasks = steelenv.load_tasks(family="modelling") if metafunc.config.option.every_task else sample()
         metafunc.parametrize("sampled", sorted(tasks, key=lambda task: task.id), ids=lambda task: task.id)
 
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from multiprocessing import Pool
 from typing import Any, NamedTuple
 
-from steelenv.families.modelling.programs.kernel import cq  # isort: split
+from steelenv.families.tools.kernel import cq  # isort: split
 
 import numpy as np
 from tqdm import tqdm

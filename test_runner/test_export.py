@@ -83,7 +83,7 @@ def test_a_one_turn_prompt_names_no_tool(tier):
 def benchmark():
     """By kind and number of holes, which a solved piece must have."""
     pieces = defaultdict(set)
-    for task in steelenv.load_tasks():
+    for task in steelenv.load_tasks(family="modelling"):
         for piece in task.pieces[: task.brief.members]:
             pieces[piece.kind, len(holes_of(piece))].add(piece)
     return pieces

@@ -91,7 +91,7 @@ def _assembled(task):
 
 @cache
 def every_task():
-    return (*steelenv.load_tasks(), *fixture_tasks())
+    return (*steelenv.load_tasks(family="modelling"), *fixture_tasks())
 
 
 def cases(names, count, seed, tasks=None, most_tries=None):

@@ -13,6 +13,6 @@ def sort_of(task):
 @cache
 def sample():
     """One of each tier, kind and style that go together, and then some more."""
-    shuffled = sorted(load_tasks(), key=lambda task: crc32(task.id.encode()))
+    shuffled = sorted(load_tasks(family="modelling"), key=lambda task: crc32(task.id.encode()))
     firsts = {sort_of(task): task for task in reversed(shuffled)}
     return list(dict.fromkeys([*firsts.values(), *shuffled]))[:100]

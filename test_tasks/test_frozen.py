@@ -20,7 +20,8 @@ from steelenv.verifier.verdict import TIERS
 from test_tasks.features import FEATURES, bites, hardships, is_cut
 from test_tasks.sample import sample, sort_of
 
-TEST, EXT = load_tasks("test"), load_tasks("ext")
+TASKS = load_tasks(family="modelling")
+TEST, EXT = load_tasks("test", family="modelling"), load_tasks("ext")
 shape_of = cache(geometry)
 
 
@@ -42,7 +43,7 @@ def test_the_counts():
     assert tiers == {"L3": 250, "L4": 114, "L5": 44, "L6": 30, "H1": 100, "H2": 100, "H3": 119, "H4": 96}
     headline = select(load_tasks(), None, None, None, headline=True)
     assert Counter(task.kind for task in headline) == {"plate": 138, "angle": 59, "beam": 216, "assembly": 44}
-    assert len({task.id for task in load_tasks()}) == len(TEST) + len(EXT) == 902 + 110
+    assert len({task.id for task in TASKS}) == len(TEST) + len(EXT) == 902 + 110
 
 
 def test_filters():
@@ -63,11 +64,11 @@ def test_splits_are_by_job_and_ext_has_its_own_style_and_kinds():
 
 def test_the_sample_has_every_tier_kind_and_style():
     assert len(sample()) == 100
-    assert set(map(sort_of, sample())) == set(map(sort_of, load_tasks()))
+    assert set(map(sort_of, sample())) == set(map(sort_of, TASKS))
 
 
 def test_tasks_differ_in_geometry():
-    shapes = [frozenset(map(shape_of, task.pieces)) for task in load_tasks() if task.tier != "H2"]
+    shapes = [frozenset(map(shape_of, task.pieces)) for task in TASKS if task.tier != "H2"]
     assert len(set(shapes)) == len(shapes)
     assert {t.pieces for t in load_tasks(tier="H2")} == {t.pieces for t in load_tasks(tier="H1")}
 
@@ -94,17 +95,17 @@ def test_each_feature_is_in_15_tasks_of_one_drawn_piece(feature):
 
 def test_lists_are_long_enough():
     for tier, least in (("L5", 3), ("L6", 6), ("H4", 6)):
-        assert min(len(set(map(shape_of, t.pieces))) for t in load_tasks() if t.tier == tier) >= least
+        assert min(len(set(map(shape_of, t.pieces))) for t in TASKS if t.tier == tier) >= least
     assert min(len(task.pieces) for task in load_tasks(tier="H4")) >= 13
 
 
 def test_no_list_has_two_pieces_that_read_alike():
-    assert not any(are_twins(*two) for task in load_tasks() for two in combinations(task.pieces, 2))
+    assert not any(are_twins(*two) for task in TASKS for two in combinations(task.pieces, 2))
 
 
 def test_the_budget_is_enough_to_read_the_whole_of_any_list():
     """The page, twelve regions of it, each section, and two builds."""
-    for task in (task for task in load_tasks() if task.wants_list):
+    for task in (task for task in TASKS if task.wants_list):
         lookups = len({piece.section for piece in task.pieces if piece.kind is not Kind.PLATE})
         assert 1 + 12 + lookups + 2 <= 32, task.id
 
@@ -116,13 +117,13 @@ def test_an_h1_piece_is_bent_or_hard_in_two_ways():
 
 
 def test_l4_and_l6_sheets_show_several_pieces_or_assemblies():
-    for task in (task for task in load_tasks() if task.tier in ("L4", "L6", "H4")):
+    for task in (task for task in TASKS if task.tier in ("L4", "L6", "H4")):
         document = task.job.package.documents[task.brief.document]
         assert len(document.marks if task.tier == "L4" else document.assemblies) > 1
 
 
 def test_no_id_or_prompt_gives_away_the_seed_or_a_size():
-    for task in (task for task in load_tasks() if task.brief.document):
+    for task in (task for task in TASKS if task.brief.document):
         words = task.prompt(32)
         assert str(task.job.seed) not in f"{task.id} {words} {task!r}"
         assert not re.search("bent|blank|cope|develop", words, re.IGNORECASE), "the conventions are the test"
@@ -169,6 +170,6 @@ def test_processes_that_race_for_a_sheet_all_get_it_whole(tmp_path, monkeypatch)
 
 def test_the_docs_name_only_tasks_that_exist(pytestconfig):
     pages = [pytestconfig.rootpath / "README.md", *pytestconfig.rootpath.glob("docs/*.md")]
-    named = {name for page in pages for name in re.findall(r"\bJ\d+-\w+-[LH]\d", page.read_text("utf-8"))}
+    named = {name for page in pages for name in re.findall(r"\bJ\d+-\w+-[LHA]\d", page.read_text("utf-8"))}
     assert named
     assert named <= {task.id for task in load_tasks()}

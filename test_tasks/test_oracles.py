@@ -8,7 +8,9 @@ HASHES = {row["id"]: row["hash"] for row in frozen_list()["tasks"]}
 
 
 # By id, and so by job: a worker then rebuilds fewer of them.
-@pytest.mark.parametrize("task", sorted(load_tasks(), key=lambda task: task.id), ids=lambda task: task.id)
+@pytest.mark.parametrize(
+    "task", sorted(load_tasks(family="modelling"), key=lambda task: task.id), ids=lambda task: task.id
+)
 def test_task(task):
     assert run_oracle(task).solved
     # A drawing is held to its own hash whenever it is made.

@@ -124,7 +124,12 @@ def test_a_piece_that_is_swallowed_or_doubled_overlaps():
 
 @pytest.mark.parametrize(
     ("slot", "slid", "failed"),
-    [(0, 1.55, set()), (0, 1.65, {"joints_aligned", "in_place"}), (10, 6.5, {"in_place"}), (10, 6.7, {"joints_aligned", "in_place"})],
+    [
+        (0, 1.55, set()),
+        (0, 1.65, {"joints_aligned", "in_place"}),
+        (10, 6.5, {"in_place"}),
+        (10, 6.7, {"joints_aligned", "in_place"}),
+    ],
 )  # fmt: skip
 def test_holes_line_up_and_a_piece_is_in_place_within_a_sixteenth(slot, slid, failed):
     base, cover = drilled((30, 30), (70, 25), size=(300, 60, 10)), drilled((30, 30), (70, 25), slot=slot)

@@ -8,14 +8,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from steelenv.families.assembly import tasks as assembly
     from steelenv.runner.sitting import Sitting
     from steelenv.steel.piece import Piece
 
 NewParser = Callable[..., ArgumentParser]
 
 
-def add_key(parser: ArgumentParser) -> None:
-    parser.add_argument("key", metavar="KEY", help="a task id, or an NC1 file")
+def add_key(parser: ArgumentParser, what: str = "a task id, or an NC1 file") -> None:
+    parser.add_argument("key", metavar="KEY", help=what)
     add_project(parser)
 
 
@@ -67,8 +68,9 @@ def open_sitting(options: Namespace, harness: str, stack: ExitStack) -> "Sitting
     return stack.enter_context(closing(Sitting(task, path, settings, sandbox)))
 
 
-def read_key(options: Namespace) -> tuple[tuple["Piece", ...], str]:
-    """The pieces, and their task's tier; a bare file is held to a drawing's limits."""
+def read_key(options: Namespace) -> "tuple[tuple[Piece, ...], str] | assembly.Task":
+    """A modelling task's pieces and tier, or an assembly task. An NC1 file is held to a drawing's limits."""
+    from steelenv.families.assembly import tasks as assembly
     from steelenv.families.registry import find_task
     from steelenv.jobs.intake.ledger import NC1
     from steelenv.nc1.reader import read_nc1
@@ -77,4 +79,4 @@ def read_key(options: Namespace) -> tuple[tuple["Piece", ...], str]:
     if path.suffix.lower() in NC1 or (len(path.name) < 200 and path.is_file()):
         return (read_nc1(path),), "L3"
     task = find_task(options.key, options.project)
-    return task.pieces, task.tier
+    return task if isinstance(task, assembly.Task) else (task.pieces, task.tier)

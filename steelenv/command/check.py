@@ -28,7 +28,7 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
 
 
 def run(options: Namespace) -> int:
-    from steelenv.families.modelling.folders import tasks_of
+    from steelenv.families.registry import tasks_of
     from steelenv.jobs.intake.ledger import TABLE
     from steelenv.jobs.intake.standards import standards
     from steelenv.jobs.intake.table import format_table, table_beside

@@ -18,6 +18,7 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
 def run(options: Namespace) -> int:
     from steelenv.families.modelling.scripts import answer
 
+    key = read_key(options)
     # Python source is UTF-8, whatever the terminal's encoding.
-    sys.stdout.buffer.write(answer(*read_key(options)).encode())
+    sys.stdout.buffer.write((answer(*key) if isinstance(key, tuple) else key.oracle).encode())
     return 0

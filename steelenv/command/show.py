@@ -11,7 +11,8 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
     parser = new_parser(
         "show",
         help="write what an agent gets",
-        description="Write a task's prompt.md, and its drawing.pdf if it has one. The key is not written.",
+        description="Write a task's prompt.md, and its drawing.pdf if it has one; for an assembly, also its "
+        "parts sheet and STEP files. The key is not written.",
         epilog="example: steelenv show S1-b1-L1 --out task",
     )
     parser.add_argument("task", metavar="TASK", help="a task id")
@@ -25,10 +26,8 @@ def run(options: Namespace) -> int:
     from steelenv.runner.episode import BUDGET
 
     task = find_task(options.task, options.project)
-    files = {
-        options.out / "prompt.md": task.prompt(BUDGET).encode(),
-        options.out / "drawing.pdf": task.drawing.read_bytes() if task.drawing else None,
-    }
+    named = {"prompt.md": task.prompt(BUDGET).encode(), "drawing.pdf": None, **task.handout()}
+    files = {options.out / name: content for name, content in named.items()}
     for path, content in files.items():
         if path.exists() and path.read_bytes() != content:
             raise InputError(printable(f"{path}: this file is not this task's; name another folder"))

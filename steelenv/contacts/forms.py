@@ -51,7 +51,7 @@ class Form:
         for edge in self.skin.edges:
             if edge.arc and len({self.skin.faces[face].kind for face in edge.faces}) > 1:
                 rows.append((*edge.arc.centre, edge.arc.radius))
-        return np.array([*rows, (*self.centre, 0.0)]) - (*self.centre, 0)
+        return np.subtract([*rows, (*self.centre, 0.0)], (*self.centre, 0.0))
 
     def mesh(self, rough: bool) -> Mesh:
         return triangulate(self.solid, 4 * self.spreads[2], self.volume, rough).moved(np.eye(3), -self.centre)
@@ -118,15 +118,18 @@ class Form:
 
     @cached_property
     def _face_arms(self) -> list[tuple[float, ...]]:
-        """Flat faces' normals, then the ways to arcs' centres and to free-form faces. No split changes those."""
-        skin, rows, spots = self.skin, [], _arcs(self.landmarks).tolist()
+        """Flat faces' normals, then the ways to arcs' centres and free-form faces, which no split moves."""
+        skin, spots = self.skin, _arcs(self.landmarks).tolist()
+        rows: list[tuple[float, ...]] = []
         for face, shape in zip(skin.faces, members(TopAbs_FACE, self.solid), strict=True):
             if face.frame:
                 normal, point = across(*face.frame), skin.points[skin.edges[face.loops[0][0]].start]
                 rows.append((*normal, (point - self.centre) @ normal, -1.0))
             elif face.kind == "other":
                 BRepGProp.SurfaceProperties_s(shape, properties := GProp_GProps())
-                spots.append([*(properties.CentreOfMass().Coord() - self.centre), abs(properties.Mass()) ** 0.5])
+                spots.append(
+                    [*(properties.CentreOfMass().Coord() - self.centre), abs(properties.Mass()) ** 0.5]
+                )
         for *arm, size in sorted(spots, key=lambda spot: -math.hypot(*spot[:3])):
             if (length := math.hypot(*arm)) > 0.05 * self.spreads[0]:
                 rows.append((*np.divide(arm, length), length, size))

@@ -53,7 +53,8 @@ def verdict_of(found: Comparison) -> ContactVerdict:
 
     def made(pair: Pair) -> str:
         a, b = pair
-        return f"{found.name_of(a)} with {found.name_of(b)} {_near(where_they_meet(found.parts[a], found.parts[b]))}"
+        place = _near(where_they_meet(found.parts[a], found.parts[b]))
+        return f"{found.name_of(a)} with {found.name_of(b)} {place}"
 
     def stray(index: int) -> str:
         off, place = found.overlay.offs[index], _near(reference.parts[index].centre)

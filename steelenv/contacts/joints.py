@@ -9,7 +9,7 @@ from steelenv.verifier.verdict import EPSILON
 
 
 def lined_up(kind: Kind, other: Part) -> int:
-    """How many of the kind's holes meet one of the other's, mouth to mouth. A slot does all along its length."""
+    """How many of the kind's holes meet one of the other's, mouth to mouth. A slot does anywhere on it."""
     ours, theirs = kind.holes, other.kind.holes @ other.turn
     if not len(ours) or not len(theirs):
         return 0

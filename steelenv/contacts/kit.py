@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from OCP.BRepBuilderAPI import BRepBuilderAPI_Transform
+from OCP.gp import gp_Pnt, gp_Trsf
 from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS_Shape
 from OCP.TopTools import TopTools_IndexedMapOfShape
@@ -35,6 +37,14 @@ class Kind:
     @cached_property
     def symmetries(self) -> list[Floats]:
         return list(self.form.turns_onto(self.form)) or [np.eye(3)]
+
+    @cached_property
+    def reflection(self) -> Floats | None:
+        """One that leaves it as it is. A piece that has a hand has none."""
+        mirror = gp_Trsf()
+        mirror.SetMirror(gp_Pnt())
+        image = Form(BRepBuilderAPI_Transform(self.form.solid, mirror, True).Shape())
+        return next((-turn for turn in self.form.turns_onto(image)), None)
 
     @cached_property
     def holes(self) -> Floats:
@@ -76,7 +86,8 @@ class Kit:
         if move.IsNegative() or abs(move.ScaleFactor() - 1) > 1e-12:
             return self._measure(solid)
         bare = solid.Located(TopLoc_Location())
-        if not (index := self._shapes.FindIndex(bare)):
+        index: int = self._shapes.FindIndex(bare)
+        if not index:
             self._known.append(self._measure(bare))
             index = self._shapes.Add(bare)
         matrix = np.array([[move.Value(row, column) for row in (1, 2, 3)] for column in (1, 2, 3, 4)])

@@ -136,10 +136,10 @@ class Matching:
             )
 
     def _program(self) -> tuple[Partners, float] | None:
-        """The best that an integer program finds, and its bound. None if so many are alike that it is vain."""
+        """The best that an integer program finds, and its bound. None if too many pieces are alike."""
         images = []
-        for image in self._images():
-            images.append(image)
+        for each in self._images():
+            images.append(each)
             if len(images) > 1500 + 10 * len(self.weights):
                 return None
         choices = sorted({choice for edge, image in images for choice in zip(edge, image, strict=True)})

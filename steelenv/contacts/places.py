@@ -44,7 +44,7 @@ def by_kind(parts: Sequence[Part]) -> dict[int, list[int]]:
 
 
 def overlay(reference: Sequence[Part], submitted: Sequence[Part]) -> Overlay:
-    """By a turn and a shift, never a reflection: of those that put one piece in place, the best for the rest."""
+    """By a move, never a reflection: of those that put one piece in place, the best for the rest."""
     moves = list(islice(_moves(reference, submitted), _TRIES)) or [(np.eye(3), np.zeros(3))]
     tree, sample = KDTree(_tagged(reference)), _tagged(submitted)
     for points, most in ((sample[:: len(sample) // _SAMPLE + 1], 200), (sample, _FINALISTS)):
@@ -96,7 +96,7 @@ def _settled(reference: Sequence[Part], parts: list[Part]) -> Overlay:
 
 
 def _partners(reference: Sequence[Part], parts: Sequence[Part]) -> dict[int, int]:
-    theirs, found = by_kind(parts), {}
+    theirs, found = by_kind(parts), dict[int, int]()
     for number, own in by_kind(reference).items():
         if others := theirs.get(number):
             gaps = cdist([reference[a].centre for a in own], [parts[b].centre for b in others])
@@ -109,3 +109,13 @@ def _off(place: Part, part: Part) -> float:
     own, wanted = part.landmarks, place.landmarks
     direct = float(np.linalg.norm(own - wanted, axis=1).max())
     return direct if direct < PLACE else apart(own, wanted)  # it may be turned onto itself
+
+
+def is_mirror_image(reference: Sequence[Part], submitted: Sequence[Part]) -> bool:
+    """Whether each piece would be in its place, were the whole reflected."""
+    images = []
+    for part in submitted:
+        if part.kind.reflection is None:
+            return False
+        images.append(Part(part.kind, -part.kind.reflection @ part.turn, -part.centre))
+    return not overlay(reference, images).strays

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from steelenv.errors import InputError
@@ -53,7 +53,7 @@ class ContactVerdict:
     def of(cls, fields: dict[str, Any]) -> "ContactVerdict":
         """From what `dataclasses.asdict` gave."""
         checks = {name: Check(**check) for name, check in fields["checks"].items()}
-        return cls(**fields | {"checks": checks, "remarks": tuple(fields["remarks"])})
+        return replace(cls(**fields), checks=checks, remarks=tuple(fields["remarks"]))
 
     @property
     def missing(self) -> int:
@@ -86,7 +86,7 @@ class ContactVerdict:
             return f"0.000, stopped at a gate\n{self.gate}: {self.reason}"
         head = (
             f"{self.reward:.3f}, {'' if self.solved else 'not '}solved: {self.correct} of {self.expected} "
-            f"contacts, and {self.extra} extra. The matching is {'' if self.is_proven else 'not '}proven best."
+            f"contacts, and {self.extra} extra. The matching is {'not ' * (not self.is_proven)}proven best."
         )
         faults = [f"{check.name}: {check.where}" for check in self.checks.values() if not check.passed]
         return "\n".join([head, *faults, *(f"not scored: {remark}" for remark in self.remarks)])

@@ -101,21 +101,21 @@ def _bolt_rows(assembly: Assembly) -> list[Row]:
 
 
 def bill(rows: Sequence[Row], style: Style) -> Figure:
-    return _table(
+    return table(
         "BILL OF MATERIAL", style.bill, ([row.get(name, "") for name in style.bill] for row in rows), style
     )[0]
 
 
 def revision_table(revisions: Sequence[Revision], style: Style) -> Figure:
     rows = ([revision.name, revision.date, revision.reason] for revision in revisions)
-    return _table("", ("REV", "DATE", "DESCRIPTION"), rows, style)[0]
+    return table("", ("REV", "DATE", "DESCRIPTION"), rows, style)[0]
 
 
 def shop_notes(order: Order) -> tuple[Figure, Text]:
     """And the label that gives the usual hole."""
     hole, bolt = (inches(sixteenths(size)) for size in (order.usual_hole, order.bolt))
     heads = ("HOLES", "BOLTS", "ELECTRODE", "CLEANING", "PAINT")
-    figure, cells = _table(
+    figure, cells = table(
         "UNLESS NOTED", heads, [(f'{hole}"', f'{bolt}" A325N', "E70XX", "SSPC-SP2", "1 S/C")], order.style
     )
     return figure, cells[len(heads)]
@@ -152,7 +152,7 @@ def title_block(order: Order, title: str, sheet: str, width: float) -> tuple[Fig
     return figure, written["REV"]
 
 
-def _table(
+def table(
     title: str, heads: Sequence[str], rows: Iterable[Sequence[str]], style: Style
 ) -> tuple[Figure, list[Text]]:
     """With its upper left corner at the origin."""

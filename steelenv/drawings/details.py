@@ -49,24 +49,26 @@ class Detail:
 def part_detail(
     piece: Piece, style: Style, usual_hole: float, quantity: int, letters: Iterator[str]
 ) -> Detail:
-    return _Detailer(Assembly("", "", piece, (), quantity), style, usual_hole, letters).detail()
+    return Detailer(Assembly("", "", piece, (), quantity), style, usual_hole, letters).detail()
 
 
 def assembly_detail(assembly: Assembly, style: Style, usual_hole: float, letters: Iterator[str]) -> Detail:
     """The main piece is dimensioned, and its fittings only located. Its sections take the next letters."""
-    return _Detailer(assembly, style, usual_hole, letters).detail()
+    return Detailer(assembly, style, usual_hole, letters).detail()
 
 
 def so_many(count: int) -> str:
     return "ONE" if count == 1 else str(count)
 
 
-class _Detailer:
+class Detailer:
+    locator = Fittings
+
     def __init__(self, assembly: Assembly, style: Style, usual_hole: float, letters: Iterator[str]) -> None:
         self.assembly, self.piece, self.style, self.usual_hole = assembly, assembly.main, style, usual_hole
         self.index = Index(self.piece)
         self.faces = faces_of(self.piece)
-        self.body, self.fittings = with_shop_bolts(assembly), Fittings(assembly, letters)
+        self.body, self.fittings = with_shop_bolts(assembly), self.locator(assembly, letters)
         self.is_flat = len(self.faces) == 1
         self.is_column = assembly.role == "COLUMN"
         self.is_turned = style.heel_up and self.piece.kind is Kind.ANGLE
@@ -201,7 +203,7 @@ class _Detailer:
         )
         for x, right in ((view.steel[0], -1), (view.steel[2], 1)):
             view.choose(symbols.level_plane(flag, complex(x, height), right, self.level))
-        _underline(plan, f"SECTION {name}-{name}", self.style, self.style.size)
+        underline(plan, f"SECTION {name}-{name}", self.style, self.style.size)
 
     def _overall(self, face: Dimensioner, side: complex) -> None:
         has_size = self.style.along == "grouped" and self.assembly.role
@@ -256,9 +258,7 @@ class _Detailer:
             view = View("section", Shortening(self.shortening.scale), self.style, self.is_turned)
             self.index.views.append(view)
             self.fittings.draw_section(Ruler(view, self.index, self.level), cut, self.body)
-            _underline(
-                view.move(0, 1 / self.level), f"SECTION {name}-{name}", self.style, self.style.size + 1
-            )
+            underline(view.move(0, 1 / self.level), f"SECTION {name}-{name}", self.style, self.style.size + 1)
             a, b, c, d = view.box
             if is_beside and spot.imag < top and spot.imag - (d - b) < bottom:
                 spot, deepest = complex(spot.real + deepest + _APART, top), 0
@@ -276,7 +276,7 @@ class _Detailer:
             if assembly.role
             else f"{so_many(assembly.quantity)} ~ {self.piece.mark}"
         )
-        middle = _underline(figure, words, style, style.size + 4)
+        middle = underline(figure, words, style, style.size + 4)
         length = feet_and_inches(sixteenths(self.piece.length)) + '"' * style.inch_marks
         size = f"{'BENT ' * bool(self.piece.bends)}{self.piece.section.name} x {length}"
         self.index.size = figure.write(letter(size, style), middle - 1j * (style.size + 7))
@@ -284,7 +284,7 @@ class _Detailer:
         figure.write(scale, middle - 1j * (2 * style.size + 8))
 
 
-def _underline(figure: Figure, words: str, style: Style, size: float) -> complex:
+def underline(figure: Figure, words: str, style: Style, size: float) -> complex:
     """Write a title under the figure, and give its middle."""
     left, bottom, right, _ = figure.box
     title = figure.write(letter(words, style, size), complex((left + right) / 2, bottom - 8 - size / 2))

@@ -75,7 +75,8 @@ def running(
     origin, far = (complex(points[n].real, level) * along for n in (0, order[0] or order[-1]))
     figure.line(origin, far)
     figure.circle(origin, 2)
-    figure.arrow(origin + (far - origin) / abs(far - origin) * min(16, abs(far - origin)), origin)
+    if far != origin:
+        figure.arrow(origin + (far - origin) / abs(far - origin) * min(16, abs(far - origin)), origin)
     figure.claims.append(box_of(origin - 2j * along, far + 2j * along))
     return figure
 

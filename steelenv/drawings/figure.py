@@ -3,7 +3,7 @@
 import cmath
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from itertools import count, pairwise
 
@@ -70,6 +70,10 @@ class Figure:
         self.texts += other.texts
         self.claims += other.claims
         self.placements += other.placements
+
+    def copy(self) -> "Figure":
+        """Of its strokes and texts."""
+        return Figure(list(map(replace, self.strokes)), list(map(replace, self.texts)))
 
     def move(self, shift: complex, turn: complex = 1) -> "Figure":
         for stroke in self.strokes:

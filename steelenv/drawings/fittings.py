@@ -53,20 +53,24 @@ class Fittings:
         piece = self.fittings[n].piece
         return piece.length > _LONG and (piece.kind is Kind.ANGLE or bool(piece.bends))
 
-    def _cuts(self) -> list[Cut]:
-        alike: dict[object, list[tuple[list[int], float, float]]] = defaultdict(list)
+    def _planes(self) -> Iterator[tuple[list[int], float, float]]:
+        """Each cluster, where it starts, and where to cut so as to look back at it."""
         for members in self._clusters():
             low, high = min(self.lows[n][0] for n in members), max(self.highs[n][0] for n in members)
+            yield (
+                members,
+                float(low),
+                float(low + 2 * INCH if self._is_long(members[0]) else high + 1.5 * INCH),
+            )
+
+    def _cuts(self) -> list[Cut]:
+        alike: dict[object, list[tuple[list[int], float, float]]] = defaultdict(list)
+        for members, low, station in self._planes():
             key = tuple(
                 sorted((self.fittings[n].piece.mark, *np.rint(self.lows[n][1:]).tolist()) for n in members)
             )
-            alike[key].append(
-                (members, low, low + 2 * INCH if self._is_long(members[0]) else high + 1.5 * INCH)
-            )
-        cuts = [
-            Cut(tuple(each[0][0]), tuple(float(x) for *_, x in each), float(each[0][1]))
-            for each in alike.values()
-        ]
+            alike[key].append((members, low, station))
+        cuts = [Cut(tuple(each[0][0]), tuple(x for *_, x in each), each[0][1]) for each in alike.values()]
         return sorted(cuts, key=lambda cut: cut.stations)[:_MOST_SECTIONS]
 
     @property
@@ -141,20 +145,24 @@ class Fittings:
         bores = [b for body in (main, *bodies) for b in body.bores if cut.low - 1 < b.rims[..., 0].mean() < x]
         cut_face = cross_section(self.main.section, 1e5 if x < self.main.length else self.main.length - 1)
         view.project([*cut_face, *(prism for body in bodies for prism in body.prisms)], bores)
-        done = set()
-        for n in cut.members:
-            if (mark := self.fittings[n].piece.mark) not in done:
-                done.add(mark)
-                self._locate_in_section(ruler, n)
-        for n in cut.members:
-            fitting, points = self.fittings[n], self.bodies[n].points
-            if (mark := fitting.piece.mark) in done:
-                done.remove(mark)
-                ruler.note([mark], self._outermost(points))
-                if fitting.weld:
-                    self._weld(ruler, n)
+        self._locate_in_section(ruler, cut)
+        self._name_in_section(ruler, cut)
 
-    def _locate_in_section(self, ruler: Ruler, n: int) -> None:
+    def _one_of_each(self, cut: Cut) -> list[int]:
+        marks = [self.fittings[n].piece.mark for n in cut.members]
+        return [cut.members[marks.index(mark)] for mark in dict.fromkeys(marks)]
+
+    def _name_in_section(self, ruler: Ruler, cut: Cut) -> None:
+        for n in self._one_of_each(cut):
+            ruler.note([self.fittings[n].piece.mark], self._outermost(self.bodies[n].points))
+            if self.fittings[n].weld:
+                self._weld(ruler, n)
+
+    def _locate_in_section(self, ruler: Ruler, cut: Cut) -> None:
+        for n in self._one_of_each(cut):
+            self._locate_one(ruler, n)
+
+    def _locate_one(self, ruler: Ruler, n: int) -> None:
         """Down from the top and out from the centre: to its holes, if they face the reader."""
         section, low, high = self.main.section, self.lows[n], self.highs[n]
         top, side = section.depth, 1 if high[1] > -low[1] else -1

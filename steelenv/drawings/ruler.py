@@ -62,14 +62,14 @@ class Ruler:
                 ]
         if not labels:
             return
-        anchors, along = [self.view.paper(stations[value]) for value in values], self._along(axis)
+        anchors, along = [self.view.paper(stations[value]) for value in values], self.along(axis)
         labels.sort(key=lambda label: (anchors[label[0]] / along).real)
         ways = [False, True][: 1 + (len(labels) == 1)]
         if along == 1j and len(labels) == 1:  # a cope's depth stays clear of the holes' dimensions
             ways = [sum(anchors).imag < self.view.steel[1] + self.view.steel[3]]
         options = (
             dimensions.chain(anchors, labels, along, level, self.style, backwards)
-            for level in self._levels(along, side, beside, is_overall)
+            for level in self.levels(along, side, beside, is_overall)
             for backwards in ways
         )
         chosen = self.view.choose(options, reluctance=6 if beside else 2)
@@ -82,10 +82,10 @@ class Ruler:
             return
         words = ["RD", *(self.style.length(sixteenths(abs(value - datum))) for value in values[1:])]
         labels = [letter(word, self.style, stack=True) for word in words]
-        anchors, along = [self.view.paper(stations[value]) for value in values], self._along(axis)
+        anchors, along = [self.view.paper(stations[value]) for value in values], self.along(axis)
         chosen = self.view.choose(
             dimensions.running(anchors, labels, along, level, self.style)
-            for level in self._levels(along, side)
+            for level in self.levels(along, side)
         )
         for value, text in zip(values[1:], chosen.texts[1:], strict=True) if known else ():
             self.index.spans.append(Span(axis, (datum, value), text, self.view))
@@ -130,10 +130,10 @@ class Ruler:
             else [edge for slab in piece.section.slabs if slab.across == axis for edge in slab.span]
         )
 
-    def _along(self, axis: str) -> complex:
+    def along(self, axis: str) -> complex:
         return 1 if self.view.camera[0, "xyz".index(axis)] else 1j
 
-    def _levels(
+    def levels(
         self, along: complex, side: complex, beside: Sequence[Vector] = (), is_overall: bool = False
     ) -> Iterable[float]:
         """Across the dimension's own direction, nearest first."""

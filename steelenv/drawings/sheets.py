@@ -39,11 +39,11 @@ class Notes:
 
 def part_sheet(order: Order, pieces: Sequence[Piece], number: str = "", notes: Notes | None = None) -> Sheet:
     """A single part, or a gather sheet of several."""
-    letters = _letters()
+    letters = section_letters()
     details = [part_detail(piece, order.style, order.usual_hole, piece.quantity, letters) for piece in pieces]
     rows = [blocks.piece_row(piece, piece.quantity) for piece in pieces]
     title = "SINGLE PART" if len(pieces) == 1 else "GATHER SHEET"
-    return _compose(order, details, rows, title, number or pieces[0].mark, notes, least=len(pieces) > 1)
+    return compose(order, details, rows, title, number or pieces[0].mark, notes, least=len(pieces) > 1)
 
 
 def assembly_sheet(
@@ -54,7 +54,7 @@ def assembly_sheet(
     notes: Notes | None = None,
 ) -> Sheet:
     """With `parts`, each fitting also gets a detail of its own."""
-    letters = _letters()
+    letters = section_letters()
     details = [assembly_detail(assembly, order.style, order.usual_hole, letters) for assembly in assemblies]
     fittings = {piece.mark: piece for assembly in assemblies for piece in assembly.pieces[1:] if parts}
     for piece in fittings.values():
@@ -63,15 +63,15 @@ def assembly_sheet(
     rows = [row for assembly in assemblies for row in blocks.assembly_rows(assembly)]
     roles = sorted({assembly.role for assembly in assemblies})
     title = ", ".join(f"{role}S" for role in roles) if len(assemblies) > 1 else roles[0]
-    return _compose(order, details, rows, title, number or assemblies[0].mark, notes, least=1)
+    return compose(order, details, rows, title, number or assemblies[0].mark, notes, least=1)
 
 
-def _letters() -> Iterator[str]:
+def section_letters() -> Iterator[str]:
     """For a sheet's sections: A to Z without I and O, and then AA."""
     return (letter * times for times in count(1) for letter in "ABCDEFGHJKLMNPQRSTUVWXYZ")
 
 
-def _compose(
+def compose(
     order: Order,
     details: list[Detail],
     rows: list[Row],
@@ -85,30 +85,37 @@ def _compose(
         rows += [
             {"QTY": str(n), "MARK": mark, "DESCRIPTION": "SEE NOTE"} for mark, n in notes.quantities.items()
         ]
-    boxes = [detail.figure.box for detail in details]
+    figures = [detail.figure for detail in details]
+    sheet = set_out(order, figures, blocks.bill(rows, order.style), title, number, least)
+    sheet.indexes = {detail.index.piece.mark: detail.index for detail in details}
+    return sheet
+
+
+def set_out(order: Order, figures: list[Figure], bill: Figure, title: str, number: str, least: int) -> Sheet:
+    """`bill` is the table for the top right corner, and `least` the smallest paper to try."""
+    boxes = [each.box for each in figures]
     for paper in _PAPERS[least:]:
         width, height = (72 * side for side in paper)
-        figure, taken, labels = _frame(order, rows, title, number, width, height)
+        figure, taken, labels = _frame(order, bill.copy(), title, number, width, height)
         room = (_BORDER, _BORDER, width - _BORDER, height - _BORDER)
         if taken[0][1] < max(box[3] for box in taken[1:] if box[2] > taken[0][0]):
             continue  # the bill would run into the title block
         for gap in (110, 80, 56, 36, 22, 12):
             if spots := _pack([(c - a, d - b) for a, b, c, d in boxes], room, taken, gap):
-                for detail, box, spot in zip(details, boxes, _centred(spots, room, taken), strict=True):
-                    figure.add(detail.figure.move(complex(spot[0] - box[0], spot[1] - box[1])))
-                indexes = {detail.index.piece.mark: detail.index for detail in details}
-                return Sheet((width, height), figure, indexes, *labels)
+                for each, box, spot in zip(figures, boxes, _centred(spots, room, taken), strict=True):
+                    figure.add(each.move(complex(spot[0] - box[0], spot[1] - box[1])))
+                return Sheet((width, height), figure, {}, *labels)
     raise InputError(f"sheet {number} does not fit on the largest paper")
 
 
 def _frame(
-    order: Order, rows: list[Row], title: str, number: str, width: float, height: float
+    order: Order, bill: Figure, title: str, number: str, width: float, height: float
 ) -> tuple[Figure, list[Box], tuple[Text, Text]]:
     """The border and the tables, the room that each takes (the bill's first), and two of their labels."""
     style, right = order.style, width - _BORDER
     figure = Figure()
     figure.rectangle(complex(_BORDER, _BORDER), complex(right, height - _BORDER), Pen.BORDER)
-    bill, revisions = blocks.bill(rows, style), blocks.revision_table(order.revisions, style)
+    revisions = blocks.revision_table(order.revisions, style)
     notes, usual_hole = blocks.shop_notes(order)
     block, revision = blocks.title_block(order, title, number, right - _BORDER)
     block.move(complex(right, _BORDER))

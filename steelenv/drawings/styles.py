@@ -1,6 +1,7 @@
 """How each shop draws."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Literal
 
 from steelenv.steel.inches import feet_and_inches
@@ -40,7 +41,7 @@ class Style:
     title: Literal["corner", "strip"]
     bill: tuple[str, ...]
 
-    def length(self, sixteenths: int) -> str:
+    def length(self, sixteenths: int | Fraction) -> str:
         return feet_and_inches(sixteenths) + '"' * self.inch_marks
 
 

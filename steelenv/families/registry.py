@@ -1,25 +1,53 @@
-"""Finding tasks."""
+"""The families, and finding their tasks."""
 
 import difflib
 import logging
 import os
 import warnings
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from steelenv.errors import InputError, printable
+from steelenv.families.assembly import folders as assembly_folders
+from steelenv.families.assembly import frozen as assembly_frozen
+from steelenv.families.assembly import modes as assembly_modes
+from steelenv.families.assembly import mutants as assembly_mutants
+from steelenv.families.assembly import saved as assembly_saved
+from steelenv.families.assembly import tasks as assembly
+from steelenv.families.modelling import folders, frozen, saved, scripts
+from steelenv.families.modelling import tasks as modelling
 from steelenv.families.modelling.failures import modes
-from steelenv.families.modelling.folders import fixture_tasks, tasks_of
-from steelenv.families.modelling.frozen import own_tasks
-from steelenv.families.modelling.saved import SavedTask
-from steelenv.families.modelling.tasks import Task
 from steelenv.jobs.project import Project, read_project
-from steelenv.verifier.verdict import TIERS
+from steelenv.runner.family import SavedTask
+from steelenv.verifier import verdict
 
+Task = modelling.Task | assembly.Task
+
+
+@dataclass(frozen=True)
+class Family:
+    tiers: Collection[str]
+    own_tasks: Callable[[], Sequence[Task]]
+    tasks_of: Callable[[Project], Sequence[Task]]
+    saved_task: Callable[[Path, str], SavedTask]
+    mutants: Callable[[], Iterable[str]]
+
+
+FAMILIES = {
+    "modelling": Family(verdict.TIERS, frozen.own_tasks, folders.tasks_of, saved.SavedTask, scripts.mutants),
+    "assembly": Family(
+        assembly.TIERS,
+        assembly_frozen.own_tasks,
+        assembly_folders.tasks_of,
+        assembly_saved.SavedTask,
+        assembly_mutants.MUTANTS.keys,
+    ),
+}
+TIERS = [tier for family in FAMILIES.values() for tier in family.tiers]
 SPLITS = ("test", "ext", "train")
-FAMILIES = ("modelling",)
 HEADLINE = ("L0", "L1", "L3", "L4", "L5")
-CAUSES, MODES = modes.CAUSES, modes.MODES
+CAUSES, MODES = modes.CAUSES, modes.MODES | assembly_modes.MODES
 LABELLER = 1
 """Raise it when a label or an overlay would come out otherwise, so that runs' kept ones are made again."""
 
@@ -41,6 +69,14 @@ def load_tasks(
     return select(tasks_of(found), split, tier, family)
 
 
+def own_tasks() -> tuple[Task, ...]:
+    return tuple(task for family in FAMILIES.values() for task in family.own_tasks())
+
+
+def tasks_of(project: Project) -> tuple[Task, ...]:
+    return tuple(task for family in FAMILIES.values() for task in family.tasks_of(project))
+
+
 def checked_tasks(project: Folder | None) -> tuple[Task, ...]:
     """For a harness that is about to score with them, so it warns of whatever could be unfair."""
     if project is None:
@@ -56,14 +92,14 @@ def select(
 ) -> list[Task]:
     """A tier without a split means `test`, except in a generated job.
 
-    With `headline`, no filter means the headline tiers.
+    With `headline`, no filter means the headline tiers, or all of a folder that has none of those.
     """
     tasks = list(tasks)
     _require("split", split, SPLITS)
     _require("tier", tier, TIERS)
     _require("family", family, FAMILIES)
     if headline and not (split or tier) and family in (None, "modelling"):
-        tasks = [task for task in tasks if task.tier in HEADLINE]
+        tasks = [task for task in tasks if task.tier in HEADLINE] or [t for t in tasks if t.tier == "A3"]
     if (tier or headline) and not any(task.split == "train" for task in tasks):
         split = split or "test"
     return [
@@ -75,7 +111,7 @@ def find_task(task_id: str, project: Folder | Project | None = None) -> Task:
     found = project if project is None or isinstance(project, Project) else read_project(project)
     tasks = {task.id: task for task in (tasks_of(found) if found else own_tasks())}
     if not found and task_id not in tasks:
-        tasks |= {task.id: task for task in fixture_tasks()}
+        tasks |= {task.id: task for task in folders.fixture_tasks()}
     if task_id not in tasks:
         near = difflib.get_close_matches(task_id, tasks)
         hints = [f"near ids: {', '.join(near)}" if near else "`steelenv tasks` lists them"]
@@ -87,8 +123,23 @@ def find_task(task_id: str, project: Folder | Project | None = None) -> Task:
 def saved_task(folder: Path, family: str, tier: str) -> SavedTask:
     """From its folder in a run."""
     _require("family", family, FAMILIES)
-    _require("tier", tier, TIERS)
-    return SavedTask(folder, tier)
+    _require("tier", tier, FAMILIES[family].tiers)
+    return FAMILIES[family].saved_task(folder, tier)
+
+
+def require_mutant(agent: str) -> None:
+    """If the agent's name is a mutant's, some family must have it."""
+    kind, _, name = agent.partition(":")
+    if kind == "mutant" and name not in (names := [n for each in FAMILIES.values() for n in each.mutants()]):
+        near = difflib.get_close_matches(name, names, cutoff=0.3) or names
+        raise InputError(printable(f"there is no mutant '{name}'; try {', '.join(near)}"))
+
+
+def with_penalty(tasks: Sequence[Task], penalty: float) -> list[Task]:
+    """For each extra contact in an assembly."""
+    if not any(isinstance(task, assembly.Task) for task in tasks):
+        raise InputError("a penalty for extra contacts needs assembly tasks, and none is selected")
+    return [replace(task, penalty=penalty) if isinstance(task, assembly.Task) else task for task in tasks]
 
 
 def _require(what: str, value: str | None, known: Collection[str]) -> None:

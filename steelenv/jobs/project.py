@@ -11,9 +11,10 @@ from steelenv.jobs.documents import FOLDERS
 from steelenv.jobs.intake.checks import disagreements, section_warnings
 from steelenv.jobs.intake.files import find_files
 from steelenv.jobs.intake.generated import generated_job
-from steelenv.jobs.intake.ledger import NC1, PDF, File, Ledger
+from steelenv.jobs.intake.ledger import NC1, PDF, STEP, File, Ledger
 from steelenv.jobs.intake.marks import read_piece, safe
 from steelenv.jobs.intake.own import take_in
+from steelenv.jobs.intake.products import Product, find_products
 from steelenv.jobs.job import Job
 from steelenv.jobs.manifest import MANIFEST, read_manifest
 from steelenv.steel.piece import Piece
@@ -24,6 +25,7 @@ class Project:
     name: str
     jobs: tuple[Job, ...]
     ledger: Ledger
+    products: tuple[Product, ...] = ()
 
     @property
     def refused(self) -> dict[str, InputError]:
@@ -45,20 +47,28 @@ def read_project(folder: str | os.PathLike[str]) -> Project:
     """Each generated job in it is a job apart. All the other files make one more."""
     root, ledger = Path(folder), Ledger()
     files = dict.fromkeys(find_files(root, ledger))
+    name = safe(root.resolve().name if root.is_dir() else root.stem) or "job"
     if not (nc1 := [file for file in files if file.has(NC1)]):
-        causes = "".join(f"; {error}" for error in list(ledger.refused.values())[:3])
-        kind = "folder" if root.is_dir() else "zip"
-        raise InputError(printable(f"{folder}: the {kind} holds no .nc1 or .nc file{causes}"))
+        return _of_products(root, name)
     pieces = ledger.read_each(nc1, read_piece, "NC1 files")
     jobs: dict[str, Job] = {}
     for home, job in _generated(files, pieces, ledger):
-        name = f"{job.name}_{home.tag}" if job.name in jobs else job.name
-        jobs[name] = replace(job, name=name)
-    name = safe(root.resolve().name if root.is_dir() else root.stem) or "job"
+        distinct = f"{job.name}_{home.tag}" if job.name in jobs else job.name
+        jobs[distinct] = replace(job, name=distinct)
     intake = take_in(root, list(files), {file: pieces[file] for file in files if file in pieces}, ledger)
     drawings = {str(match.sheet): match.sheet for match in intake.matches}
     own = Job(name, {part.label: part.piece for part in intake.parts}, drawings, intake=intake)
     return Project(name, (*jobs.values(), *[own] * bool(own.pieces)), ledger)
+
+
+def _of_products(root: Path, name: str) -> Project:
+    """A steel job often has a STEP file beside each sheet, so they are read only where it is none."""
+    ledger = Ledger(keys=STEP)
+    if not (products := find_products(find_files(root, ledger), ledger)):
+        causes = "".join(f"; {error}" for error in list(ledger.refused.values())[:3])
+        holds = "holds no .nc1 or .nc file, and no STEP assembly with a PDF of the same name"
+        raise InputError(printable(f"{root}: the {'folder' if root.is_dir() else 'zip'} {holds}{causes}"))
+    return Project(name, (), ledger, products)
 
 
 def _generated(

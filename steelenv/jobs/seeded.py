@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.metadata import version
@@ -49,11 +49,13 @@ class SeededJob:
             return self.package.shown(name)
 
     def drawing(self, name: str, is_scanned: bool = False) -> Path:
+        return self.drawn(name, lambda: self.package.sheets(name), is_scanned)
+
+    def drawn(self, name: str, draw: Callable[[], list["Sheet"]], is_scanned: bool = False) -> Path:
         path = _cache() / f"{digest([repr(self), str(self.seed), name, str(is_scanned)])}.pdf"
         with _LOCK:
             if not is_whole_pdf(path):
-                sheets = self.package.sheets(name)
-                self._require(self.package, name, wording_of(sheets))
+                self._require(self.package, name, wording_of(sheets := draw()))
                 put(path, [self.package.pdf(sheets, is_scanned)], is_private=False)
         return path
 

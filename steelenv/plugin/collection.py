@@ -8,10 +8,7 @@ from typing import Any
 import pytest
 
 from steelenv.errors import InputError, printable
-from steelenv.families.modelling.folders import tasks_of
-from steelenv.families.modelling.frozen import own_tasks
-from steelenv.families.modelling.tasks import Task
-from steelenv.families.registry import select
+from steelenv.families.registry import Task, own_tasks, select, tasks_of
 from steelenv.jobs.project import read_project
 
 MOST_WARNINGS = 5

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from steelenv.errors import HarnessError, InputError, printable
+from steelenv.families.registry import require_mutant, with_penalty
 from steelenv.plugin.collection import Collection, Item
 from steelenv.plugin.progress import Progress
 from steelenv.runner.agents.choice import choose_agent
@@ -50,9 +51,13 @@ class Evaluation(Collection):
             options.steelenv_model, options.steelenv_base_url, options.steelenv_effort, self.here
         )
         config.add_cleanup(self.agent.close)
+        require_mutant(options.steelenv_model)
+        if options.steelenv_penalty is not None:
+            self.tasks = with_penalty(self.tasks, options.steelenv_penalty)
         self.tasks = [task for task in self.tasks if self.agent.applies_to(task)]
         if not self.tasks:
-            raise InputError(printable(f"there is no task for {options.steelenv_model} to play"))
+            advice = "" if options.steelenv_tier or options.steelenv_family else "; name a family or a tier"
+            raise InputError(printable(f"there is no task for {options.steelenv_model} to play{advice}"))
         self.settings = Settings(
             model=options.steelenv_model,
             harness=self.agent.harness,

@@ -65,6 +65,11 @@ _OF_A_RUN: dict[str, dict[str, Any]] = {
     "max-cost": {"metavar": "USD", "type": _POSITIVE, "help": "stop the run once it has spent this much"},
     "max-seconds": {"metavar": "S", "type": _POSITIVE, "help": "end and grade an episode after this long"},
     "min-pass": {"metavar": "SHARE", "type": _SHARE, "help": "exit 0 if this share is solved, with no error"},
+    "penalty": {
+        "metavar": "X",
+        "type": _number(float, "a number, 0 or more", lambda n: 0 <= n < math.inf),
+        "help": "what each extra contact costs an assembly (default: 1 over the number expected)",
+    },
     "sandbox": {
         "choices": ("full", "process"),
         "help": "full (the default) confines submitted code; process leaves it your own rights",

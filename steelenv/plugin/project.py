@@ -8,9 +8,13 @@ from typing import Any
 import pytest
 
 from steelenv.errors import InputError, UnsupportedNC1Error, printable
+from steelenv.families.modelling import tasks as modelling
 from steelenv.families.modelling.trials import equivalent_trials, mutant_trials, run_oracle
 from steelenv.plugin.collection import Collection, Item
 from steelenv.plugin.matrix import run_mutant
+from steelenv.runner.episode import Episode
+from steelenv.runner.family import Task
+from steelenv.runner.sandbox.client import any_sandbox
 
 
 class SelfTest(Collection):
@@ -35,6 +39,9 @@ class SelfTest(Collection):
             yield test("refused", plain, partial(_refuse, error), None)
         tried = set()
         for task in self.tasks:
+            if not isinstance(task, modelling.Task):
+                yield test("oracle", task.id, partial(_play_oracle, task), task.id)
+                continue
             yield test("oracle", task.id, partial(lambda task, _: run_oracle(task), task), task.id)
             # A generated job has several tasks of each piece, and a trial runs under the limits of all.
             if task.wants_list or (stem := task.id.rpartition("-")[0]) in tried:
@@ -50,7 +57,7 @@ class SelfTest(Collection):
         """A kernel that cannot load gets one line, and not a traceback for each test."""
         if not self.options.collectonly and any(getattr(item, "task_id", None) for item in session.items):
             try:
-                import_module("steelenv.families.modelling.programs.kernel")
+                import_module("steelenv.families.tools.kernel")
             except SystemExit as advice:
                 raise pytest.UsageError(f"steelenv: {advice}") from None
 
@@ -78,6 +85,15 @@ class JobTest(Item):
         if isinstance(excinfo.value, AssertionError | InputError) and str(excinfo.value):
             return str(excinfo.value)
         return super().repr_failure(excinfo, style)
+
+
+def _play_oracle(task: Task, item: pytest.Item) -> None:
+    script = task.script("oracle")
+    with Episode(task, sandbox=any_sandbox()) as episode:
+        for name, arguments in script(episode.prompt) if script else ():
+            episode.call(name, **arguments)
+    assert episode.verdict
+    assert episode.verdict.solved, f"the oracle scores {episode.verdict}"
 
 
 def _refuse(error: InputError, item: pytest.Item) -> None:

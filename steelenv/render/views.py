@@ -1,6 +1,7 @@
 """Lays out a view of a part. A long one is shown whole, and again in details without its plain stretches."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise, product
 
@@ -15,11 +16,12 @@ WIDTH, HEIGHT = 1280, 896
 _MARGIN, _TITLE, _LABEL = 16, 92, 20
 _FINE = 2
 """Drawn this many times larger, then reduced, to smooth the lines."""
-_STEEL, _CUT, _INK = np.array([200, 214, 232]), (244, 200, 150), (20, 24, 32)
+STEEL, _CUT, _INK = np.array([200, 214, 232]), (244, 200, 150), (20, 24, 32)
 _LIGHT = np.array([-0.25, -0.75, -0.61])
 _AXES = {"X": (200, 30, 30), "Y": (20, 130, 40), "Z": (30, 70, 210)}
 
 Span = tuple[float, float]
+Colour = tuple[int, int, int]
 
 
 @dataclass(frozen=True)
@@ -31,11 +33,25 @@ class Scene:
     """Rows for right, down and away."""
     low: Floats
     high: Floats
+    tints: Floats | None = None
+    """Each triangle's colour, if they are not all steel's."""
+    dots: Sequence[tuple[Floats, Colour]] = ()
+
+    @classmethod
+    def of(cls, corners: Floats, normals: Floats, faces: Indices, view: str) -> "Scene":
+        """Triangles by their corners, each with its outward normal and the number of its face."""
+        return cls(
+            corners, normals, faces, camera_of(view), corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
+        )
 
     @property
     def axis(self) -> int:
         """The one along which the part is longest."""
         return int((self.high - self.low).argmax())
+
+    @property
+    def size(self) -> str:
+        return " x ".join(f"{side:.1f}" for side in self.high - self.low)
 
     @property
     def whole(self) -> Span:
@@ -56,14 +72,20 @@ class Panel:
     top: float
 
 
-def render(corners: Floats, normals: Floats, faces: Indices, view: str) -> Image.Image:
-    """Triangles by their corners, each with its outward normal and the number of its face."""
+def camera_of(view: str) -> Floats:
     away = -np.array(VIEWS[view].eye) / math.hypot(*VIEWS[view].eye)
     right = np.cross(away, VIEWS[view].up)
     right /= np.linalg.norm(right)
-    camera = np.array([right, np.cross(away, right), away])
-    scene = Scene(corners, normals, faces, camera, corners.min(axis=(0, 1)), corners.max(axis=(0, 1)))
-    whole, *details = lay_out(scene)
+    return np.array([right, np.cross(away, right), away])
+
+
+def render(corners: Floats, normals: Floats, faces: Indices, view: str) -> Image.Image:
+    scene = Scene.of(corners, normals, faces, view)
+    return picture(scene, f"{view}: {VIEWS[view].caption}. Overall {scene.size} mm.")
+
+
+def picture(scene: Scene, title: str, in_detail: bool = True, size: int = 20) -> Image.Image:
+    camera, (whole, *details) = scene.camera, lay_out(scene, in_detail)
 
     sheet = Image.new("RGB", (WIDTH, HEIGHT), "white")
     pen = ImageDraw.Draw(sheet)
@@ -75,8 +97,7 @@ def render(corners: Floats, normals: Floats, faces: Indices, view: str) -> Image
         pen.text(
             (panel.left, panel.top + scene.box(panel.span)[1][1] * panel.scale + 3), label, _INK, _font(13)
         )
-    size = " x ".join(f"{side:.1f}" for side in scene.high - scene.low)
-    pen.text((110, 16), f"{view}: {VIEWS[view].caption}. Overall {size} mm.", _INK, _font(20))
+    pen.text((110, 16), title, _INK, _font(size))
     if details:
         note = "The whole part, then details of each stretch that is cut or drilled. Orange is a break."
         pen.text((110, 44), note, _INK, _font(16))
@@ -99,13 +120,32 @@ def contact_sheet(pictures: list[Image.Image]) -> Image.Image:
     return sheet
 
 
-def lay_out(scene: Scene) -> list[Panel]:
+def parts_sheet(parts: Sequence[tuple[Scene, str]], title: str) -> Image.Image:
+    """Each part as large as its cell allows, over its caption and its size."""
+    columns = math.ceil(math.sqrt(len(parts)))
+    cell = np.array([WIDTH // columns, (HEIGHT - _TITLE) // max(math.ceil(len(parts) / columns), 2)])
+    sheet = Image.new("RGB", (WIDTH, HEIGHT), "white")
+    pen = ImageDraw.Draw(sheet)
+    for index, (scene, caption) in enumerate(parts):
+        left, top = cell * (index % columns, index // columns) + (0, _TITLE)
+        room, size = cell - (2 * _MARGIN, 2 * _LABEL + _MARGIN), scene.box(scene.whole)[1]
+        x, y = (room - size * (scale := float((room / size).min()))) / 2 + (left + _MARGIN, top + _MARGIN / 2)
+        sheet.paste(_draw(scene, Panel(scene.whole, scale, 0, 0)), (round(x), round(y)))
+        pen.rectangle((left, top, left + cell[0], top + cell[1] - 1), outline=_INK)
+        pen.text((left + 8, top + cell[1] - 2 * _LABEL - 2), caption, _INK, _font(17))
+        pen.text((left + 8, top + cell[1] - _LABEL), f"{scene.size} mm", _INK, _font(14))
+    pen.text((110, 16), title, _INK, _font(20))
+    _draw_axes(pen, parts[0][0].camera)
+    return sheet
+
+
+def lay_out(scene: Scene, in_detail: bool = True) -> list[Panel]:
     """The whole part, then its details if they can be shown much larger."""
     size = scene.box(scene.whole)[1]
     room = np.array([WIDTH - 2 * _MARGIN, HEIGHT - _TITLE - _MARGIN])
     scale = float((room / size).min())
     alone = Panel(scene.whole, scale, *((room - size * scale) / 2 + (_MARGIN, _TITLE)))
-    if scale > 0.8:  # a bolt hole is then over ten pixels wide
+    if scale > 0.8 or not in_detail:  # a bolt hole is then over ten pixels wide
         return [alone]
     small = float((np.array([room[0], 130]) / size).min())
     above = Panel(scene.whole, small, (WIDTH - size[0] * small) / 2, _TITLE)
@@ -165,7 +205,9 @@ def _draw(scene: Scene, panel: Panel) -> Image.Image:
     # Seen square on, a flange and the one behind it differ only in depth, so the far one is darker.
     depths = corners[:, 0, 2] - corners[..., 2].min()
     dimming = 1 - 0.45 * (normals[:, 2] < -0.999) * depths / max(depths.max(), 1e-9)
-    shades = ((0.72 + 0.33 * (normals @ _LIGHT)) * dimming)[:, None] * _STEEL
+    shades = ((0.72 + 0.33 * (normals @ _LIGHT)) * dimming)[:, None] * (
+        STEEL if scene.tints is None else scene.tints
+    )
     colours = np.vstack([np.where(inside[:, None], _CUT, shades), (255, 255, 255)]).astype(np.uint8)
     faces = np.append(np.where(inside, -2, scene.faces), -1).astype(np.int32)[shown]
     image = colours[shown]
@@ -175,7 +217,10 @@ def _draw(scene: Scene, panel: Panel) -> Image.Image:
     ):
         one[edge] = other[edge] = _INK
     _mark_breaks(scene, panel, image, shown >= 0)
-    return Image.fromarray(image).reduce(_FINE)
+    pen, radius = ImageDraw.Draw(drawn := Image.fromarray(image)), (6 if len(scene.dots) < 100 else 3) * _FINE
+    for point, colour in (dot for dot in scene.dots if span[0] <= dot[0][scene.axis] <= span[1]):
+        pen.circle(tuple((scene.camera[:2] @ point - origin) * scale + _FINE), radius, colour, "white", _FINE)
+    return drawn.reduce(_FINE)
 
 
 def _mark_breaks(scene: Scene, panel: Panel, image: NDArray[np.uint8], steel: NDArray[np.bool_]) -> None:

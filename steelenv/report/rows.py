@@ -52,6 +52,8 @@ class Row(Stored):
     gates: dict[str, bool | None]
     checks: dict[str, Check]
     pieces: dict[str, PieceGrade] | None = None
+    figures: dict[str, Amount] | None = None
+    """Of a family whose reward is no share of checks."""
     verdict: str | None
     error: str | None
     stop: str | None

@@ -1,6 +1,6 @@
 """An entrant's figures, overall and by slice, and paired comparisons. Errors count on neither side."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, pairwise
 from statistics import fmean
 
@@ -13,11 +13,13 @@ from steelenv.runner.results.usage import FIELDS
 SLICES = ("split", "tier", "kind", "budget")
 MOST_FOR_ALL_PAIRS = 8
 
+Checks = Mapping[str, str]
+"""The family of each, by its name."""
 Tries = list[Episode]
 """The graded episodes of one task."""
 
 
-def score(episodes: Sequence[Episode], k: int, checks: Sequence[str]) -> Record:
+def score(episodes: Sequence[Episode], k: int, checks: Checks) -> Record:
     """Each task weighs the same, however many tries it has."""
     graded = [episode for episode in episodes if episode.row.error is None]
     pieces = list(grouped(_by_task(graded).values(), lambda tries: tries[0].piece).values())
@@ -28,7 +30,9 @@ def score(episodes: Sequence[Episode], k: int, checks: Sequence[str]) -> Record:
             return None
         return _interval(statistics.share(clusters)) | {"tasks": sum(map(len, clusters))}
 
-    passes = [_passes(episode) for episode in graded]
+    passes = [(episode.row.family, _passes(episode)) for episode in graded]
+    figures = [episode.row.figures for episode in graded if episode.row.figures]
+    names = dict.fromkeys(name for each in figures for name in each)
     return {
         "tasks": sum(map(len, pieces)),
         "pieces": len(pieces),
@@ -41,7 +45,11 @@ def score(episodes: Sequence[Episode], k: int, checks: Sequence[str]) -> Record:
         "pass^k": estimate(lambda tries: statistics.pass_all(k, _solved(tries), len(tries)), k),
         "reward": estimate(lambda tries: fmean([episode.row.reward or 0 for episode in tries])),
         "built": _mean([bool(episode.row.gates.get("builds")) for episode in graded]),
-        "checks": {name: _mean([each.get(name, 0) for each in passes]) for name in checks},
+        "checks": {
+            name: _mean([own.get(name, 0) for family, own in passes if family == its])
+            for name, its in checks.items()
+        },
+        "figures": {name: _mean([each[name] for each in figures if name in each]) for name in names},
         "tool_calls": _mean([episode.row.tool_calls for episode in graded]),
         "seconds": _mean([episode.row.seconds for episode in graded]),
         **spending(episodes),
@@ -54,7 +62,7 @@ def spending(episodes: Sequence[Episode]) -> Record:
     return {"usage": usage, "cost_each": each}
 
 
-def slices(episodes: Sequence[Episode], k: int, checks: Sequence[str], overall: Record) -> Record:
+def slices(episodes: Sequence[Episode], k: int, checks: Checks, overall: Record) -> Record:
     found = {}
     for field in SLICES:
         groups = sorted(grouped(episodes, lambda episode: getattr(episode.row, field)).items())  # noqa: B023

@@ -21,7 +21,7 @@ def summarise(runs: Sequence[Run], errata: dict[str, Errata], k: int | None, not
     episodes = [episode for run in runs for episode in run.episodes]
     name_tasks(episodes)
     applied = withdraw(episodes, errata)
-    checks = list(dict.fromkeys(name for episode in episodes for name in episode.row.checks))
+    checks = {name: episode.row.family for episode in episodes for name in episode.row.checks}
     entries = sorted(((each, _entry(each, k, checks)) for each in entrants_of(episodes)), key=_standing)
     ranked = [entrant for entrant, _ in entries]
     failures = Counter(each.label.heading for each in episodes if each.label and not each.withdrawn)
@@ -51,7 +51,7 @@ def summarise(runs: Sequence[Run], errata: dict[str, Errata], k: int | None, not
     }
 
 
-def _entry(entrant: Entrant, k: int | None, checks: Sequence[str]) -> Record:
+def _entry(entrant: Entrant, k: int | None, checks: scores.Checks) -> Record:
     row, scored = entrant.episodes[0].row, entrant.scored
     k = k or max(min(episode.run.repeats for episode in entrant.episodes), 1)
     overall = scores.score(scored, k, checks)
@@ -95,7 +95,9 @@ def _partial(runs: Sequence[Run]) -> Iterator[str]:
 
 
 def _mixed(episodes: Sequence[Episode]) -> Iterator[str]:
-    for family, own in grouped(episodes, lambda episode: episode.row.family).items():
+    if len(families := grouped(episodes, lambda episode: episode.row.family)) > 1:
+        yield f"The overall figures mix the {' and '.join(sorted(families))} families. Read them by tier."
+    for family, own in families.items():
         if len(versions := sorted({episode.row.task_version for episode in own})) > 1:
             named = " and ".join(map(str, versions))
             yield f"The runs mix versions {named} of the {family} tasks, whose scores cannot be compared."

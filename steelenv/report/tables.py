@@ -35,6 +35,7 @@ def tables_of(report: Record) -> dict[str, Table]:
         *_pairs(report),
         *(_sliced(board, field) for field in SLICES),
         _checks(board),
+        _own_figures(board),
         _spending(board),
         *_audit(report),
     )
@@ -119,6 +120,25 @@ def _checks(board: list[Record]) -> Table:
     rows = [[entry["name"], *map(_percent, entry["overall"]["checks"].values())] for entry in board if names]
     note = "Per cent of graded episodes. A failed gate passes none, and a list counts by its pieces."
     return Table("checks", "Checks passed", note, ("<model", *names), rows)
+
+
+def _own_figures(board: list[Record]) -> Table:
+    entries = [(tier, e, own) for e in board for tier, own in e["by"]["tier"].items() if own["figures"]]
+    names = list(dict.fromkeys(name for *_, own in entries for name in own["figures"]))
+    rows = [
+        [
+            tier,
+            _named(entry),
+            *(_number(own["figures"].get(name), ",.2f") for name in names),
+            _number(own["seconds"], ",.1f"),
+            _number(own["cost_each"], ",.4f"),
+        ]
+        for tier, entry, own in sorted(entries, key=lambda each: each[0])
+    ]
+    note = "Means of the episodes that passed every gate. Time and cost are of all."
+    return Table(
+        "figures", "Counts by tier", note, ("<tier", "<model", *names, "seconds each", "$ each"), rows
+    )
 
 
 def _spending(board: list[Record]) -> Table:

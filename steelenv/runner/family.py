@@ -70,7 +70,7 @@ class Grade(Protocol):
         """Whether each gate passed; None for one that was not reached."""
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain data, with `checks` by name."""
+        """Plain data, with `checks` by name, and any `figures` of the family's own to report."""
 
 
 class Attempt(Protocol):
@@ -112,6 +112,9 @@ class Task(Protocol):
 
     def files(self) -> Files:
         """The key and whatever the agent is shown, so that a run's folder stands alone."""
+
+    def handout(self) -> Files:
+        """What the agent is given beside the prompt, and nothing of the key."""
 
     def notes(self) -> Files:
         """What only helps to explain a failure. It is saved too, but is no part of the task's digest."""

@@ -77,3 +77,23 @@ class Assembly:
 
     def count(self, piece: Piece) -> int:
         return (piece.mark == self.main.mark) + sum(f.piece.mark == piece.mark for f in self.fittings)
+
+
+@dataclass(frozen=True)
+class Member:
+    """An assembly in the building.
+
+    Its own frame runs along its line from the main piece's marked end, with its top towards z. A beam's line
+    is along the top, over the middle of the web. A column's or a brace's is through its section's middle.
+    """
+
+    mark: str
+    role: str
+    pieces: tuple[tuple[Piece, Pose], ...]
+    """In its own frame, the main piece first."""
+    pose: Pose
+
+    @property
+    def ends(self) -> Floats:
+        """Of its line, in the building, the marked one first."""
+        return self.pose.place([(0, 0, 0), (self.pieces[0][0].length, 0, 0)])

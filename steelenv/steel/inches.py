@@ -10,7 +10,12 @@ def sixteenths(millimetres: float) -> int:
     return math.floor(millimetres / INCH * 16 + 0.5 + 1e-6)
 
 
-def inches(count: int) -> str:
+def thirty_seconds(millimetres: float) -> Fraction:
+    """Still in sixteenths, but to the nearest half of one."""
+    return Fraction(sixteenths(2 * millimetres), 2)
+
+
+def inches(count: int | Fraction) -> str:
     """So many sixteenths, as in `3/8` or `15 1/4`."""
     whole, part = divmod(count, 16)
     return " ".join(
@@ -18,7 +23,7 @@ def inches(count: int) -> str:
     )
 
 
-def feet_and_inches(count: int) -> str:
+def feet_and_inches(count: int | Fraction) -> str:
     """As in `7 1/2`, `1'-0` or `20'-0 9/16`."""
     feet, rest = divmod(count, 12 * 16)
     return f"{feet}'-{'0 ' * (0 < rest < 16)}{inches(rest)}" if feet else inches(rest)

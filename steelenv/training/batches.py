@@ -10,6 +10,7 @@ from steelenv.families.modelling import workshop
 from steelenv.families.modelling.keys import Key
 from steelenv.families.modelling.tasks import Task
 from steelenv.families.registry import Folder, load_tasks
+from steelenv.families.tools.builds import BUILD
 from steelenv.runner.sandbox.client import cores, shared_sandbox
 from steelenv.runner.sandbox.order import Caps
 from steelenv.verifier.verdict import PiecesVerdict, Verdict
@@ -31,7 +32,7 @@ def grade_batch(
     if not isinstance(seconds, int) or seconds < 1:
         raise InputError(f"seconds must be a whole number, 1 or more, and not {seconds!r}")
     confined, caps = shared_sandbox(sandbox), Caps(seconds=seconds)
-    confined.warm([workshop.BUILD, workshop.BENCH])
+    confined.warm([BUILD, workshop.BENCH])
     if project is not None:
         _tasks(project := Path(project).absolute())
 
@@ -59,8 +60,10 @@ def _job(sample: object, project: Path | None) -> tuple[Key, str] | InputError |
             case (str(name), str(code)) if name in _tasks(project):
                 return _tasks(project)[name].key, code
             case (str(name), str()):
-                raise InputError(printable(f"there is no task {name[:200]}; `steelenv tasks` lists them"))
-        raise InputError("a sample must be a task, and its code as a string")
+                raise InputError(
+                    printable(f"there is no modelling task {name[:200]}; `steelenv tasks` lists them")
+                )
+        raise InputError("a sample must be a modelling task, and its code as a string")
     except (InputError, HarnessError) as error:
         return error
 
@@ -70,4 +73,4 @@ _parsed = lru_cache(maxsize=64)(Key.parse)
 
 @lru_cache(maxsize=8)
 def _tasks(project: Path | None) -> dict[str, Task]:
-    return {task.id: task for task in load_tasks(project=project)}
+    return {task.id: task for task in load_tasks(project=project) if isinstance(task, Task)}

@@ -3,11 +3,13 @@
 import ctypes
 import re
 from fractions import Fraction
+from functools import cached_property
 from itertools import groupby
 
 import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
+import shapely
 
 INCH = 25.4
 NUMBER = r"\d+ +\d+/\d+|\d+/\d+|\d+"
@@ -22,7 +24,7 @@ class Paper:
         with pdfium.PdfDocument(document) as pages:
             self.size = pages[page].get_size()
             self.letters, self.origins, self.boxes = _letters(pages[page].get_textpage())
-            self.ink, self.masks = _ink(pages[page])
+            self.ink, self.lines, self.masks = _ink(pages[page])
 
     def words(self, box, way):
         """A stacked fraction comes out as `3/8`, after a space."""
@@ -43,6 +45,18 @@ class Paper:
 
     def has_ink(self, point):
         return bool((abs(self.ink - point) < 0.15).any())
+
+    def on_lines(self, points, within):
+        """For each point, whether a stroke passes so near to it."""
+        found = self._strokes.query(
+            shapely.points(np.real(points), np.imag(points)), "dwithin", within + 0.02
+        )
+        return np.isin(np.arange(len(points)), found[0])
+
+    @cached_property
+    def _strokes(self):
+        ends = self.ink[np.array(self.lines)[:, None] + (-1, 0)]
+        return shapely.STRtree(shapely.linestrings(ends.real, ends.imag))
 
     def is_masked(self, point):
         """Whether the white behind some label covers it."""
@@ -79,15 +93,18 @@ def _letters(text):
 
 
 def _ink(page):
-    points, masks = [], []
+    """Every stroke's points, the index of each that a line runs to, and the white boxes."""
+    points, lines, masks = [], [], []
     x, y = ctypes.c_float(), ctypes.c_float()
     fill, stroke = ctypes.c_int(), ctypes.c_int()
     for index in range(raw.FPDFPage_CountObjects(page)):
         path = raw.FPDFPage_GetObject(page, index)
         if raw.FPDFPath_GetDrawMode(path, fill, stroke) and stroke.value:
-            for segment in range(raw.FPDFPath_CountSegments(path)):
-                raw.FPDFPathSegment_GetPoint(raw.FPDFPath_GetPathSegment(path, segment), x, y)
+            for number in range(raw.FPDFPath_CountSegments(path)):
+                raw.FPDFPathSegment_GetPoint(segment := raw.FPDFPath_GetPathSegment(path, number), x, y)
+                if raw.FPDFPathSegment_GetType(segment) == raw.FPDF_SEGMENT_LINETO:
+                    lines.append(len(points))
                 points.append(complex(x.value, y.value))
         elif fill.value:
             masks.append(pdfium.PdfObject(path, page=page).get_bounds())
-    return np.array(points), np.array(masks)
+    return np.array(points), lines, np.array(masks)

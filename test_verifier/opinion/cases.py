@@ -49,7 +49,11 @@ def digest(piece):
 
 
 def distinct_pieces(project=None):
-    named = {digest(piece): piece for task in steelenv.load_tasks(project=project) for piece in task.pieces}
+    named = {
+        digest(piece): piece
+        for task in steelenv.load_tasks(project=project, family="modelling")
+        for piece in task.pieces
+    }
     return [named[name] for name in sorted(named)]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from steelenv.families.modelling import workshop
-from steelenv.families.modelling.workshop import BuildError
+from steelenv.families.tools.builds import CODE, SOLID, BuildError, printed, source_of
 from steelenv.families.tools.pages import page_tool
 from steelenv.families.tools.shapes import shape_tool
 from steelenv.render.names import VIEWS
@@ -13,7 +13,6 @@ from steelenv.runner.sandbox.client import Sandbox
 from steelenv.runner.sandbox.order import Caps
 from steelenv.steel.section import Section
 
-CODE, SOLID = "code.py", "solid.brep"
 _RUN = (
     "Run a whole CadQuery script that leaves its solid in `result`. Nothing is kept from one run to the "
     "next. It gives the traceback, or the solid's size, volume and holes. The last run that gave a solid is "
@@ -51,13 +50,13 @@ class Attempt:
 
     def run_cadquery(self, code: str) -> Reply:
         try:
-            source = workshop.source_of(code)
+            source = source_of(code)
             built = workshop.build(self.sandbox, source, self.wants_list)
         except BuildError as error:
             kept = "Your last solid still stands." if self.submission else "You have no solid yet."
-            return Reply(f"The build failed: {error}\n{kept}{_printed(error.output)}", is_error=True)
+            return Reply(f"The build failed: {error}\n{kept}{printed(error.output)}", is_error=True)
         self.submission = {CODE: source, SOLID: built.brep}
-        return Reply(built.findings + _printed(built.output))
+        return Reply(built.findings + printed(built.output))
 
     def render_part(self, view: str = "iso") -> Reply:
         if not self.submission:
@@ -70,7 +69,3 @@ class Attempt:
             return Reply(f"The solid cannot be drawn: {error}.", is_error=True)
         what = "Each of your last solids" if self.wants_list else "Your last solid"
         return Reply(f"{what}, {VIEWS[view].caption}.", (picture,))
-
-
-def _printed(output: str) -> str:
-    return f"\n\nThe script printed:\n{output.rstrip()}" if output.strip() else ""

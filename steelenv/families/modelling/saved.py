@@ -9,11 +9,11 @@ from typing import Any
 
 from steelenv.errors import HarnessError, InputError, printable
 from steelenv.families.modelling import workshop
-from steelenv.families.modelling.attempt import SOLID
 from steelenv.families.modelling.briefs import SEVERAL
 from steelenv.families.modelling.failures.sheet import Sheet
 from steelenv.families.modelling.regressions import regression_test
 from steelenv.families.modelling.tasks import DRAWING, SHOWN, SHOWN_FORMAT
+from steelenv.families.tools.builds import SOLID, why_unbuilt
 from steelenv.jobs.documents import Shown
 from steelenv.nc1.reader import read_nc1
 from steelenv.runner.family import Files
@@ -58,12 +58,7 @@ class SavedTask:
     ) -> dict[str, Any]:
         if SOLID in submission:
             return dict(self._examine(sandbox, "label", submission[SOLID], self._sheet()))
-        if not (runs := [call for call in calls if call.get("name") == "run_cadquery"]):
-            return {"mode": "E7", "evidence": "no call ran any code"}
-        reply = (
-            str(runs[-1].get("text")).partition("\nYou have no solid yet")[0].partition("\n\nCalls left")[0]
-        )
-        return {"mode": "E4", "evidence": f"no run of {len(runs)} gave a solid; {last_line(reply)[:300]}"}
+        return why_unbuilt(calls)
 
     def key_pictures(self, sandbox: Sandbox) -> Files:
         return {f"key-{n}.svg": svg.encode() for n, svg in enumerate(self._examine(sandbox, "keys"), 1)}

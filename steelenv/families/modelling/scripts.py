@@ -1,10 +1,8 @@
 """The family's scripted agents. Each is one build, made through the real tools."""
 
-import difflib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from steelenv.errors import InputError, printable
 from steelenv.families.modelling.briefs import SEVERAL
 from steelenv.families.modelling.table import source_from_tables
 from steelenv.oracle.source import oracle_source
@@ -33,6 +31,13 @@ def answer(pieces: Sequence[Piece], tier: str) -> str:
     return _joined([oracle_source(piece) for piece in pieces], tier)
 
 
+def mutants() -> list[str]:
+    from steelenv.families.modelling.mixups import MIXUPS
+    from steelenv.oracle.mutants import MUTANTS
+
+    return [*MUTANTS, *MIXUPS]
+
+
 def _mutant(name: str, task: "Task") -> Script | None:
     """In a list, it spoils each piece that it applies to."""
     from steelenv.families.modelling.mixups import MIXUPS
@@ -43,9 +48,7 @@ def _mutant(name: str, task: "Task") -> Script | None:
         wrong = MIXUPS[name].pieces(task)
         return (lambda _: _build(answer(wrong, tier))) if wrong else None
     if name not in MUTANTS:
-        names = [*MUTANTS, *MIXUPS]
-        near = difflib.get_close_matches(name, names, cutoff=0.3) or names
-        raise InputError(printable(f"there is no mutant '{name}'; try {', '.join(near)}"))
+        return None
     variants = [MUTANTS[name].variant(piece, "L1" if tier in ("L0", "L1") else "L3") for piece in pieces]
     if not any(variants):
         return None

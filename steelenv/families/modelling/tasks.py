@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Protocol
 
 from steelenv.families.modelling import workshop
-from steelenv.families.modelling.attempt import SOLID, Attempt
+from steelenv.families.modelling.attempt import Attempt
 from steelenv.families.modelling.briefs import SEVERAL, Brief
 from steelenv.families.modelling.keys import Key
 from steelenv.families.modelling.prompts import prompt
 from steelenv.families.modelling.scripts import script
+from steelenv.families.tools.builds import BUILD, SOLID
 from steelenv.families.tools.pages import PAGES
 from steelenv.jobs.documents import Shown
 from steelenv.nc1.writer import format_nc1
@@ -71,14 +72,17 @@ class Task:
 
     @property
     def programs(self) -> tuple[str, ...]:
-        return (workshop.BUILD, workshop.BENCH, *([PAGES] if self.brief.document else []))
+        return (BUILD, workshop.BENCH, *([PAGES] if self.brief.document else []))
 
     def prompt(self, budget: int) -> str:
         return prompt(self.pieces, self.tier, budget, self.is_metric)
 
     def files(self) -> Files:
         keys = {f"key-{n}.nc1": format_nc1(piece).encode() for n, piece in enumerate(self.pieces, 1)}
-        return keys | ({DRAWING: drawing.read_bytes()} if (drawing := self.drawing) else {})
+        return {**keys, **self.handout()}
+
+    def handout(self) -> Files:
+        return {DRAWING: drawing.read_bytes()} if (drawing := self.drawing) else {}
 
     def notes(self) -> Files:
         fields = {"format": SHOWN_FORMAT, **asdict(shown := self.shown)}

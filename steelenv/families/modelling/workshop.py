@@ -8,24 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from steelenv.errors import HarnessError
-from steelenv.runner.sandbox.client import Outcome, Sandbox
+from steelenv.families.tools.builds import BuildError, answer_of, built, source_of
+from steelenv.runner.sandbox.client import Sandbox
 from steelenv.runner.sandbox.launch import last_line
 from steelenv.runner.sandbox.order import MB, Caps
 from steelenv.steel.piece import Piece
 from steelenv.verifier.verdict import Check, PiecesVerdict, Verdict
 
-BUILD = "steelenv.families.modelling.programs.build"
 BENCH = "steelenv.families.modelling.programs.bench"
 GRADING = Caps(seconds=600, memory=4096 * MB)
-MOST_CHARACTERS = 200_000
-
-
-class BuildError(Exception):
-    """The submission's fault."""
-
-    def __init__(self, cause: str, output: str = "") -> None:
-        super().__init__(cause if len(cause) <= 3000 else f"{cause[:1500]} ... {cause[-1500:]}")
-        self.output = output
 
 
 @dataclass(frozen=True)
@@ -35,21 +26,10 @@ class Build:
     output: str
 
 
-def source_of(code: str) -> bytes:
-    if len(code) > MOST_CHARACTERS:
-        raise BuildError(f"the script is longer than {MOST_CHARACTERS:,} characters")
-    return code.encode(errors="replace")
-
-
 def build(sandbox: Sandbox, source: bytes | Path, wants_list: bool = False) -> Build:
     """Run a script, or load a STEP or BREP file. Then load the solid again, and inspect it without a key."""
-    if isinstance(source, Path):
-        name = f"submission{source.suffix.lower()}"
-        built = sandbox.run(BUILD, (name, b""), lend={name: source})
-    else:
-        built = sandbox.run(BUILD, ("code", source))
-    brep = _answer(built, "the script" if isinstance(source, bytes) else "the reader")
-    return Build(brep, _inspect(sandbox, brep, wants_list, built.output), built.output)
+    brep, output = built(sandbox, source)
+    return Build(brep, _inspect(sandbox, brep, wants_list, output), output)
 
 
 def _inspect(sandbox: Sandbox, brep: bytes, wants_list: bool, output: str = "") -> str:
@@ -64,7 +44,7 @@ def score(
 ) -> Verdict | PiecesVerdict:
     """The verdict of an episode whose one call ran this code."""
     try:
-        brep = _answer(sandbox.run(BUILD, ("code", source_of(code)), caps=caps), "the script")
+        brep, _ = built(sandbox, source_of(code), caps)
         # A solid that can be graded within an inspection's caps needs no inspection.
         with suppress(HarnessError):
             return grade(sandbox, brep, pieces, tier, wants_list, Caps())
@@ -94,7 +74,7 @@ def grade(
     if outcome.raised:
         raise HarnessError(f"the grader failed: {last_line(outcome.output)}")
     try:
-        fields = json.loads(_answer(outcome, "the grader"))
+        fields = json.loads(answer_of(outcome, "the grader"))
     except BuildError as error:
         raise HarnessError(str(error)) from None
     if wants_list:
@@ -115,12 +95,4 @@ def _verdict(fields: dict[str, Any]) -> Verdict:
 
 
 def _bench(sandbox: Sandbox, what: str, *request: object) -> bytes:
-    return _answer(sandbox.run(BENCH, request), what)
-
-
-def _answer(outcome: Outcome, what: str) -> bytes:
-    if outcome.fault:
-        raise BuildError(f"{what} {outcome.fault}", outcome.output)
-    if outcome.answer.startswith(b"!"):
-        raise BuildError(outcome.answer[1:].decode(errors="replace"), outcome.output)
-    return outcome.answer
+    return answer_of(sandbox.run(BENCH, request), what)

@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 
 from steelenv.errors import InputError, printable
 from steelenv.jobs.cache import cache_folder, put
-from steelenv.jobs.intake.ledger import NC1, PDF, TABLE, ZIP, File, Ledger, progress
+from steelenv.jobs.intake.ledger import PDF, STEP, TABLE, ZIP, File, Ledger, progress
 from steelenv.jobs.manifest import MANIFEST
 
 MOST_UNPACKED = 2_000_000_000
@@ -49,8 +49,12 @@ def find_files(root: Path, ledger: Ledger) -> list[File]:
 def _is_wanted(file: File, ledger: Ledger) -> bool:
     if any(part.startswith(".") for part in file.name.parts):
         ledger.note(file, "passed over: it is hidden")
-    elif not (file.has(NC1 + PDF + ZIP) or file.name.name == MANIFEST or file.name.name.lower() == TABLE):
-        ledger.note(file, "passed over: it is no NC1 file, PDF or zip")
+    elif not (
+        file.has(ledger.keys + PDF + ZIP) or file.name.name == MANIFEST or file.name.name.lower() == TABLE
+    ):
+        ledger.note(
+            file, f"passed over: it is no {'STEP' if ledger.keys == STEP else 'NC1'} file, PDF or zip"
+        )
     else:
         return True
     return False

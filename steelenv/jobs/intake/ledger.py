@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from steelenv.errors import InputError, printable
 
-NC1, PDF, ZIP = (".nc1", ".nc"), (".pdf",), (".zip",)
+NC1, PDF, STEP, ZIP = (".nc1", ".nc"), (".pdf",), (".step", ".stp"), (".zip",)
 TABLE = "steelenv-matches.csv"
 
 T = TypeVar("T")
@@ -52,6 +52,8 @@ class Ledger:
     refused: dict[str, InputError] = field(default_factory=dict)
     clashes: list[str] = field(default_factory=list)
     """One for each mark that different pieces have."""
+    keys: tuple[str, ...] = NC1
+    """The suffixes of the files that tasks are graded against."""
 
     def note(self, file: File, fate: str) -> None:
         self.fates[str(file)] = printable(fate)

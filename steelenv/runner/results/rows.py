@@ -50,12 +50,14 @@ def row(
 def outcome_of(outcome: Grade | str) -> Record:
     """The outcome is a grade, or an error's message. An error has no reward, not a reward of 0."""
     grade = None if isinstance(outcome, str) else outcome
+    fields = grade.to_dict() if grade else {}
     return {
         "reward": grade and grade.reward,
         "solved": grade and grade.solved,
         "gates": dict(grade.gates) if grade else {},
-        "checks": grade.to_dict()["checks"] if grade else {},
-        "pieces": grade and grade.to_dict().get("pieces"),
+        "checks": fields.get("checks", {}),
+        "pieces": fields.get("pieces"),
+        **{name: fields[name] for name in ["figures"] if name in fields},
         "verdict": grade and str(grade),
         "error": None if grade else outcome,
     }

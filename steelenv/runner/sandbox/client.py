@@ -182,6 +182,14 @@ def shared_sandbox(isolation: str) -> Sandbox:
         return _shared(isolation)
 
 
+def any_sandbox() -> Sandbox:
+    """For work that runs no model's code, so that a machine which cannot confine may do without."""
+    try:
+        return shared_sandbox("full")
+    except HarnessError:
+        return shared_sandbox("process")
+
+
 @cache
 def _shared(isolation: str) -> Sandbox:
     sandbox = Sandbox(isolation)

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
-from steelenv.families.modelling.programs.kernel import cq  # isort: split
+from steelenv.families.tools.kernel import cq  # isort: split
 
 from PIL.Image import Image
 

@@ -4,7 +4,7 @@ import io
 import json
 from typing import Any
 
-from steelenv.families.modelling.programs.kernel import cq  # isort: split
+from steelenv.families.tools.kernel import cq  # isort: split
 
 from steelenv.families.modelling.failures.labels import label, label_each
 from steelenv.families.modelling.failures.overlays import key_picture, overlays

@@ -10,7 +10,7 @@ import traceback
 from importlib.util import decode_source
 from typing import Any
 
-from steelenv.families.modelling.programs.kernel import cq  # isort: split
+from steelenv.families.tools.kernel import cq  # isort: split
 
 from OCP.BRepTools import BRepTools
 from OCP.TopTools import TopTools_FormatVersion

@@ -1,0 +1,1 @@
+"""The assembly family: put given pieces together, and be scored on which of them touch."""

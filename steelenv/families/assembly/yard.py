@@ -1,0 +1,84 @@
+"""A key's solids: the STEP files that the agent gets, and the reference. They are made once, and cached."""
+
+import hashlib
+import io
+import json
+import tempfile
+import threading
+import zipfile
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from importlib.metadata import version
+from pathlib import Path
+
+from steelenv.contacts.verdict import Rules
+from steelenv.errors import HarnessError, InputError, printable
+from steelenv.families.assembly.keys import REFERENCE, Key, Placing, placings_of
+from steelenv.families.tools.builds import BuildError, answer_of
+from steelenv.jobs.cache import cache_folder
+from steelenv.runner.sandbox.client import Sandbox, any_sandbox
+from steelenv.runner.sandbox.launch import last_line
+from steelenv.runner.sandbox.order import MB, Caps
+
+BENCH = "steelenv.families.assembly.programs.bench"
+PLACED, SOLIDS = "placed.json", "reference.brep"
+OURS = Caps(seconds=1800, memory=8192 * MB, written=1024 * MB, files=12_000, answer=1024 * MB)
+"""For our own programs, on the largest assembly."""
+
+_LOCKS: dict[str, threading.Lock] = defaultdict(threading.Lock)
+
+
+@dataclass(frozen=True)
+class Yard:
+    folder: Path
+
+    @cached_property
+    def placed(self) -> list[Placing]:
+        return placings_of(json.loads((self.folder / PLACED).read_bytes()))
+
+    @cached_property
+    def files(self) -> dict[str, Path]:
+        """The agent's, by name, in the parts sheet's order."""
+        names = sorted(
+            {name for name, _ in self.placed}, key=lambda name: (name.rstrip("0123456789"), len(name), name)
+        )
+        return {f"{name}.step": self.folder / f"{name}.step" for name in names}
+
+    @property
+    def reference(self) -> Path:
+        return self.folder / SOLIDS
+
+
+def yard_of(key: Key, sandbox: Sandbox | None = None) -> Yard:
+    bare = replace(key, rules=Rules(touch=key.rules.touch), step=None)
+    content = _code() + bare.text() + (key.step.read_bytes() if key.step else b"")
+    name = hashlib.sha256(content).hexdigest()[:24]
+    folder = cache_folder("yards") / name
+    with _LOCKS[name]:
+        if not (folder / PLACED).is_file():
+            _stock(folder, bare, key.step, sandbox or any_sandbox())
+    return Yard(folder)
+
+
+def _stock(folder: Path, key: Key, step: Path | None, sandbox: Sandbox) -> None:
+    outcome = sandbox.run(BENCH, ("stock", key), {REFERENCE: step} if step else {}, OURS)
+    if outcome.raised:
+        raise HarnessError(f"the task's files cannot be made: {last_line(outcome.output)}")
+    try:
+        archive = answer_of(outcome, "the reader")
+    except BuildError as error:
+        raise (InputError if step else HarnessError)(printable(f"{step or 'the key'}: {error}")) from None
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
+        zipfile.ZipFile(io.BytesIO(archive)).extractall(draft := Path(scratch, "draft"))
+        with suppress(OSError):  # another process has put the same there
+            draft.rename(folder)
+
+
+@cache
+def _code() -> bytes:
+    """So that an edit or an upgrade never meets stale solids."""
+    root = Path(__file__).parents[2]
+    sources = [Path(__file__).parent / "programs" / "stock.py", *sorted((root / "contacts").glob("*.py"))]
+    return b"".join([f"{version('steelenv')} {version('cadquery')}".encode(), *map(Path.read_bytes, sources)])

@@ -1,0 +1,117 @@
+"""Erects a frame from its finished PDF and its files, by the drawing's own notes."""
+
+import re
+from string import ascii_uppercase
+
+import numpy as np
+
+from steelenv.drawings.bodies import body_of
+from steelenv.drawings.erection import DOT, SHORT_OF
+from steelenv.steel.assembly import Pose, vector
+from test_tasks.fairness.paper import INCH, Paper, UnfairError, millimetres
+
+WAYS = {"E": (1, 0, 0), "W": (-1, 0, 0), "N": (0, 1, 0), "S": (0, -1, 0)}
+
+
+def erect(document, drawn, files):
+    """Each file's name and pose. `drawn` says which label is which, and `files` has each one's pieces."""
+    plans = [_View(Paper(document, page), key) for page, key in enumerate(drawn.plans)]
+    last = Paper(document, len(plans))
+    elevations, (xs, ys) = [_View(last, key) for key in drawn.elevations], plans[0].grid()
+    members = [
+        *(beam for plan in plans for beam in _beams(plan)),
+        *(column for view in elevations for column in _columns(view, xs, ys)),
+        *(_brace([last.words(cell.box, cell.way) for cell in row], ys) for row in drawn.schedule),
+    ]
+    for mark, pose, is_beam in members:
+        if mark not in files:
+            raise UnfairError(f"there is no file for {mark}")
+        yield mark, Pose(vector(-_start_of(files[mark], is_beam))).within(pose)
+
+
+def _beams(plan):
+    level = millimetres(plan.read(plan.key.title).rpartition("EL. ")[2])
+    for a, b, label in plan.key.members:
+        mark, setback = re.fullmatch(r"(\w+) \((.*)\)", plan.read(label)).groups()
+        start, end = (np.array([*plan.place(point), level]) for point in plan.dot_first(a, b))
+        way = (end - start) / np.linalg.norm(end - start)
+        yield mark, Pose(vector(start + way * millimetres(setback)), vector(way)), True
+
+
+def _columns(view, xs, ys):
+    y = ys[ascii_uppercase.index(re.search(r"LINE (\w)", view.read(view.key.title))[1])]
+    levels = {_station(at.imag): view.read(text).rpartition("EL. ")[2] for at, text in view.key.levels}
+    upright = [(a, b, label) for a, b, label in view.key.members if abs((a - b).real) < 0.01]
+    lines = sorted({_station(a.real) for a, *_ in upright})
+    for a, b, label in upright:
+        mark, facing = re.fullmatch(r"(\w+) \((\w)\)", view.read(label)).groups()
+        foot, _ = view.dot_first(a, b)
+        if _station(foot.imag) not in levels:
+            raise UnfairError(f"no level is given for the foot of {mark}")
+        origin = xs[lines.index(_station(foot.real))], y, millimetres(levels[_station(foot.imag)])
+        yield mark, Pose(origin, (0, 0, 1), WAYS[facing]), False
+
+
+def _brace(row, ys):
+    mark, line, off, facing, *numbers = row
+    y = ys[ascii_uppercase.index(line)] + millimetres(off.rstrip(" NS")) * (-1 if "S" in off else 1)
+    start, end = np.insert(np.reshape([*map(millimetres, numbers)], (2, 2)), 1, y, axis=1)
+    return mark, Pose(vector(start), vector((end - start) / np.linalg.norm(end - start)), WAYS[facing]), False
+
+
+def _start_of(file, is_beam):
+    """The point in a file from which its line runs."""
+    piece, pose = max(file, key=lambda each: np.ptp(body_of(*each).points[:, 0]))
+    points = body_of(piece, pose).points
+    low, high = points.min(axis=0), points.max(axis=0)
+    if is_beam:
+        return np.array([low[0], pose.place((0, piece.section.slabs[0].middle, 0))[1], high[2]])
+    return np.array([low[0], *(low + high)[1:] / 2])
+
+
+def _station(coordinate):
+    return round(coordinate, 2)
+
+
+class _View:
+    def __init__(self, paper, key):
+        self.paper, self.key, self.known = paper, key, {(1, 0): 0, (1j, 0): 0}
+        links = [self._link(*span) for span in key.spans]
+        while link := next((link for link in links if link[0] in self.known), None):
+            links.remove(link)
+            start, end, step = link
+            if (
+                abs(self.known.setdefault(end, self.known[start] + step) - self.known[start] - step)
+                > INCH / 16
+            ):
+                raise UnfairError(f"two dimensions of {end} disagree")
+
+    def read(self, text):
+        return self.paper.words(text.box, text.way)
+
+    def grid(self):
+        """Its two chains lie outside the plan."""
+        outside = [(a, b) for a, b, _ in self.key.spans if a.real < 0 or a.imag > self._top()]
+        xs = [self.known[1, _station(b.real)] for a, b in outside if a.real >= 0]
+        return [0, *xs], [0, *(self.known[1j, _station(b.imag)] for a, b in outside if a.real < 0)]
+
+    def place(self, point):
+        stations = (1, _station(point.real)), (1j, _station(point.imag))
+        if not all(station in self.known for station in stations):
+            raise UnfairError(f"no dimension reaches {point:.0f}")
+        return [self.known[station] for station in stations]
+
+    def dot_first(self, a, b):
+        for start, end in ((a, b), (b, a)):
+            centre = start + (end - start) / abs(end - start) * SHORT_OF + self.key.placement.shift
+            if all(self.paper.has_ink(centre + DOT * way) for way in (1, 1j, -1, -1j)):
+                return start, end
+        raise UnfairError(f"the member at {a:.0f} has no dot")
+
+    def _top(self):
+        return max(point.imag for a, b, _ in self.key.members for point in (a, b)) + 1
+
+    def _link(self, a, b, text):
+        along = 1 if abs((b - a).real) > abs((b - a).imag) else 1j
+        ends = [(along, _station((point / along).real)) for point in (a, b)]
+        return *ends, millimetres(self.read(text))
