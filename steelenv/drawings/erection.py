@@ -15,7 +15,7 @@ from steelenv.drawings.lettering import Text, letter
 from steelenv.drawings.sheets import Sheet, set_out
 from steelenv.drawings.styles import Style
 from steelenv.steel.assembly import Floats, Member
-from steelenv.steel.inches import INCH, thirty_seconds
+from steelenv.steel.inches import INCH, sixty_fourths
 
 PLAN_SCALE, ELEVATION_SCALE = 1.125 / INCH, 0.75 / INCH
 """Points to a millimetre: 3/16 and 1/8 of an inch to the foot."""
@@ -87,7 +87,7 @@ def _notes(style: Style) -> Figure:
 
 
 def _length(value: float, style: Style) -> str:
-    return style.length(thirty_seconds(value)) or "0"
+    return style.length(sixty_fourths(value)) or "0"
 
 
 def _facing(member: Member) -> str:
@@ -122,7 +122,7 @@ class _Framing(Crowd):
         self, points: Sequence[complex], scale: float, along: complex, levels: Sequence[float]
     ) -> None:
         """Each step is rounded from the first point, so that errors do not add up."""
-        counts = [thirty_seconds(((point - points[0]) / along).real / scale) for point in points]
+        counts = [sixty_fourths(((point - points[0]) / along).real / scale) for point in points]
         steps = [letter(self.style.length(b - a), self.style, 10, stack=True) for a, b in pairwise(counts)]
         labels = [(n, n + 1, text) for n, text in enumerate(steps)]
         options = (dimensions.chain(points, labels, along, level, self.style) for level in levels)

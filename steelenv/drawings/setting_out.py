@@ -21,10 +21,11 @@ from steelenv.steel.inches import INCH, inches, thirty_seconds
 from steelenv.steel.section import Kind
 
 _NOTES = (
-    "EACH FITTING IS LOCATED BY THREE SIDES OF ITS OVERALL SIZE:",
-    "FROM THE MAIN PIECE'S END, TO THE FITTING'S SIDE THAT FACES THE SAME WAY;",
-    "FROM ITS TOP FACE, TO THE FITTING'S SIDE THAT FACES THE SAME WAY;",
-    "FROM CL, THE CENTRE OF ITS WEB OR TUBE, TO THE SIDE THAT THE LINE RUNS TO.",
+    "EACH FITTING IS LOCATED BY THREE SIDES OF THE BOX THAT HOLDS IT:",
+    "FROM END, THE MAIN PIECE'S END, TO THE SIDE THAT FACES THE SAME WAY;",
+    "FROM TOP, THE MAIN PIECE'S TOP FACE, TO THE SIDE THAT FACES THE SAME WAY;",
+    "FROM CL, THE CENTRE OF ITS WEB OR TUBE, TO THE SIDE THAT FACES THE READER OF THE ELEVATION.",
+    "NEAR IS TOWARDS THAT READER, AND FAR IS AWAY.",
 )
 
 
@@ -36,7 +37,6 @@ class Offset:
     view: View
     datum: Vector
     point: Vector
-    is_high: bool
 
 
 @dataclass
@@ -80,22 +80,18 @@ class _Located(Fittings):
 
     def locate(self, ruler: Ruler, ends: Stations) -> None:
         tops = {n: self._corner(n, 0, -1, 2, 1) for n in range(len(self.fittings))}
-        self._run(ruler, 0, "END", ends[min(ends)], tops, dict.fromkeys(tops, False), 1j)
+        self._run(ruler, 0, "END", ends[min(ends)], tops, 1j)
 
     def _locate_in_section(self, ruler: Ruler, cut: Cut) -> None:
-        """Down or up to each one's top, and out from the centre line to its nearer side."""
+        """Down or up to each one's top, and across from the centre line to its near side."""
         section, members = self.main.section, cut.members
-        side = (
-            1
-            if sum(self.lows[n][1] + self.highs[n][1] for n in members) > 2 * len(members) * self.web
-            else -1
-        )
+        middle = np.mean([self.lows[n][1] + self.highs[n][1] for n in members]) / 2
+        side = 1 if middle > self.web else -1
         tops = {n: self._corner(n, 2, 1, 1, side) for n in members}
         top = (0, side * section.width / 2, section.depth)
-        self._run(ruler, 2, "TOP", top, tops, dict.fromkeys(members, True), side)
-        are_high = {n: bool(self.highs[n][1] < self.web + 0.01) for n in members}
-        sides = {n: self._corner(n, 1, 1 if are_high[n] else -1, 2, -1) for n in members}
-        self._run(ruler, 1, "CL", (0, self.web, section.depth / 2), sides, are_high, -1j)
+        self._run(ruler, 2, "TOP", top, tops, side)
+        sides = {n: self._corner(n, 1, -1, 2, -1) for n in members}
+        self._run(ruler, 1, "CL", (0, self.web, section.depth / 2), sides, -1j)
 
     def _name_in_section(self, ruler: Ruler, cut: Cut) -> None:
         for n in cut.members:
@@ -124,14 +120,7 @@ class _Located(Fittings):
         return vector(max(points, key=lambda point: (round(way * point[axis], 2), towards * point[then])))
 
     def _run(
-        self,
-        ruler: Ruler,
-        axis: int,
-        name: str,
-        datum: Vector,
-        points: dict[int, Vector],
-        are_high: dict[int, bool],
-        side: complex,
+        self, ruler: Ruler, axis: int, name: str, datum: Vector, points: dict[int, Vector], side: complex
     ) -> None:
         """Running dimensions. Each names its fittings, since two may be a hair apart."""
         view, style, along = ruler.view, ruler.style, ruler.along("xyz"[axis])
@@ -146,14 +135,16 @@ class _Located(Fittings):
         labels = []
         for each in stations:
             marks = dict.fromkeys(self.fittings[n].piece.mark for n in points if count(points[n]) == each)
-            words = "  ".join([style.length(abs(each)) if each else name, *marks])
+            # The centre line has steel on both sides, and a step from it may be too small to see.
+            way = (" FAR" if each > 0 else " NEAR") * (axis == 1)
+            words = "  ".join([style.length(abs(each)) + way if each else name, *marks])
             labels.append(letter(words, style, style.size - 1, stack=True))
         anchors = [view.paper(point) for point in stations.values()]
         options = (dimensions.running(anchors, labels, along, at, style) for at in ruler.levels(along, side))
         texts = dict(zip(stations, view.choose(options).texts, strict=True))
         for n, point in points.items():
             anchor = stations[count(point)]
-            self.locations[n].offsets[axis] = Offset(texts[count(point)], view, datum, anchor, are_high[n])
+            self.locations[n].offsets[axis] = Offset(texts[count(point)], view, datum, anchor)
 
 
 class _SettingOut(Detailer):

@@ -15,6 +15,11 @@ def thirty_seconds(millimetres: float) -> Fraction:
     return Fraction(sixteenths(2 * millimetres), 2)
 
 
+def sixty_fourths(millimetres: float) -> Fraction:
+    """For a frame, where two members' roundings add up at a joint."""
+    return Fraction(sixteenths(4 * millimetres), 4)
+
+
 def inches(count: int | Fraction) -> str:
     """So many sixteenths, as in `3/8` or `15 1/4`."""
     whole, part = divmod(count, 16)

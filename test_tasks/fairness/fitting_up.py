@@ -9,6 +9,7 @@ from itertools import product
 
 import numpy as np
 
+from steelenv import verify
 from steelenv.drawings.bodies import body_of
 from steelenv.jobs.likeness import quarter_turns
 from steelenv.steel.assembly import Pose, vector
@@ -21,7 +22,10 @@ from test_tasks.fairness.read_back import Reader
 def fit_up(document, sheet, locations, pieces):
     """Each fitting's mark, and its pose in the main piece's frame. `pieces` are by mark."""
     (index,), paper = sheet.indexes.values(), Paper(document)
-    section = Reader(paper, legend(index, sheet.usual_hole)).section
+    reader = Reader(paper, legend(index, sheet.usual_hole))
+    if not verify(reader.solid(), index.piece, "L3").solved:
+        raise UnfairError(f"the sheet does not show which way {index.piece.mark} lies")
+    section = reader.section
     datums = (0, 0 if section.kind is Kind.TUBE else section.slabs[0].middle, section.depth)
     for location in locations:
         mark = paper.words(location.mark.box, location.mark.way)
@@ -29,33 +33,33 @@ def fit_up(document, sheet, locations, pieces):
             raise UnfairError(f"there is no file for {mark}")
         sides = [datums[axis] + _offset(paper, location.offsets[axis], axis, mark) for axis in range(3)]
         skew = location.skew and paper.words(location.skew.box, location.skew.way)
-        views = {location.offsets[axis].view for axis in range(3)}
-        views |= {view for view in index.views if view.look == "plan" and skew}
+        views = [location.offsets[1].view, *(view for view in index.views if view.look != "section")]
         yield mark, _best_drawn(paper, views, pieces[mark], _poses(pieces[mark], sides, skew, datums[1]))
 
 
 def _offset(paper, offset, axis, mark):
     words = paper.words(offset.text.box, offset.text.way)
-    if not (found := re.fullmatch(r"(END|TOP|CL|[^a-z]+?) ?([a-z].*)", words)):
+    if not (found := re.fullmatch(r"(END|TOP|CL|[^a-z]+?) ?(NEAR|FAR)? ?([a-z].*)", words)):
         raise UnfairError(f"{words!r} locates no fitting")
-    if mark not in re.findall(r"[a-z]+\d+", found[2]):
+    if mark not in re.findall(r"[a-z]+\d+", found[3]):
         raise UnfairError(f"{words!r} does not name {mark}")
     datum, point = map(offset.view.on_sheet, (offset.datum, offset.point))
     along = offset.view.on_sheet(np.add(offset.datum, np.eye(3)[axis])) - datum
     if not paper.has_line(point, along / abs(along), complex(*offset.text.box[:2])):
         raise UnfairError(f"the dimension {words} has no extension line")
-    return 0 if found[1].isalpha() else math.copysign(millimetres(found[1]), ((point - datum) / along).real)
+    way = {"NEAR": -1, "FAR": 1, None: ((point - datum) / along).real}[found[2]]
+    return 0 if found[1].isalpha() else math.copysign(millimetres(found[1]), way)
 
 
 def _poses(piece, sides, skew, web):
-    """Every one that the labels allow. The line from the centre may run to either side."""
+    """Every one that the labels allow."""
     rise, toe = re.fullmatch(rf"SKEW ({NUMBER}) ?IN 12, TOE TO (\w+)", skew).groups() if skew else ("0", None)
     angle, points = math.atan(millimetres(rise) / (12 * INCH)), body_of(piece, Pose()).points
-    for turn, swing, pick in product(quarter_turns(), {angle, -angle}, (np.min, np.max)):
+    for turn, swing in product(quarter_turns(), {angle, -angle}):
         cos, sin = math.cos(swing), math.sin(swing)
         axes = turn @ [(cos, sin, 0), (-sin, cos, 0), (0, 0, 1)]
         x, y, z = (points @ axes).T
-        origin = np.subtract(sides, (x.min(), pick(y), z.max()))
+        origin = np.subtract(sides, (x.min(), y.min(), z.max()))
         if toe in (None, "RIGHT" if np.cov(x, abs(y + origin[1] - web))[0, 1] > 0 else "LEFT"):
             yield Pose(vector(origin), vector(axes[0]), vector(axes[2]))
 
@@ -64,15 +68,18 @@ def _best_drawn(paper, views, piece, poses):
     body = body_of(piece, Pose())
     holes = [bore.rims.mean(axis=1) for bore in body.bores]
     landmarks = np.vstack([body.points, *holes])
-    rims = np.vstack([body.points, *(bore.rims.reshape(-1, 3) for bore in body.bores)])
+    edges = [(prism.caps + np.roll(prism.caps, 1, axis=1)) / 2 for prism in body.prisms]
+    rims = np.vstack(
+        [body.points, *(each.reshape(-1, 3) for each in (*edges, *(b.rims for b in body.bores)))]
+    )
 
     def drawn(pose):
-        """How many of its points are on a line in each view, to within a dimension's rounding."""
-        spots = ([view.on_sheet(point) for point in pose.place(rims)] for view in views)
-        return sum(
-            paper.on_lines(own, 0.45 * view.shortening.scale).sum()
-            for view, own in zip(views, spots, strict=True)
+        """How many of its points are on a line, to within a rounding. Its section hides the fewest."""
+        section, *others = (
+            paper.on_lines([*map(view.on_sheet, pose.place(rims))], 0.45 * view.shortening.scale).sum()
+            for view in views
         )
+        return 3 * section + sum(others)
 
     scores = {pose: drawn(pose) for pose in poses}
     best, *tied = (pose for pose, score in scores.items() if score == max(scores.values()))

@@ -24,7 +24,7 @@ VERSION = 1
 SHOP = {"easy": range(3, 5), "medium": range(5, 9), "hard": range(9, 40)}
 """By their pieces."""
 OF_EACH, FROM_A_JOB = 20, 4
-FRAMES = {"easy": (1, 1, 1, 1), "medium": (2, 2, 3, 4), "hard": (6, 8, 20, 66)}
+FRAMES = {"easy": (1, 1, 1, 1), "medium": (2, 2, 3, 4), "hard": (6, 8, 14, 60)}
 """By their bays."""
 _ALIKE, _CLEAR = 0.8, 9.0
 

@@ -29,8 +29,8 @@ place copies of it with `.moved(cq.Location(...))`. Leave them all in `result`, 
 `cq.Assembly`, in millimetres. Do not fuse, cut, scale or mirror them, and add no bolts or welds of your \
 own. The whole may be in any pose."""
 _ROUNDED = """\
-The drawings are in feet and inches, rounded to 1/32 in; an inch is 25.4 mm. The files are exact, so measure \
-them in your script."""
+The drawings are in feet and inches, rounded to 1/32 in or finer; an inch is 25.4 mm. The files are exact, \
+so measure them in your script."""
 _SCORE = """\
 Two pieces touch if they are within {touch:g} mm. You score the share of the right pairs that touch, less \
 {penalty} for each other pair that does. Identical pieces may be swapped."""

@@ -1,0 +1,74 @@
+"""Every assembly task: its oracle, its drawing read back, and its mutants."""
+
+from collections import Counter
+from itertools import combinations
+
+import pytest
+
+from steelenv.families.assembly.frozen import frozen_list, task_hash
+from steelenv.families.assembly.mutants import MUTANTS
+from steelenv.jobs.seeded import wording_of
+from test_tasks.assemblies.trials import TASKS, Trial
+from test_tasks.layout import layout_faults
+
+ROWS = {row["id"]: row for row in frozen_list()["tasks"]}
+
+
+# One test to a task, since making its solids is most of the work.
+@pytest.mark.parametrize("task", TASKS, ids=lambda task: task.id)
+def test_task(task):
+    trial = Trial(task)
+    assert (task_hash(task), len(trial.reference.parts)) == (ROWS[task.id]["hash"], ROWS[task.id]["pieces"])
+    verdict = trial.grade_script(task.oracle)
+    assert (verdict.reward, verdict.solved, verdict.is_proven) == (1, True, True)
+    require_sound_joints(trial)
+
+    sheets, legend = trial.draw()
+    document = trial.package.pdf(sheets)
+    assert wording_of(sheets) == task.source.job.hashes[task.source.document]
+    assert [fault for page in range(len(sheets)) for fault in layout_faults(document, page)] == []
+    assert (verdict := trial.grade(trial.read_back(document, sheets, legend))).solved, verdict
+
+    for name, mutant in MUTANTS.items() if task.kind != "hard" or task.tier == "A1" else ():
+        if placed := mutant.placed(task.key):
+            verdict = trial.grade(placed)
+            assert mutant.fails <= verdict.failed or verdict.gate == "no_heap", (name, verdict)
+            require_counts(name, verdict, trial)
+
+
+def require_sound_joints(trial):
+    """The generator knows its joints without measuring, and the contact finder must agree."""
+    contacts = trial.reference.contacts
+    assert not any(contact.overlaps for contact in contacts.values())
+    if trial.task.tier == "A1":
+        assert {(0, n) for n in range(1, len(trial.reference.parts))} <= contacts.keys()
+        return
+    frame = trial.package.frame
+    mains = list(dict.fromkeys(placed.main for placed in frame.placed))
+    order = sorted(range(len(frame.placed)), key=lambda n: mains.index(frame.placed[n].main))
+    index = {n: place for place, n in enumerate(order)}
+    for joint in frame.joints:
+        pairs = combinations(sorted(index[n] for n in joint.members), 2)
+        made = [contacts[pair] for pair in pairs if pair in contacts]
+        assert sum(contact.holes >= len(joint.bolts) for contact in made) >= len(joint.members) - 1
+
+
+def require_counts(name, verdict, trial):
+    """Where they follow from the key's own graph. `test_mutants.py` has every count of one assembly."""
+    expected, units = len(trial.reference.expected), trial.units
+    own = sum(units[-1] in (units[a], units[b]) for a, b in trial.reference.expected)
+    if name == "piece_left_out":
+        assert (verdict.correct, verdict.extra) == (expected - own, 0)
+    if name == "piece_doubled":
+        assert verdict.correct == expected
+        assert verdict.extra > own
+
+
+def test_the_tasks_run_from_3_pieces_to_over_1600():
+    grades = Counter((task.tier, task.kind) for task in TASKS)
+    assert grades == {
+        (tier, kind): n for tier, n in (("A1", 20), ("A2", 4)) for kind in ("easy", "medium", "hard")
+    }
+    sizes = [row["pieces"] for row in ROWS.values()]
+    assert (min(sizes), max(sizes) > 1600) == (3, True)
+    assert len({task.id for task in TASKS}) == len({row["hash"] for row in ROWS.values()}) == 72
