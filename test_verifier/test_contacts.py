@@ -164,7 +164,7 @@ def test_a_mirrored_or_altered_piece_is_not_the_piece(how):
     (piece, altered), base = ALTERED[how], cq.Solid.makeBox(50, 50, 7, (0, 0, -7))
     verdict = verify_assembly([base, altered], [base, piece])
     assert counts(verdict) == (1, 0, 1)
-    assert verdict.remarks == ("right_pieces: 1 altered, mirrored or unknown; 1 of part 2 left out",)
+    assert verdict.remarks == ("right_pieces: 1 altered, mirrored or unknown; 1 x part 2 left out",)
 
 
 def in_halves(shape):

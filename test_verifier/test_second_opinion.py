@@ -16,7 +16,7 @@ from steelenv import lookup_shape, verify
 from steelenv.steel.piece import Hole, Piece
 from steelenv.steel.section import Section
 from test_verifier.opinion import compare
-from test_verifier.opinion.cases import Case, cases, distinct_pieces
+from test_verifier.opinion.cases import Case, cases, digest, distinct_pieces
 from test_verifier.opinion.edits import EDITS
 from test_verifier.opinion.journal import Journal
 from test_verifier.opinion.judge import SOLVED, TOO_CLOSE, UNSOLVED, judge
@@ -42,6 +42,42 @@ def test_the_verifier_agrees_with_the_judge(index):
     opinion, verdict = judge(solid, case.piece, case.tier), verify(case.posed(solid), case.piece, case.tier)
     wanted = TOO_CLOSE if case.id in ON_A_LIMIT else SOLVED if verdict.solved else UNSOLVED
     assert opinion.answer == wanted, f"{case.id}: {opinion.reason}; {verdict}"
+
+
+# Edits that long runs found near a limit, and the checks that they fail.
+FOUND = {
+    (): (
+        "plate-0db62df7.stepped-hole.1922",
+        "plate-1e883731.stepped-hole.4331",
+        "plate-0b86eda6.bridge.1554",
+        "plate-1313f0e3.slit.2642",
+        "angle-116ea0de.plug.2561",
+        "angle-0a99f705.pocket.1287",
+        "angle-150501eb.bridge.3105",
+        "angle-1b426ff6.slit.4193",
+        "beam-0fc80501.boss.3114",
+        "tee-0788eede.pocket.1694",
+        "tube-04f5c067.bridge.2808",
+        "tube-c1734291.slit.4798",
+    ),
+    ("thickness",): (
+        "beam-0cd41664.sliver.2479",
+        "beam-1295ad8c.sliver.3799",
+        "beam-1353bafb.slit.4105",
+        "tee-9084f351.slit.3874",
+        "tube-04f5c067.stepped-hole.2813",
+    ),
+    ("hole_diameters",): ("plate-1f2da822.stepped-hole.4507", "angle-1f2de982.stepped-hole.4738"),
+}
+
+
+def test_each_disagreement_keeps_the_verdict_that_the_docs_explain():
+    pieces = {digest(piece): piece for piece in distinct_pieces()}
+    for fails, name in ((fails, name) for fails, names in FOUND.items() for name in names):
+        piece, kind, seed = name.partition("-")[2].split(".")
+        case = Case("generated", pieces[piece], kind, int(seed))
+        verdict = verify(case.posed(case.build()), case.piece, case.tier)
+        assert (name, verdict.gate, verdict.failed) == (name, None, set(fails))
 
 
 def test_the_sample_has_every_edit_and_both_tiers():

@@ -90,8 +90,8 @@ def _check(name: str, what: str, faults: Sequence[T], describe: Callable[[T], st
 def _right_pieces(found: Comparison) -> Check:
     lacking = Counter(found.reference.names[index] for index in found.left_out)
     spare = Counter(found.name_of(index) for index in found.spare if not found.is_stranger(index))
-    faults = [f"{count} of {name} left out" for name, count in lacking.items()]
-    faults += [f"{count} too many of {name}" for name, count in spare.items()]
+    faults = [f"{count} x {name} left out" for name, count in lacking.items()]
+    faults += [f"{count} x {name} too many" for name, count in spare.items()]
     if strangers := sum(map(found.is_stranger, found.spare)):
         faults.insert(0, f"{strangers} altered, mirrored or unknown")
     more = [f"and {len(faults) - _NAMED} more"] * (len(faults) > _NAMED)

@@ -8,7 +8,7 @@ from steelenv.verifier.mesh import Floats, dot
 from steelenv.verifier.verdict import EPSILON
 
 
-def lined_up(kind: Kind, other: Part) -> int:
+def lined_up(kind: Kind, other: Part, within: float = PLACE) -> int:
     """How many of the kind's holes meet one of the other's, mouth to mouth. A slot does anywhere on it."""
     ours, theirs = kind.holes, other.kind.holes @ other.turn
     if not len(ours) or not len(theirs):
@@ -22,7 +22,7 @@ def lined_up(kind: Kind, other: Part) -> int:
     for n in (0, 1, 0):
         shares = dot(aside - slides[1 - n], reaches[n]) / np.maximum(dot(reaches[n], reaches[n]), 1e-12)
         slides[n] = shares.clip(-1, 1)[:, None] * reaches[n]
-    return len(set(a[np.linalg.norm(aside - slides.sum(axis=0), axis=1) <= PLACE + EPSILON].tolist()))
+    return len(set(a[np.linalg.norm(aside - slides.sum(axis=0), axis=1) <= within + EPSILON].tolist()))
 
 
 def _bores(holes: Floats) -> tuple[Floats, Floats, Floats]:

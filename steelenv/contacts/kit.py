@@ -67,6 +67,10 @@ class Part:
     def moved(self, turn: Floats, shift: Floats) -> "Part":
         return Part(self.kind, self.turn @ turn, self.centre @ turn + shift)
 
+    def seen_from(self, other: "Part") -> "Part":
+        """In the frame of the other's kind."""
+        return self.moved(other.turn.T, -other.centre @ other.turn.T)
+
     @property
     def landmarks(self) -> Floats:
         return turned(self.kind.form.landmarks, self.turn, self.centre)

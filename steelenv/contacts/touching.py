@@ -48,7 +48,7 @@ class Feeler:
     def _contact(self, one: Part, other: Part) -> Contact | None:
         if one.kind.number > other.kind.number:
             one, other = other, one
-        seen = other.moved(one.turn.T, -one.centre @ one.turn.T)
+        seen = other.seen_from(one)
         pose = np.append(seen.turn.round(8), seen.centre.round(4)) + 0.0
         if (name := (one.kind.number, other.kind.number, pose.tobytes())) not in self._known:
             self._known[name] = self._feel(one.kind, seen)
@@ -56,9 +56,8 @@ class Feeler:
 
     def _feel(self, kind: Kind, other: Part) -> Contact | None:
         """The other is in the kind's own frame."""
-        if self._swallows(kind, other) or self._swallows(
-            other.kind, Part(kind, other.turn.T, -other.centre @ other.turn.T)
-        ):
+        one = Part(kind, np.eye(3), np.zeros(3)).seen_from(other)
+        if self._swallows(kind, other) or self._swallows(other.kind, one):
             return Contact(True, lined_up(kind, other))
         if fcl.distance(*self._posed(self._outer, kind, other)) > self.touch + EPSILON:
             return None

@@ -86,7 +86,8 @@ class ContactVerdict:
             return f"0.000, stopped at a gate\n{self.gate}: {self.reason}"
         head = (
             f"{self.reward:.3f}, {'' if self.solved else 'not '}solved: {self.correct} of {self.expected} "
-            f"contacts, and {self.extra} extra. The matching is {'not ' * (not self.is_proven)}proven best."
+            f"contacts, and {self.extra} extra. "
+            f"The matching of identical pieces is {'' if self.is_proven else 'not '}proven best."
         )
         faults = [f"{check.name}: {check.where}" for check in self.checks.values() if not check.passed]
         return "\n".join([head, *faults, *(f"not scored: {remark}" for remark in self.remarks)])

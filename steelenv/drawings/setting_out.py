@@ -10,7 +10,7 @@ import numpy as np
 
 from steelenv.drawings import dimensions
 from steelenv.drawings.blocks import Order, assembly_rows
-from steelenv.drawings.details import Detailer
+from steelenv.drawings.details import Detailer, underline
 from steelenv.drawings.fittings import Cut, Fittings
 from steelenv.drawings.lettering import Text, letter
 from steelenv.drawings.ruler import Ruler, Stations
@@ -21,12 +21,17 @@ from steelenv.steel.inches import INCH, inches, thirty_seconds
 from steelenv.steel.section import Kind
 
 _NOTES = (
-    "EACH FITTING IS LOCATED BY THREE SIDES OF THE BOX THAT HOLDS IT:",
-    "FROM END, THE MAIN PIECE'S END, TO THE SIDE THAT FACES THE SAME WAY;",
-    "FROM TOP, THE MAIN PIECE'S TOP FACE, TO THE SIDE THAT FACES THE SAME WAY;",
-    "FROM CL, THE CENTRE OF ITS WEB OR TUBE, TO THE SIDE THAT FACES THE READER OF THE ELEVATION.",
-    "NEAR IS TOWARDS THAT READER, AND FAR IS AWAY.",
+    "THREE RUNNING DIMENSIONS LOCATE THE BOX THAT HOLDS EACH FITTING:",
+    "- FROM END, THE MAIN PIECE'S LEFT OR LOWER END, TO THE BOX'S SIDE THAT FACES THE SAME WAY.",
+    "- FROM TOP, THE MAIN PIECE'S FACE SO NAMED IN THE SECTIONS, TO THE SIDE THAT FACES THE SAME WAY.",
+    "- FROM CL, THE CENTRE OF ITS WEB OR TUBE, TO THE SIDE THAT FACES THE READER OF THE ELEVATION.",
+    "OUT IS OUTSIDE THAT END OR TOP. NEAR IS TOWARDS THAT READER, AND FAR IS AWAY.",
+    "RD ALSO RUNS FROM END. PLAIN STRETCHES OF THE MAIN PIECE ARE LEFT OUT, SO DO NOT SCALE ALONG IT.",
 )
+
+
+_WAYS = ((" OUT", ""), (" NEAR", " FAR"), ("", " OUT"))
+"""Against each axis and with it. They are in words, since a step may be too small to see."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +77,9 @@ class _Located(Fittings):
     @property
     def left_face(self) -> None:
         """Every running dimension starts at the main piece's end."""
+
+    def mark(self, ruler: Ruler) -> None:
+        """Its dimensions name each fitting, and a second mark beside one would be read as part of it."""
 
     def _cuts(self) -> list[Cut]:
         return sorted(
@@ -135,8 +143,7 @@ class _Located(Fittings):
         labels = []
         for each in stations:
             marks = dict.fromkeys(self.fittings[n].piece.mark for n in points if count(points[n]) == each)
-            # The centre line has steel on both sides, and a step from it may be too small to see.
-            way = (" FAR" if each > 0 else " NEAR") * (axis == 1)
+            way = _WAYS[axis][each > 0]
             words = "  ".join([style.length(abs(each)) + way if each else name, *marks])
             labels.append(letter(words, style, style.size - 1, stack=True))
         anchors = [view.paper(point) for point in stations.values()]
@@ -156,4 +163,5 @@ class _SettingOut(Detailer):
         if not self.fittings.skews():
             return views
         self.fittings.note_skews(ruler := self._view("plan"))
+        underline(ruler.view, "PLAN OF SKEWS", self.style, self.style.size)
         return [ruler.view, *views]

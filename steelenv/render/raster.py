@@ -14,24 +14,22 @@ _PIXELS_AT_ONCE = 500_000
 _EMPTY = np.iinfo(np.int64).max
 
 
-def nearest(corners: Floats, along: Floats, span: tuple[float, float], size: tuple[int, int]) -> Indices:
+def nearest(corners: Floats, places: Floats, box: Floats, size: tuple[int, int]) -> Indices:
     """The triangle that each pixel shows, or -1.
 
-    `corners` are column, row and depth. A triangle counts only where `along`, which is given at its corners,
-    lies within `span`.
+    `corners` are column, row and depth. A triangle counts only where `places`, which are given at its
+    corners, lie between the two rows of `box`.
     """
     width, height = size
     flat = np.concatenate([corners[..., :2], np.ones((len(corners), 3, 1))], axis=2)
-    kept = np.flatnonzero(
-        (abs(np.linalg.det(flat)) > 1e-6) & (along.max(axis=1) >= span[0]) & (along.min(axis=1) <= span[1])
-    )
+    is_within = ((places.max(axis=1) >= box[0]) & (places.min(axis=1) <= box[1])).all(axis=1)
+    kept = np.flatnonzero((abs(np.linalg.det(flat)) > 1e-6) & is_within)
     # Each column of the inverse is one corner's weight, as a function of (column, row, 1).
     weights = np.linalg.inv(flat[kept]).transpose(0, 2, 1)
     depths = corners[kept, :, 2] - corners[..., 2].min()
     depth = np.einsum("tc,tck->tk", depths / max(depths.max(initial=0), 1e-9) * 2**30, weights)
-    position = np.einsum("tc,tck->tk", along[kept], weights)
-    cuts = [position - (0, 0, span[0]), (0, 0, span[1]) - position]
-    bounds = np.concatenate([weights, np.stack(cuts, axis=1)], axis=1)
+    position, (low, high) = np.einsum("tca,tck->tak", places[kept], weights), box[..., None] * (0, 0, 1)
+    bounds = np.concatenate([weights, position - low, high - position], axis=1)
 
     first = np.ceil(corners[kept, :, 1].min(axis=1)).clip(0, height).astype(int)
     rows = np.floor(corners[kept, :, 1].max(axis=1)).clip(-1, height - 1).astype(int) + 1 - first

@@ -99,7 +99,8 @@ def picture(scene: Scene, title: str, in_detail: bool = True, size: int = 20) ->
         )
     pen.text((110, 16), title, _INK, _font(size))
     if details:
-        note = "The whole part, then details of each stretch that is cut or drilled. Orange is a break."
+        what, how = ("part", "cut or drilled") if scene.tints is None else ("length", "worked or fitted")
+        note = f"The whole {what}, then details of each stretch that is {how}. Orange is a break."
         pen.text((110, 44), note, _INK, _font(16))
     _draw_axes(pen, camera)
     inked = ImageChops.invert(sheet).getbbox()
@@ -199,8 +200,11 @@ def _draw(scene: Scene, panel: Panel) -> Image.Image:
     # The inside of a far face shows only through a break, and there stands for the cut steel.
     inside = normals[:, 2] > 1e-9
     corners[inside, :, 2] += 0.5
-    span = panel.span[0] - 1e-3, panel.span[1] + 1e-3
-    shown = nearest(corners, scene.corners[..., scene.axis], span, (width, height))
+    box = np.array([scene.low, scene.high])
+    box[:, scene.axis] = panel.span
+    box += [[-1e-3], [1e-3]]
+    cut = ((scene.corners < box[0]) | (scene.corners > box[1])).any(axis=(0, 1))
+    shown = nearest(corners, scene.corners[..., cut], box[:, cut], (width, height))
 
     # Seen square on, a flange and the one behind it differ only in depth, so the far one is darker.
     depths = corners[:, 0, 2] - corners[..., 2].min()
@@ -218,7 +222,7 @@ def _draw(scene: Scene, panel: Panel) -> Image.Image:
         one[edge] = other[edge] = _INK
     _mark_breaks(scene, panel, image, shown >= 0)
     pen, radius = ImageDraw.Draw(drawn := Image.fromarray(image)), (6 if len(scene.dots) < 100 else 3) * _FINE
-    for point, colour in (dot for dot in scene.dots if span[0] <= dot[0][scene.axis] <= span[1]):
+    for point, colour in (dot for dot in scene.dots if panel.span[0] <= dot[0][scene.axis] <= panel.span[1]):
         pen.circle(tuple((scene.camera[:2] @ point - origin) * scale + _FINE), radius, colour, "white", _FINE)
     return drawn.reduce(_FINE)
 

@@ -5,17 +5,20 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
 
+from steelenv.contacts.verdict import ContactVerdict
 from steelenv.errors import HarnessError, InputError, printable
+from steelenv.families.assembly import tasks as assembly
+from steelenv.families.modelling import tasks as modelling
 from steelenv.families.modelling import workshop
 from steelenv.families.modelling.keys import Key
-from steelenv.families.modelling.tasks import Task
-from steelenv.families.registry import Folder, load_tasks
+from steelenv.families.registry import Folder, Task, load_tasks
 from steelenv.families.tools.builds import BUILD
 from steelenv.runner.sandbox.client import cores, shared_sandbox
 from steelenv.runner.sandbox.order import Caps
 from steelenv.verifier.verdict import PiecesVerdict, Verdict
 
-Result = Verdict | PiecesVerdict | InputError | HarnessError
+Result = Verdict | PiecesVerdict | ContactVerdict | InputError | HarnessError
+Job = tuple[Key | assembly.Task, str]
 
 
 def grade_batch(
@@ -36,11 +39,11 @@ def grade_batch(
     if project is not None:
         _tasks(project := Path(project).absolute())
 
-    def graded(job: tuple[Key, str]) -> Result:
+    def graded(job: Job) -> Result:
         try:
             return job[0].score(confined, job[1], caps)
-        except HarnessError as error:
-            return HarnessError(str(error))  # without the traceback, which would keep the solid alive
+        except (InputError, HarnessError) as error:
+            return type(error)(str(error))  # without the traceback, which would keep the solid alive
 
     jobs = [_job(sample, project) for sample in samples]
     distinct = list(dict.fromkeys(job for job in jobs if isinstance(job, tuple)))
@@ -50,20 +53,20 @@ def grade_batch(
     return [results[job] if isinstance(job, tuple) else job for job in jobs]
 
 
-def _job(sample: object, project: Path | None) -> tuple[Key, str] | InputError | HarnessError:
+def _job(sample: object, project: Path | None) -> Job | InputError | HarnessError:
     try:
         match sample:
-            case (Task() as task, str(code)):
+            case (modelling.Task() as task, str(code)):
                 return task.key, code
+            case (assembly.Task() as task, str(code)):
+                return task, code
             case (str(text), str(code)) if text.lstrip().startswith("{"):
                 return _parsed(text), code
             case (str(name), str(code)) if name in _tasks(project):
-                return _tasks(project)[name].key, code
+                return _job((_tasks(project)[name], code), project)
             case (str(name), str()):
-                raise InputError(
-                    printable(f"there is no modelling task {name[:200]}; `steelenv tasks` lists them")
-                )
-        raise InputError("a sample must be a modelling task, and its code as a string")
+                raise InputError(printable(f"there is no task {name[:200]}; `steelenv tasks` lists them"))
+        raise InputError("a sample must be a task, and its code as a string")
     except (InputError, HarnessError) as error:
         return error
 
@@ -73,4 +76,4 @@ _parsed = lru_cache(maxsize=64)(Key.parse)
 
 @lru_cache(maxsize=8)
 def _tasks(project: Path | None) -> dict[str, Task]:
-    return {task.id: task for task in load_tasks(project=project) if isinstance(task, Task)}
+    return {task.id: task for task in load_tasks(project=project)}

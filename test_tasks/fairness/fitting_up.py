@@ -39,7 +39,7 @@ def fit_up(document, sheet, locations, pieces):
 
 def _offset(paper, offset, axis, mark):
     words = paper.words(offset.text.box, offset.text.way)
-    if not (found := re.fullmatch(r"(END|TOP|CL|[^a-z]+?) ?(NEAR|FAR)? ?([a-z].*)", words)):
+    if not (found := re.fullmatch(r"(END|TOP|CL|[^a-z]+?) ?(NEAR|FAR|OUT)? ?([a-z].*)", words)):
         raise UnfairError(f"{words!r} locates no fitting")
     if mark not in re.findall(r"[a-z]+\d+", found[3]):
         raise UnfairError(f"{words!r} does not name {mark}")
@@ -47,8 +47,8 @@ def _offset(paper, offset, axis, mark):
     along = offset.view.on_sheet(np.add(offset.datum, np.eye(3)[axis])) - datum
     if not paper.has_line(point, along / abs(along), complex(*offset.text.box[:2])):
         raise UnfairError(f"the dimension {words} has no extension line")
-    way = {"NEAR": -1, "FAR": 1, None: ((point - datum) / along).real}[found[2]]
-    return 0 if found[1].isalpha() else math.copysign(millimetres(found[1]), way)
+    way = ({None: 1, "OUT": -1}, {"NEAR": -1, "FAR": 1}, {None: -1, "OUT": 1})[axis]
+    return 0 if found[1].isalpha() else millimetres(found[1]) * way[found[2]]
 
 
 def _poses(piece, sides, skew, web):

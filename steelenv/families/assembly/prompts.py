@@ -16,7 +16,7 @@ the elevations. Read their notes.
 
 You are given a STEP file for each mark. It holds a main piece, which is its longest solid, and the fittings \
 that the shop has fixed to that; move them as one. Each file is centred on the origin, with its length along \
-X, its marked end towards -X and its top towards +Z.""",
+X, its marked end towards -X, and what the drawings call its top towards +Z.""",
     "A3": """\
 Put an assembly together in CadQuery. `read_pdf_page` shows its instructions.
 
@@ -36,7 +36,8 @@ Two pieces touch if they are within {touch:g} mm. You score the share of the rig
 {penalty} for each other pair that does. Identical pieces may be swapped."""
 _GIVEN = " Pairs within one file do not count."
 _SOLVED = """ To be solved, it must also have every piece within {place} mm of its place, the holes of every \
-bolted joint in line, and no piece more than {touch:g} mm into another."""
+bolted joint within {place} mm of each other or of a slot's line, and no piece more than {touch:g} mm into \
+another."""
 
 
 def prompt(tier: str, key: Key, budget: int) -> str:

@@ -12,10 +12,12 @@ from steelenv.families.assembly.mutants import MUTANTS
 from steelenv.families.assembly.prompts import prompt
 from steelenv.families.assembly.scripts import source_of
 from steelenv.families.assembly.yard import BENCH, yard_of
+from steelenv.families.tools import builds
 from steelenv.families.tools.builds import BUILD, SOLID
 from steelenv.families.tools.pages import PAGES
 from steelenv.runner.family import Files, Script
 from steelenv.runner.sandbox.client import Sandbox, any_sandbox
+from steelenv.runner.sandbox.order import Caps
 from steelenv.steel.piece import Piece
 
 TIERS = ("A1", "A2", "A3")
@@ -40,7 +42,7 @@ class Task:
     kind: str
     """How hard it is."""
     split: str
-    source: Source = field(repr=False, compare=False)
+    source: Source = field(repr=False)
     family: str = "assembly"
     version: int = field(default=1, repr=False)
     penalty: float | None = field(default=None, repr=False)
@@ -94,6 +96,13 @@ class Task:
 
     def grade(self, sandbox: Sandbox, submission: Files) -> ContactVerdict:
         return workshop.grade(sandbox, self.key, submission.get(SOLID))
+
+    def score(self, sandbox: Sandbox, code: str, caps: Caps) -> ContactVerdict:
+        """As an episode whose only call ran the code."""
+        try:
+            return workshop.score(sandbox, self.key, builds.source_of(code), caps.seconds)
+        except builds.BuildError as error:
+            return ContactVerdict(gate="builds", reason=str(error))
 
     def script(self, name: str) -> Script | None:
         if name == "oracle":

@@ -10,7 +10,7 @@ from typing import Any
 from steelenv.contacts.verdict import ContactVerdict
 from steelenv.errors import HarnessError
 from steelenv.families.assembly.keys import Key
-from steelenv.families.assembly.yard import BENCH, OURS, SOLIDS, yard_of
+from steelenv.families.assembly.yard import BENCH, OURS, SOLIDS, STOCK, yard_of
 from steelenv.families.tools.builds import BuildError, answer_of, built
 from steelenv.runner.sandbox.client import Sandbox
 from steelenv.runner.sandbox.launch import last_line
@@ -19,28 +19,27 @@ from steelenv.runner.sandbox.order import MB, Caps
 PARTS_A_PAGE = 20
 
 
-def caps_for(key: Key) -> Caps:
-    """A script may have to load hundreds of files."""
-    seconds = 300 if key.step else Caps.seconds + len(key.solids()) // 50 * 15
+def caps_for(key: Key, seconds: int = Caps.seconds) -> Caps:
+    """With more time than a piece gets, since a script may have to load hundreds of files."""
+    seconds += 255 if key.step else len(key.solids()) // 50 * 15
     return replace(OURS, seconds=seconds, memory=4096 * MB, written=512 * MB, answer=512 * MB)
 
 
 def build(sandbox: Sandbox, key: Key, source: bytes | Path) -> tuple[bytes, str, str]:
     """The solids, what is found in them without the key, and whatever was printed."""
-    caps = caps_for(key)
-    brep, output = built(sandbox, source, caps, yard_of(key, sandbox).files)
+    caps, yard = caps_for(key), yard_of(key, sandbox)
+    brep, output = built(sandbox, source, caps, yard.files)
+    request = "inspect", brep, sorted({name for name, _ in yard.placed}), key.rules.touch
     try:
-        findings = answer_of(
-            sandbox.run(BENCH, ("inspect", brep, key.rules.touch), caps=caps), "the inspection"
-        )
+        findings = answer_of(sandbox.run(BENCH, request, {STOCK: yard.stock}, caps), "the inspection")
     except BuildError as error:
         raise BuildError(f"the result cannot be inspected: {error}", output) from None
     return brep, findings.decode(), output
 
 
-def score(sandbox: Sandbox, key: Key, source: bytes | Path) -> ContactVerdict:
+def score(sandbox: Sandbox, key: Key, source: bytes | Path, seconds: int = Caps.seconds) -> ContactVerdict:
     """Outside an episode. What can be graded needs no inspection, which is then only to say why not."""
-    brep, _ = built(sandbox, source, caps_for(key), yard_of(key, sandbox).files)
+    brep, _ = built(sandbox, source, caps_for(key, seconds), yard_of(key, sandbox).files)
     try:
         return grade(sandbox, key, brep)
     except HarnessError:

@@ -23,7 +23,8 @@ from steelenv.runner.sandbox.launch import last_line
 from steelenv.runner.sandbox.order import MB, Caps
 
 BENCH = "steelenv.families.assembly.programs.bench"
-PLACED, SOLIDS = "placed.json", "reference.brep"
+PLACED, SOLIDS, STOCK = "placed.json", "reference.brep", "stock.brep"
+"""The last has every file in the order of their names, and is quicker to load than they are."""
 OURS = Caps(seconds=1800, memory=8192 * MB, written=1024 * MB, files=12_000, answer=1024 * MB)
 """For our own programs, on the largest assembly."""
 
@@ -45,6 +46,10 @@ class Yard:
             {name for name, _ in self.placed}, key=lambda name: (name.rstrip("0123456789"), len(name), name)
         )
         return {f"{name}.step": self.folder / f"{name}.step" for name in names}
+
+    @property
+    def stock(self) -> Path:
+        return self.folder / STOCK
 
     @property
     def reference(self) -> Path:

@@ -23,7 +23,7 @@ from steelenv.families.assembly.programs.findings import findings
 from steelenv.families.assembly.programs.graph import graph
 from steelenv.families.assembly.programs.labels import gate_label, label
 from steelenv.families.assembly.programs.stock import stock
-from steelenv.families.assembly.yard import SOLIDS
+from steelenv.families.assembly.yard import SOLIDS, STOCK
 from steelenv.verifier.gates import GateError
 from steelenv.verifier.topology import solids_in
 
@@ -52,11 +52,12 @@ def _reference(plan: Plan) -> Reference:
     return Reference(solids_in(cq.Shape.importBrep(SOLIDS)), *plan)
 
 
-def _inspect(brep: bytes, touch: float) -> bytes:
+def _inspect(brep: bytes, names: Sequence[str], touch: float) -> bytes:
     if (count := len(solids := _solids(brep))) > MOST_PIECES:
         raise InputError(f"it holds {count:,} solids, and the limit is {MOST_PIECES:,}")
+    files = dict(zip(names, map(solids_in, cq.Shape.importBrep(STOCK)), strict=True))
     try:
-        return findings(solids, touch).encode()
+        return findings(solids, files, touch).encode()
     except GateError:
         raise
     except Exception as error:  # or a model could turn its own zero into an error

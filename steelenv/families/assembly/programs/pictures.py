@@ -40,34 +40,40 @@ def assembly(solids: Sequence[TopoDS_Shape], view: str, around: Sequence[float] 
         return png(picture(scene, f"{title} Overall {scene.size} mm.", _is_slender(scene)))
     low, high = np.array(around[:3]) + np.array([[-0.5], [0.5]]) * max(around[3], 1)
     kept = ((scene.corners.max(axis=1) >= low) & (scene.corners.min(axis=1) <= high)).all(axis=1)
-    if not kept.any() or scene.tints is None:
+    if not kept.any():
         raise InputError("there is nothing within that cube")
     shown = {name: getattr(scene, name)[kept] for name in ("corners", "normals", "faces", "tints")}
     middle = ", ".join(f"{value:g}" for value in around[:3])
-    return png(picture(replace(scene, low=low, high=high, **shown), f"{title} Around ({middle}).", False))
+    return png(
+        picture(
+            replace(scene, low=low, high=high, **shown), f"{title} Around ({middle}). Orange is a cut.", False
+        )
+    )
 
 
 def overlay(found: Comparison) -> bytes:
     """The submission in the key's frame, and each piece that it lacks where that belongs."""
     reference, tints = found.reference, [STEEL] * len(found.parts)
-    for index in found.overlay.strays if reference.rules.is_rigid else ():
-        tints[found.overlay.partners[index]] = np.array(_STRAY)
+    dots: list[tuple[Floats, Colour]] = []
+    for index in map(found.overlay.partners.__getitem__, found.overlay.strays * reference.rules.is_rigid):
+        tints[index] = np.array(_STRAY)
+        dots.append((found.parts[index].centre, _STRAY))  # or one behind a web would not show
     for index in found.spare:
         tints[index] = np.array(_SPARE)
     lacking = [reference.parts[index] for index in found.left_out]
     scene = _scene([*found.parts, *lacking], "iso", np.array([*tints, *[_LEFT_OUT] * len(lacking)]))
-    dots: list[tuple[Floats, Colour]] = []
+    meetings: list[tuple[Floats, Colour]] = []
     for pairs, own, colour in (
         ([found.kept[pair] for pair in found.correct], found.parts, CORRECT),
         (found.missing, reference.parts, MISSING),
         (found.extra, found.parts, EXTRA),
     ):
-        dots += [(where_they_meet(own[a], own[b]), colour) for a, b in pairs]
+        meetings += [(where_they_meet(own[a], own[b]), colour) for a, b in pairs]
     title = (
         f"Contacts: {len(found.correct)} correct (green), {len(found.missing)} missing (blue), "
         f"{len(found.extra)} extra (red). Pieces: yellow is out of place, blue left out, red too many."
     )
-    return png(picture(replace(scene, dots=dots), title, _is_slender(scene), 17))
+    return png(picture(replace(scene, dots=meetings + dots), title, _is_slender(scene), 17))
 
 
 def _parts(solids: Sequence[TopoDS_Shape]) -> list[Part]:

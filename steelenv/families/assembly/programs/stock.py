@@ -17,7 +17,7 @@ from steelenv.contacts.kit import Kind
 from steelenv.drawings.bodies import faces_of
 from steelenv.errors import InputError
 from steelenv.families.assembly.keys import REFERENCE, Key, Placing, rows_of
-from steelenv.families.assembly.yard import PLACED, SOLIDS
+from steelenv.families.assembly.yard import PLACED, SOLIDS, STOCK
 from steelenv.jobs.likeness import quarter_turns
 from steelenv.nc1.reader import parse_nc1
 from steelenv.oracle.source import oracle_source
@@ -35,8 +35,12 @@ def stock(key: Key) -> bytes:
         for name, shape in files.items():
             shape.exportStep("part.step", write_pcurves=False)
             archive.write("part.step", f"{name}.step")
-        reference.exportBrep(brep := io.BytesIO())
-        archive.writestr(SOLIDS, brep.getvalue())
+        for name, shape in (
+            (SOLIDS, reference),
+            (STOCK, cq.Compound.makeCompound(map(files.__getitem__, sorted(files)))),
+        ):
+            shape.exportBrep(brep := io.BytesIO())
+            archive.writestr(name, brep.getvalue())
         archive.writestr(PLACED, json.dumps(rows_of(placed)))
     return answer.getvalue()
 

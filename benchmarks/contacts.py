@@ -1,0 +1,60 @@
+"""The time to score an assembly, against the time to load its STEP file; and from 160 pieces to 1,600."""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from steelenv.families.tools.kernel import cq  # isort: split
+
+import steelenv
+from steelenv.contacts.comparison import Reference
+from steelenv.contacts.grade import grade
+from steelenv.contacts.verdict import Rules
+from steelenv.families.assembly.yard import yard_of
+from steelenv.verifier.topology import solids_in
+
+FEW, MANY = 160, 1600
+MOST_LOADS, MOST_GROWTH = 10, 15
+
+
+def frame() -> list[cq.Shape]:
+    """The largest task, from one corner outwards."""
+    task = steelenv.load_tasks(tier="A2")[-1]
+    solids = cq.Shape.importBrep(str(yard_of(task.key).reference)).Solids()
+    return sorted(solids, key=lambda solid: solid.Center().Length)
+
+
+def wall() -> list[cq.Shape]:
+    """All alike, which is the worst for matching and the quickest to load."""
+    block = cq.Solid.makeBox(40, 20, 10)
+    return [block.moved(x=41 * (n % 40) + 20 * (n // 40 % 2), z=10 * (n // 40)) for n in range(MANY)]
+
+
+def loaded(solids: list[cq.Shape], path: Path) -> tuple[float, cq.Workplane]:
+    cq.Compound.makeCompound(solids).exportStep(str(path))
+    start = time.process_time()
+    shape = cq.importers.importStep(str(path))
+    return time.process_time() - start, shape
+
+
+def timed(solids: list[cq.Shape], folder: Path) -> tuple[float, float]:
+    """To load a submission and to grade it. It is in another pose, with one piece in fifty out of place."""
+    wrong = [solid.moved(y=30 * (n % 50 == 7)).moved(x=900, rx=20, rz=70) for n, solid in enumerate(solids)]
+    (_, reference), (load, submission) = loaded(solids, folder / "a.step"), loaded(wrong, folder / "b.step")
+    start = time.process_time()
+    verdict = grade(Reference(solids_in(reference), Rules(is_rigid=True)), solids_in(submission))
+    assert 0.5 < verdict.reward < 1, verdict
+    return load, time.process_time() - start
+
+
+if __name__ == "__main__":
+    print(f"| assembly | {MANY:,} pieces, in loads | {MANY:,} pieces against {FEW} |\n|---|--:|--:|")
+    misses = []
+    with tempfile.TemporaryDirectory() as scratch:
+        for make in (frame, wall):
+            solids = make()
+            (_, few), (load, many) = (timed(solids[:count], Path(scratch)) for count in (FEW, MANY))
+            print(f"| {make.__name__} | {many / load:.1f} | {many / few:.1f} |")
+            misses.append(many > MOST_LOADS * load or many > MOST_GROWTH * few)
+    sys.exit(any(misses))

@@ -1,0 +1,110 @@
+"""Any two STEP assemblies through `steelenv grade`, and a user's folder as a task."""
+
+import json
+import shutil
+
+import cadquery as cq
+import pytest
+
+from steelenv import Episode, load_tasks
+from test_runner.jobs.shop import pdf
+
+
+def hinge(angle=0):
+    """Two leaves that meet only through a pin."""
+    knuckle = cq.Workplane().circle(8).extrude(20).union(cq.Workplane().box(50, 4, 20, (False, True, False)))
+    leaf = knuckle.cut(cq.Workplane().circle(4).extrude(20)).val()
+    pin = cq.Solid.makeCylinder(4, 42)
+    return [pin, leaf, leaf.rotate((0, 0, 0), (0, 0, 1), 180 - angle).translate((0, 0, 22))]
+
+
+def save(path, shapes):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    cq.Compound.makeCompound(shapes).exportStep(str(path))
+    return path
+
+
+@pytest.fixture
+def grade(command, tmp_path):
+    def grade(shapes, *flags, reference=None):
+        files = save(tmp_path / "ref.step", reference or hinge()), save(tmp_path / "sub.STP", shapes)
+        return command("grade", *files, *flags)
+
+    return grade
+
+
+def test_a_hinge_at_another_angle_costs_nothing(grade):
+    assert grade(hinge(70))[:2] == (
+        0,
+        "1.000, solved: 2 of 2 contacts, and 0 extra. The matching of identical pieces is proven best.\n",
+    )
+
+
+def test_the_json_and_the_settings(grade):
+    pin, leaf, other = hinge()
+    shapes = [pin, leaf, other.translate((0, 0, -1.2))]
+    assert grade(shapes)[0] == 0
+    status, out, _ = grade(shapes, "--touch", 1, "--penalty", 0.25, "--json")
+    figures = {"expected": 2, "correct": 2, "missing": 0, "extra": 1, "proven": 1}
+    assert (status, json.loads(out)["reward"], json.loads(out)["figures"]) == (1, 0.75, figures)
+
+
+def test_a_submission_with_no_graph_gets_a_verdict_that_says_why(grade):
+    first, *others = hinge()
+    cases = {
+        "do not fuse them": [first.fuse(*others)],
+        "inches and millimetres are mixed up": [shape.scale(1 / 25.4) for shape in hinge()],
+        "holds no solid": [cq.Face.makePlane(5, 5)],
+    }
+    for words, shapes in cases.items():
+        status, out, _ = grade(shapes)
+        assert (status, out.startswith("0.000"), words in out) == (1, True, True), out
+
+
+def test_bad_input_is_named(grade, command, tmp_path):
+    first, *others = hinge()
+    (tmp_path / "empty.step").touch()
+    save(tmp_path / "good.step", hinge())
+    save(tmp_path / "fused.step", [first.fuse(*others)])
+    save(tmp_path / "apart.step", [first, first.translate((50, 0, 0))])
+    cases = {
+        ("good.step", "empty.step"): "empty.step: cannot be loaded",
+        ("empty.step", "good.step"): "empty.step: it is no STEP file",
+        ("fused.step", "good.step"): "fused.step: it holds 1 solid",
+        ("apart.step", "good.step"): "apart.step: no two of its pieces are within 0.5 mm",
+        ("gone.step", "good.step"): "gone.step: there is no such file",
+        ("good.step", "good.step", "--penalty=-1"): "0 or more",
+        ("good.step", "good.step", "--touch=nan"): "above 0",
+    }
+    for arguments, words in cases.items():
+        status, _, err = command("grade", *arguments)
+        assert (status, words in err) == (2, True), err
+
+
+@pytest.fixture
+def folder(tmp_path):
+    save(tmp_path / "kits" / "Door hinge.step", hinge())
+    (tmp_path / "kits" / "manual.pdf").write_bytes(pdf("PUT THE PIN THROUGH BOTH LEAVES"))
+    return tmp_path / "kits"
+
+
+def test_a_folder_with_a_step_file_and_a_pdf_is_a_task(folder, evaluate):
+    (task,) = load_tasks(project=folder)
+    (zipped,) = load_tasks(project=shutil.make_archive(folder, "zip", folder))
+    assert (task.id, task.tier, task.family, task.files()) == (
+        "kits-Door_hinge-A3",
+        "A3",
+        "assembly",
+        zipped.files(),
+    )
+    (row,) = evaluate("oracle", [task])
+    assert (row["solved"], set(row["checks"])) == (True, {"every_contact", "no_extra_contact"})
+    with Episode(task) as episode:
+        reply = episode.call("run_cadquery", code="import os; print(sorted(os.listdir()))")
+    assert "['part1.step', 'part2.step']" in reply.text
+
+
+def test_the_self_test_and_the_check_of_such_a_folder(folder, warm_pytest, command):
+    warm_pytest(f"--steelenv-project={folder}").assert_outcomes(passed=1)
+    save(folder / "spare" / "lid.step", hinge())
+    assert "put lid.pdf beside it" in command("check", folder)[1]

@@ -1,0 +1,173 @@
+"""Assembly tasks through the real tools, the runner and the report."""
+
+import io
+import json
+import runpy
+import shutil
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from steelenv import Episode, HarnessError, grade_batch
+from steelenv.families.assembly.scripts import source_of
+from steelenv.families.registry import find_task
+from steelenv.runner.results.files import read_lines
+from steelenv.steel.assembly import Pose
+
+BEAM, FRAME = "J60005-B127-A1", "J33390-frame-A2"
+STORED = Path(__file__).parents[1] / "stored" / "assembly-1"
+LOAD = "part = cq.importers.importStep('p289.step').val()\n"
+
+
+@pytest.fixture
+def episode():
+    with Episode(find_task(BEAM)) as episode:
+        yield episode
+
+
+@pytest.mark.parametrize("task", [BEAM, FRAME])
+def test_the_prompt(task, snapshot):
+    assert find_task(task).prompt(32) == snapshot
+
+
+def test_the_tools(episode, snapshot):
+    assert json.dumps(episode.tools, indent=2) == snapshot
+
+
+@pytest.mark.parametrize(("model", "reward"), [("oracle", 1), ("null", 0)])
+def test_the_oracle_solves_both_tiers_and_null_scores_0(evaluate, model, reward):
+    rows = evaluate(model, [BEAM, FRAME])
+    assert {(r["family"], r["reward"], r["solved"], r["error"]) for r in rows} == {
+        ("assembly", reward, bool(reward), None)
+    }
+    assert sorted(row["tier"] for row in rows) == ["A1", "A2"]
+
+
+def test_replies(episode, snapshot):
+    task = find_task(BEAM)
+    calls = [
+        ("render_assembly", {}),
+        ("read_parts_sheet", {"page": 2}),
+        ("render_part", {"file": "p298"}),
+        ("run_cadquery", {"code": "result = []"}),
+        ("run_cadquery", {"code": task.oracle}),
+        (
+            "run_cadquery",
+            {
+                "code": f"{LOAD}result = [part, part.translate((9, 0, 0)), part.scale(2).translate((900, 0, 0))]"
+            },
+        ),
+        (
+            "run_cadquery",
+            {"code": f"{LOAD}result = [part.moved(cq.Location((0, 0, n))) for n in range(5001)]"},
+        ),
+        ("render_assembly", {"around": [0, 0, 9000, 100]}),
+    ]
+    replies = [episode.call(name, **arguments) for name, arguments in calls]
+    assert [reply.is_error for reply in replies] == [True] * 4 + [False] * 2 + [True] * 2
+    assert "\n---\n".join(reply.text for reply in replies) == snapshot
+
+
+def test_a_frames_findings_name_the_files_and_leave_out_what_came_joined():
+    task = find_task(FRAME)
+    *others, (name, pose) = task.key.placed
+    with Episode(task) as episode:
+        right, raised, loose = (
+            episode.call(
+                "run_cadquery", code=source_of([*others, (name, pose.within(Pose((0, 0, up))))])
+            ).text
+            for up in (0, 4, 900)
+        )
+    assert all(f"{words}: 0." in right for words in ("file has it", "nothing", "each other", "just miss"))
+    assert "Pairs that touch: 20. C101 with B107 near" in right
+    assert "just miss: 2. B105 with B113 near" in raised
+    assert "Touching nothing: 1. B113 near" in loose
+
+
+def test_each_picture_shows_steel(episode):
+    episode.call("run_cadquery", code=find_task(BEAM).oracle)
+    calls = [
+        ("read_parts_sheet", {}),
+        ("render_part", {"file": "p218.step", "view": "front"}),
+        ("render_assembly", {}),
+        ("render_assembly", {"around": [2900, 0, 200, 300]}),
+    ]
+    for name, arguments in calls:
+        (picture,) = episode.call(name, **arguments).images
+        counts = Image.open(io.BytesIO(picture)).convert("L").histogram()
+        assert 0.02 < sum(counts[90:235]) / sum(counts) < 0.9, name
+
+
+def test_the_files_give_no_place_away_and_the_key_is_out_of_reach(episode):
+    code = """
+import os
+names = sorted(os.listdir())
+result = [cq.importers.importStep(name).val() for name in names]
+print(names, {round(part.BoundingBox().center.Length, 2) for part in result})
+"""
+    assert "['p218.step', 'p289.step', 'w246.step'] {0.0}" in episode.call("run_cadquery", code=code).text
+
+
+def test_a_script_cannot_spoil_the_files_of_the_next(episode):
+    episode.call("run_cadquery", code="open('w246.step', 'w').write('spoilt')")
+    episode.call("run_cadquery", code=find_task(BEAM).oracle)
+    episode.call("submit")
+    assert episode.verdict.solved
+
+
+def test_the_penalty_is_a_setting_of_the_run(warm_pytest, pytester):
+    flags = ["--steelenv-model=mutant:piece_doubled", "--steelenv-tier=A1", "-k", BEAM, "--steelenv-out=run"]
+    warm_pytest(*flags, "--steelenv-penalty=0.1").assert_outcomes(failed=1)
+    (row,) = read_lines(pytester.path / "run" / "results.jsonl")
+    assert (row["reward"], row["figures"]["extra"]) == (pytest.approx(0.8), 2)
+    assert "less 0.1 for each" in (pytester.path / "run" / "tasks" / BEAM / "prompt.md").read_text()
+    refused = warm_pytest("--steelenv-model=null", "--steelenv-tier=L0", "--steelenv-penalty=0.1")
+    refused.stderr.fnmatch_lines(["*needs assembly tasks*"])
+
+
+def test_a_batch_grades_assemblies_beside_pieces():
+    task = find_task(BEAM)
+    samples = [
+        (task, task.oracle),
+        (BEAM, source_of(task.key.placed[:-1])),
+        (task, "1 / 0"),
+        ("S1-p1-L0", ""),
+    ]
+    *verdicts, _ = grade_batch(samples)
+    assert not any(isinstance(each, HarnessError) for each in verdicts)
+    assert [verdict.reward for verdict in verdicts] == pytest.approx([1, 2 / 3, 0])
+
+
+def test_show_hands_out_the_files_and_nothing_of_the_key(command, tmp_path):
+    assert command("show", BEAM, "--out", "shown")[0] == 0
+    names = {path.name for path in (tmp_path / "shown").iterdir()}
+    assert names == {"prompt.md", "drawing.pdf", "parts-1.png", "p218.step", "p289.step", "w246.step"}
+
+
+def test_a_stored_run_is_regraded_reported_and_pinned(command, tmp_path):
+    """It is a stiffener short, and was stored in the first formats."""
+    shutil.copytree(STORED, tmp_path / "run")
+    assert command("regrade", "run")[:2] == (0, "Graded again: 1. Changed: 0.\n")
+
+    assert "J1 piece_left_out" in command("report", "run")[1]
+    (page,) = (tmp_path / "steelenv-report" / "tasks").glob("*.html")
+    assert all(words in page.read_text() for words in ("2 of 3 contacts", "$0.0000", ".svg"))
+    (graph,) = (tmp_path / "steelenv-report" / "files").glob("*.svg")
+    assert all(words in graph.read_text() for words in ("2 correct", "1 missing", "0 extra", ">p289<"))
+
+    folder = command("pin", "run", BEAM, "--fails=every_contact,right_pieces")[1].split()[-1]
+    (test,) = (tmp_path / folder).glob("test_*.py")
+    runpy.run_path(str(test))["test_verdict"]()
+
+
+@pytest.mark.parametrize(
+    ("mutant", "mode"),
+    [("piece_doubled", "J3"), ("slid_along", "J5"), ("turned_end_for_end", "J6")],
+)
+def test_a_failure_gets_its_mode(evaluate, command, tmp_path, mutant, mode):
+    evaluate(f"mutant:{mutant}", [BEAM])
+    command("report", tmp_path / "run", "--no-html")
+    assert [
+        each["code"] for each in json.loads(Path("steelenv-report/report.json").read_text())["modes"]
+    ] == [mode]
