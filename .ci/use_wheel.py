@@ -49,6 +49,8 @@ for agent in ("table", "oracle"):
     assert f"{tables} passed" in output("pytest", f"--steelenv-model={agent}", "-k", "L0 or L1"), agent
 assert "2 passed" in output("pytest", "--steelenv-model=oracle", "--steelenv-tier=H4", "--steelenv-limit=2")
 
+assert "1 passed" in output("pytest", "--steelenv-model=oracle", "--steelenv-tier=A1", "--steelenv-limit=1")
+
 flags = ("model=mutant:square_cope_corners", "project=job", "out=squared", "min-pass=0")
 output("pytest", *(f"--steelenv-{flag}" for flag in flags))
 assert "C3 cope_corner_square" in output("steelenv", "report", "squared")

@@ -44,7 +44,7 @@ def timed(solids: list[cq.Shape], folder: Path) -> tuple[float, float]:
     (_, reference), (load, submission) = loaded(solids, folder / "a.step"), loaded(wrong, folder / "b.step")
     start = time.process_time()
     verdict = grade(Reference(solids_in(reference), Rules(is_rigid=True)), solids_in(submission))
-    assert 0.5 < verdict.reward < 1, verdict
+    assert (verdict.reward > 0.5, "in_place" in verdict.failed) == (True, True), verdict
     return load, time.process_time() - start
 
 

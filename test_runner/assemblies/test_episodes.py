@@ -10,7 +10,9 @@ import pytest
 from PIL import Image
 
 from steelenv import Episode, HarnessError, grade_batch
+from steelenv.families.assembly.frozen import FROZEN
 from steelenv.families.assembly.scripts import source_of
+from steelenv.families.assembly.yard import yard_of
 from steelenv.families.registry import find_task
 from steelenv.runner.results.files import read_lines
 from steelenv.steel.assembly import Pose
@@ -54,13 +56,11 @@ def test_replies(episode, snapshot):
         ("run_cadquery", {"code": task.oracle}),
         (
             "run_cadquery",
-            {
-                "code": f"{LOAD}result = [part, part.translate((9, 0, 0)), part.scale(2).translate((900, 0, 0))]"
-            },
+            {"code": f"{LOAD}result = [part, part.moved(x=9), part.scale(2).moved(x=900)]"},
         ),
         (
             "run_cadquery",
-            {"code": f"{LOAD}result = [part.moved(cq.Location((0, 0, n))) for n in range(5001)]"},
+            {"code": f"{LOAD}result = [part.moved(z=n) for n in range(5001)]"},
         ),
         ("render_assembly", {"around": [0, 0, 9000, 100]}),
     ]
@@ -107,6 +107,9 @@ result = [cq.importers.importStep(name).val() for name in names]
 print(names, {round(part.BoundingBox().center.Length, 2) for part in result})
 """
     assert "['p218.step', 'p289.step', 'w246.step'] {0.0}" in episode.call("run_cadquery", code=code).text
+    yard = yard_of(find_task(BEAM).key)
+    for path in (yard.reference, yard.folder / "placed.json", FROZEN):
+        assert "PermissionError" in episode.call("run_cadquery", code=f"open({str(path)!r})").text
 
 
 def test_a_script_cannot_spoil_the_files_of_the_next(episode):
