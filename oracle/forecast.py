@@ -32,6 +32,8 @@ from steelenv.steel.section import Kind, Slab
 HOLE_CHECKS = frozenset({"hole_count", "hole_diameters", "hole_positions"})
 _ORDER = ("thickness", "outline_bbox", "outline_shape", "hole_count", "hole_diameters", "hole_positions")
 _DOUBT = 0.035
+_HOPELESS = 50.0
+"""An outline that is further off may be measured as only this far."""
 
 
 @dataclass(frozen=True)
@@ -189,7 +191,8 @@ class _Tally:
 
     def rivals(self, best: "_Tally") -> bool:
         """Whether it might beat the best with another verdict, if the values were measured on a solid."""
-        close = len(self.surely) == len(best.fails) and self.worst < 1.2 * best.worst + 0.1
+        worst = min(self.worst, _HOPELESS) if "outline_shape" in self.surely else self.worst
+        close = len(self.surely) == len(best.fails) and worst < 1.2 * best.worst + 0.1
         return len(self.surely) < len(best.fails) or (close and self.surely != best.fails)
 
     def with_outlines(self) -> "_Tally":

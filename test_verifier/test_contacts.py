@@ -1,5 +1,7 @@
 """The contact score of any two assemblies."""
 
+import cmath
+import math
 import random
 from itertools import permutations, product
 
@@ -247,3 +249,53 @@ def test_a_matching_that_is_not_searched_to_the_end_is_not_called_proven(monkeyp
     assert search.best({n: n for n in range(6)})[1]
     monkeypatch.setattr(matching.Matching, "_program", lambda self: None)
     assert not search.best({n: n for n in range(6)})[1]
+
+
+def on_a_base(*shapes):
+    return [cq.Solid.makeBox(700, 200, 5, (-100, -100, -5)), *shapes]
+
+
+@pytest.mark.parametrize(
+    "shape", [cq.Solid.makeCylinder(10, 30), cq.Solid.makeCone(10, 4, 20)], ids=["pin", "cone"]
+)
+def test_a_piece_made_of_splines_is_the_same_piece(shape):
+    assert verify_assembly(iter(on_a_base(shape.toNURBS())), on_a_base(shape)).solved
+
+
+def test_a_twist_the_other_way_is_another_piece():
+    right, left = (cq.Workplane().rect(10, 10).twistExtrude(40, turn).val() for turn in (90, -90))
+    assert verify_assembly(tumbled(on_a_base(right)), on_a_base(right)).solved
+    assert verify_assembly(on_a_base(left), on_a_base(right)).reward == 0
+
+
+@pytest.mark.parametrize(("gap", "expected"), [(0.45, 3), (0.5, 3), (0.51, 2)])
+def test_a_gap_between_curves_does_not_depend_on_their_meshes(gap, expected):
+    rollers = cq.Solid.makeCylinder(20, 30), cq.Solid.makeCylinder(15, 30)
+    for spin in (0, 7, 19, 101):
+        shapes = on_a_base(
+            at(rollers[0], 0, 0, 0, turn=(0, 0, spin)), at(rollers[1], 35 + gap, 0, 0, turn=(0, 0, 3 * spin))
+        )
+        assert counts(verify_assembly(tumbled(shapes), shapes)) == (expected, expected, 0)
+
+
+def rings(*sizes):
+    """Of equal pucks. No count of neighbours tells two triangles from a hexagon."""
+    puck = cq.Solid.makeCylinder(5, 4)
+    spots = (
+        50 * n + cmath.rect(5 / math.sin(math.pi / size), 2 * math.pi * step / size)
+        for n, size in enumerate(sizes)
+        for step in range(size)
+    )
+    return on_a_base(*(at(puck, spot.real, spot.imag, 0) for spot in spots))
+
+
+def test_graphs_that_look_alike_everywhere_get_a_verdict():
+    reference = rings(*[3] * 8, 6)
+    assert verify_assembly(rings(6, *[3] * 8), reference).solved
+    assert counts(verify_assembly(rings(*[3] * 10), reference)) in {
+        (60, right, 60 - right) for right in range(54, 59)
+    }
+
+
+def test_the_largest_penalty():
+    assert verify_assembly([*wall(2, 2), at(BLOCK, 0, 20, 0)], wall(2, 2), penalty=1e308).reward == 0

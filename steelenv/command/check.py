@@ -18,7 +18,9 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
         "Exits 1 if it warns of anything or refuses a file, and 2 if the job gives no task.",
         epilog="example: steelenv check job.zip --write-table",
     )
-    parser.add_argument("job", metavar="JOB", type=Path, help="a folder or a zip of NC1 files and PDFs")
+    parser.add_argument(
+        "job", metavar="JOB", type=Path, help="a folder or a zip of NC1 or STEP files, and PDFs"
+    )
     parser.add_argument(
         "--write-table",
         action="store_true",
@@ -28,7 +30,7 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
 
 
 def run(options: Namespace) -> int:
-    from steelenv.families.registry import tasks_of
+    from steelenv.families.registry import FAMILIES, tasks_of
     from steelenv.jobs.intake.ledger import TABLE
     from steelenv.jobs.intake.standards import standards
     from steelenv.jobs.intake.table import format_table, table_beside
@@ -41,11 +43,12 @@ def run(options: Namespace) -> int:
         )
     intakes = [job.intake for job in project.jobs if job.intake]
     _section("Files", [f"{name}  ->  {fate}" for name, fate in sorted(project.ledger.fates.items())])
-    _section("Refused", list(map(str, project.refused.values())))
+    unusable = {name: error for each in FAMILIES.values() for name, error in each.unusable(project).items()}
+    _section("Refused", refused := list(map(str, (*project.refused.values(), *unusable.values()))))
     _section("Warnings", warnings := [*project.ledger.clashes, *project.warnings()])
     _section("Unwritten standards", [line for intake in intakes for line in standards(intake)])
 
-    tiers = Counter(task.tier for task in tasks_of(project))
+    tiers = Counter(task.tier for task in tasks_of(project) if task.id not in unusable)
     print(
         f"Tasks: {', '.join([str(tiers.total()), *(f'{tiers[tier]} of {tier}' for tier in sorted(tiers))])}."
     )
@@ -57,7 +60,7 @@ def run(options: Namespace) -> int:
         print(printable(f"Pieces with no sheet: {len(unsettled)}. Name their sheets in {table}"))
     elif unsettled:
         print(f"Pieces with no sheet: {len(unsettled)}. Name their sheets in the table of --write-table.")
-    return 2 if not tiers else int(bool(warnings or project.refused))
+    return 2 if not tiers else int(bool(warnings or refused))
 
 
 def _section(title: str, lines: Sequence[str]) -> None:

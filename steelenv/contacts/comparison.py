@@ -137,7 +137,7 @@ def compare(reference: Reference, solids: Sequence[TopoDS_Shape]) -> Comparison:
         raise GateError(error.gate.replace("valid_solid", "builds"), error.reason) from None
     laid = overlay(reference.parts, parts)
     # A contact that is made also saves the penalty of an extra one.
-    saving, expected = max(reference.penalty * len(reference.expected), 1e-4), set(reference.expected)
+    saving, expected = max(min(reference.penalty, 1) * len(reference.expected), 1e-4), set(reference.expected)
     matching = Matching(
         [part.kind.number for part in reference.parts],
         {pair: saving + (pair in expected) for pair in reference.contacts},

@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
+from typing import Any
 
+import fcl
 import numpy as np
 from OCP.BRepGProp import BRepGProp
 from OCP.GProp import GProp_GProps
@@ -14,12 +16,13 @@ from scipy.spatial import KDTree
 from steelenv.verifier.mesh import Floats, Mesh, cross, frame_about
 from steelenv.verifier.skin import Skin, across, read_skin
 from steelenv.verifier.topology import members
-from steelenv.verifier.triangles import triangulate
+from steelenv.verifier.triangles import sags, triangulate
 
 SAME = 0.05
 """How far one surface may be from another of the same form."""
 BULK = 1e-3
 """And by what share their volumes may differ."""
+_MOST_POINTS = 5000
 
 
 class Form:
@@ -27,7 +30,10 @@ class Form:
 
     def __init__(self, solid: TopoDS_Shape) -> None:
         self.solid, properties = solid, GProp_GProps()
-        BRepGProp.VolumeProperties_s(solid, properties)
+        if self._is_plain:
+            BRepGProp.VolumeProperties_s(solid, properties)
+        else:  # the quick sum is up to 1 % out on a spline
+            BRepGProp.VolumeProperties_s(solid, properties, Eps=1e-7)
         self.volume: float = properties.Mass()
         self.centre = np.array(properties.CentreOfMass().Coord())
         matrix = properties.MatrixOfInertia()
@@ -35,6 +41,8 @@ class Form:
         squares, axes = np.linalg.eigh((np.trace(inertia) / 2 * np.eye(3) - inertia) / (self.volume or 1))
         self.spreads: Floats = np.sqrt(abs(squares))
         self.axes: Floats = axes.T
+        self.mesh = cache(self._mesh)
+        self.body = cache(lambda rough: body_of(self.mesh(rough)))
 
     @cached_property
     def skin(self) -> Skin:
@@ -53,8 +61,12 @@ class Form:
                 rows.append((*edge.arc.centre, edge.arc.radius))
         return np.subtract([*rows, (*self.centre, 0.0)], (*self.centre, 0.0))
 
-    def mesh(self, rough: bool) -> Mesh:
+    def _mesh(self, rough: bool) -> Mesh:
         return triangulate(self.solid, 4 * self.spreads[2], self.volume, rough).moved(np.eye(3), -self.centre)
+
+    def sag(self, rough: bool) -> float:
+        """How far that mesh may stray from it."""
+        return sags(4 * self.spreads[2], self.volume, rough)[not self._is_plain]
 
     def turns_onto(self, other: "Form") -> Iterator[Floats]:
         """Each rotation, of rows of points, that makes it the other. There is none for a mirror image."""
@@ -62,18 +74,17 @@ class Form:
             return
         if (abs(self.spreads - other.spreads) > SAME).any():
             return
-        doubtful = []
+        doubtful, are_plain = [], self._is_plain and other._is_plain
         for turn in self._likely_turns(other):
             own = turned(self.landmarks, turn)
             if abs(self.volume - other.volume) < 1e-6 * self.volume and apart(own, other.landmarks) <= SAME:
-                yield turn
-            elif (
-                not (self._is_plain and other._is_plain) or apart(_arcs(own), _arcs(other.landmarks)) <= SAME
-            ):
+                if are_plain or self._lies_on(other, turn, rough=True):  # no landmark fixes a spring's hand
+                    yield turn
+            elif not are_plain or apart(_arcs(own), _arcs(other.landmarks)) <= SAME:
                 doubtful.append(turn)
         # Two programs may split the same surface into other faces.
         for turn in doubtful:
-            if _lies_on(self._fine, other._fine, turn) and _lies_on(other._fine, self._fine, turn.T):
+            if self._lies_on(other, turn, rough=False) and other._lies_on(self, turn.T, rough=False):
                 yield turn
 
     @cached_property
@@ -82,9 +93,15 @@ class Form:
         edges, faces = self.skin.edges, self.skin.faces
         return all(edge.is_line or edge.arc for edge in edges) and all(face.kind != "other" for face in faces)
 
-    @cached_property
-    def _fine(self) -> Mesh:
-        return self.mesh(rough=False)
+    def _lies_on(self, other: "Form", turn: Floats, rough: bool) -> bool:
+        mesh, limit = self.mesh(rough), max(SAME, 2.5 * other.sag(rough))
+        points = np.concatenate([mesh.points, mesh.centroids[~mesh.curved]]) @ turn
+        surface, ball = fcl.CollisionObject(other.body(rough)), fcl.CollisionObject(fcl.Sphere(limit))
+        for point in points[:: len(points) // _MOST_POINTS + 1]:
+            ball.setTranslation(point)
+            if not fcl.collide(surface, ball):
+                return False
+        return True
 
     def _likely_turns(self, other: "Form") -> Iterator[Floats]:
         """From two of its arms, to each two of the other's that are like them."""
@@ -157,8 +174,9 @@ def _frame(first: Floats, second: Floats) -> Floats:
     return np.array([first, cross(third, first), third])
 
 
-def _lies_on(mesh: Mesh, other: Mesh, turn: Floats) -> bool:
-    points = np.concatenate([mesh.points, mesh.centroids[~mesh.curved]]) @ turn
-    step = len(points) // 100 + 1
-    some = (points[start::step] for start in range(step))
-    return all(other.distances(each, np.full(len(each), 2 * SAME)).max() <= SAME for each in some)
+def body_of(mesh: Mesh) -> Any:
+    body = fcl.BVHModel()
+    body.beginModel(len(mesh.points), len(mesh.triangles))
+    body.addSubModel(mesh.points, mesh.triangles)
+    body.endModel()
+    return body

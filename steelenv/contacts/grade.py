@@ -1,7 +1,7 @@
 """`verify_assembly`: the contact score, and the checks for what contacts miss."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from OCP.TopoDS import TopoDS_Shape
@@ -30,10 +30,14 @@ def verify_assembly(
     """Score CadQuery solids, in any pose, on whether the same pieces touch as in the reference."""
     rules = Rules(False, penalty, touch)
     try:
-        key = Reference(solids_in(reference), rules)
+        key = Reference(_solids(reference), rules)
     except InputError as error:
         raise InputError(f"the reference cannot be used: {error}") from None
-    return grade(key, solids_in(shapes))
+    return grade(key, _solids(shapes))
+
+
+def _solids(shapes: Iterable[Submission] | Submission) -> list[TopoDS_Shape]:
+    return solids_in(list(shapes) if isinstance(shapes, Iterator) else shapes)
 
 
 def grade(reference: Reference, solids: Sequence[TopoDS_Shape]) -> ContactVerdict:

@@ -12,7 +12,11 @@ from OCP.TopTools import TopTools_IndexedMapOfShape
 
 from steelenv.contacts.forms import BULK, Form, turned
 from steelenv.verifier.drills import find_drills
+from steelenv.verifier.gates import stop
 from steelenv.verifier.mesh import Floats, Mesh
+
+_FURTHEST = 1e10
+"""A map's coordinates are within it."""
 
 
 @dataclass(eq=False)
@@ -24,6 +28,10 @@ class Kind:
     @cached_property
     def mesh(self) -> Mesh:
         return self.form.mesh(self.is_rough)
+
+    @cached_property
+    def sag(self) -> float:
+        return self.form.sag(self.is_rough) * bool(self.mesh.curved.any())
 
     @cached_property
     def box(self) -> tuple[Floats, Floats]:
@@ -67,6 +75,13 @@ class Part:
     def moved(self, turn: Floats, shift: Floats) -> "Part":
         return Part(self.kind, self.turn @ turn, self.centre @ turn + shift)
 
+    @property
+    def solid(self) -> TopoDS_Shape:
+        move, shift = gp_Trsf(), self.place(-self.kind.form.centre)
+        move.SetValues(*np.column_stack([self.turn.T, shift]).ravel().tolist())
+        move.SetScaleFactor(1)
+        return self.kind.form.solid.Moved(TopLoc_Location(move))
+
     def seen_from(self, other: "Part") -> "Part":
         """In the frame of the other's kind."""
         return self.moved(other.turn.T, -other.centre @ other.turn.T)
@@ -86,6 +101,12 @@ class Kit:
 
     def recognise(self, solid: TopoDS_Shape) -> Part:
         """A form that it has not met becomes a new kind. Copies that share a shape are measured once."""
+        part = self._recognise(solid)
+        if not (abs(part.centre) < _FURTHEST).all():
+            stop("builds", f"a piece is over {_FURTHEST / 1e6:,.0f} km from the origin")
+        return part
+
+    def _recognise(self, solid: TopoDS_Shape) -> Part:
         move = solid.Location().Transformation()
         if move.IsNegative() or abs(move.ScaleFactor() - 1) > 1e-12:
             return self._measure(solid)

@@ -13,6 +13,8 @@ import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, linear_sum_assignment, milp
 from scipy.sparse import coo_array
 
+from steelenv.contacts.isomorphism import isomorphism
+
 Pair = tuple[int, int]
 Partners = dict[int, int]
 
@@ -28,8 +30,7 @@ class Graph:
 
     @cached_property
     def network(self) -> nx.Graph:
-        network = nx.Graph()
-        network.add_nodes_from((node, {"kind": kind}) for node, kind in enumerate(self.kinds))
+        network = nx.empty_graph(len(self.kinds))
         network.add_edges_from(self.edges)
         return network
 
@@ -83,12 +84,8 @@ class Matching:
 
     def _isomorphism(self, start: Partners) -> Partners:
         """For a perfect build in another pose, such as a chain that is bent."""
-        if len(self.weights) != len(self.submitted.edges):
-            return start
-        ours, theirs = (_coloured(graph) for graph in (self.reference, self.submitted))
-        if Counter(dict(ours.nodes("colour")).values()) != Counter(dict(theirs.nodes("colour")).values()):
-            return start
-        return self._completed(nx.vf2pp_isomorphism(ours, theirs, node_label="colour") or start)
+        ours, theirs = self.reference, self.submitted
+        return self._completed(isomorphism(ours.kinds, ours.edges, theirs.kinds, theirs.edges) or start)
 
     def _exchanged(self, partners: Partners) -> Partners:
         """Deals out each kind's pieces afresh, with the others as they are, while that gains anything."""
@@ -165,13 +162,3 @@ class Matching:
         if found.x is None:
             return None
         return dict(choice for choice in choices if found.x[column[choice]] > 0.5), -found.mip_dual_bound
-
-
-def _coloured(graph: Graph) -> nx.Graph:
-    """Without loose pieces. Colours that tell as many of the rest apart as they can keep the search short."""
-    network = graph.network.edge_subgraph(graph.edges).copy()
-    hashes = nx.weisfeiler_lehman_subgraph_hashes(network, node_attr="kind", iterations=8)
-    for component in nx.connected_components(network):
-        for node in component:
-            network.nodes[node]["colour"] = graph.kinds[node], len(component), hashes[node][-1]
-    return network

@@ -52,14 +52,15 @@ def overlay(reference: Sequence[Part], submitted: Sequence[Part]) -> Overlay:
         moved = np.broadcast_to(points, (len(moves), *points.shape)).copy()
         moved[..., :3] = points[:, :3] @ turns + shifts[:, None]
         counts = np.isfinite(tree.query(moved, distance_upper_bound=2 * PLACE)[0]).sum(axis=1)
-        moves = [moves[index] for index in np.argsort(-counts, kind="stable")[:most]]
+        ranks = np.argsort(-counts, kind="stable")[:most]
+        moves = [moves[index] for index in ranks]
     best = None
-    for move in moves:
+    for move, count in zip(moves, counts[ranks], strict=True):
+        if best and (not best.strays or count <= len(best.offs) - len(best.strays)):
+            break  # no more pieces are even near their places
         found = _settled(reference, [part.moved(*move) for part in submitted])
         if best is None or len(found.strays) < len(best.strays):
             best = found
-        if not best.strays:
-            break
     assert best
     return best
 
@@ -70,13 +71,14 @@ def _moves(reference: Sequence[Part], submitted: Sequence[Part]) -> Iterator[Mov
     shared = [index for index, part in enumerate(reference) if part.kind.number in theirs]
     shared.sort(key=lambda n: (len(ours[reference[n].kind.number]), -round(reference[n].kind.form.volume)))
     for anchor in (reference[index] for index in shared[:_ANCHORS]):
-        for part in (submitted[index] for index in theirs[anchor.kind.number]):
-            for symmetry in anchor.kind.symmetries:
-                turn = part.turn.T @ symmetry @ anchor.turn
-                shift = anchor.centre - part.centre @ turn
-                if (name := (np.append(turn.round(4), shift.round()) + 0.0).tobytes()) not in seen:
-                    seen.add(name)
-                    yield turn, shift
+        own = [submitted[index] for index in theirs[anchor.kind.number]]
+        turns = np.array([part.turn.T for part in own])[:, None] @ anchor.kind.symmetries @ anchor.turn
+        shifts = anchor.centre - np.einsum("pi,psij->psj", [part.centre for part in own], turns)
+        turns, shifts = turns.reshape(-1, 3, 3), shifts.reshape(-1, 3)
+        for n, row in enumerate(np.column_stack([turns.reshape(-1, 9).round(4), shifts.round()]) + 0.0):
+            if (name := row.tobytes()) not in seen:
+                seen.add(name)
+                yield turns[n], shifts[n]
 
 
 def _tagged(parts: Sequence[Part]) -> Floats:

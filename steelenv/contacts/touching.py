@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 import fcl
 import numpy as np
 import shapely
+from OCP.BRepExtrema import BRepExtrema_DistShapeShape
 
+from steelenv.contacts.forms import body_of
 from steelenv.contacts.joints import lined_up
 from steelenv.contacts.kit import Kind, Part
 from steelenv.verifier.mesh import Floats, Indices, Mesh, dot
@@ -35,9 +37,8 @@ class Feeler:
     def __init__(self, touch: float) -> None:
         self.touch = touch
         self._known: dict[tuple[int, int, bytes], Contact | None] = {}
-        self._outer = cache(lambda kind: _body(kind.mesh))
         self._core = cache(lambda kind: _shrunk(kind, touch / 2))
-        self._inner = cache(lambda kind: _body(self._core(kind)))
+        self._inner = cache(lambda kind: body_of(self._core(kind)))
 
     def contacts(self, parts: Sequence[Part]) -> dict[Pair, Contact]:
         found = (
@@ -59,9 +60,20 @@ class Feeler:
         one = Part(kind, np.eye(3), np.zeros(3)).seen_from(other)
         if self._swallows(kind, other) or self._swallows(other.kind, one):
             return Contact(True, lined_up(kind, other))
-        if fcl.distance(*self._posed(self._outer, kind, other)) > self.touch + EPSILON:
+        if self._gap(kind, other) > self.touch + EPSILON:
             return None
         return Contact(bool(fcl.collide(*self._posed(self._inner, kind, other))), lined_up(kind, other))
+
+    def _gap(self, kind: Kind, other: Part) -> float:
+        """Only as exact as it takes to tell whether they touch. A mesh alone would depend on its pose."""
+        gap = float(fcl.distance(*self._posed(lambda each: each.form.body(each.is_rough), kind, other)))
+        if abs(gap - self.touch) >= 1.5 * (kind.sag + other.kind.sag):
+            return gap
+        gap = float(fcl.distance(*self._posed(lambda each: each.form.body(False), kind, other)))
+        if abs(gap - self.touch) >= 1.5 * sum(each.form.sag(rough=False) for each in (kind, other.kind)):
+            return gap
+        exact = BRepExtrema_DistShapeShape(Part(kind, np.eye(3), np.zeros(3)).solid, other.solid)
+        return float(exact.Value()) if exact.IsDone() else gap
 
     def _posed(self, bodies: Any, kind: Kind, other: Part) -> tuple[Any, Any]:
         pose = fcl.Transform(np.ascontiguousarray(other.turn.T), other.centre)
@@ -80,7 +92,7 @@ def _neighbours(parts: Sequence[Part], touch: float) -> Indices:
     """The pairs whose boxes come near enough, in order."""
     corners = np.array([part.place(part.kind.box[0]) for part in parts])
     axes = np.array([part.kind.box[1] @ part.turn for part in parts])
-    margin = touch + 0.2  # a curve bulges past its mesh
+    margin = touch + EPSILON + 3 * max(part.kind.sag for part in parts)  # a curve bulges past its mesh
     low, high = corners.min(axis=1) - margin / 2, corners.max(axis=1) + margin / 2
     boxes = shapely.box(*low.T[:2], *high.T[:2])
     tree, found = shapely.STRtree(boxes), []
@@ -94,14 +106,6 @@ def _neighbours(parts: Sequence[Part], touch: float) -> Indices:
         if sum(map(len, found)) > MOST_NEIGHBOURS * len(parts) / 2 + 2000:
             raise HeapError
     return np.unique(np.concatenate(found), axis=0)
-
-
-def _body(mesh: Mesh) -> Any:
-    body = fcl.BVHModel()
-    body.beginModel(len(mesh.points), len(mesh.triangles))
-    body.addSubModel(mesh.points, mesh.triangles)
-    body.endModel()
-    return body
 
 
 def _shrunk(kind: Kind, depth: float) -> Mesh:

@@ -61,11 +61,9 @@ class ContactVerdict:
 
     @property
     def reward(self) -> float:
-        return (
-            0.0
-            if self.gate
-            else max(round(self.correct / self.expected - self.penalty * self.extra, 12), 0.0)
-        )
+        if self.gate:
+            return 0.0
+        return round(max(self.correct / self.expected - self.penalty * self.extra, 0.0), 12)
 
     @property
     def failed(self) -> frozenset[str]:

@@ -32,6 +32,8 @@ class Family:
     tasks_of: Callable[[Project], Sequence[Task]]
     saved_task: Callable[[Path, str], SavedTask]
     mutants: Callable[[], Iterable[str]]
+    unusable: Callable[[Project], dict[str, InputError]] = lambda _: {}
+    """By id, a folder's tasks whose fault shows only to the kernel."""
 
 
 FAMILIES = {
@@ -42,6 +44,7 @@ FAMILIES = {
         assembly_folders.tasks_of,
         assembly_saved.SavedTask,
         assembly_mutants.MUTANTS.keys,
+        assembly_folders.unusable,
     ),
 }
 TIERS = [tier for family in FAMILIES.values() for tier in family.tiers]

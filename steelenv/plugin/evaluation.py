@@ -1,7 +1,7 @@
 """`--steelenv-model`: one item for each episode, reported as its row comes in."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -72,6 +72,7 @@ class Evaluation(Collection):
             tier=options.steelenv_tier,
             project=self.project.name if self.project else None,
             shard=options.steelenv_shard,
+            penalty=options.steelenv_penalty,
         )
         self.out = (
             None if options.steelenv_out is None else self.here / Path(options.steelenv_out).expanduser()
@@ -91,9 +92,15 @@ class Evaluation(Collection):
         hidden = (self.out, self.here / self.options.steelenv_project if self.project else None)
         self.sandbox = Sandbox(self.settings.isolation, filter(None, hidden))
         self.config.add_cleanup(self.sandbox.close)
-        tools = Episode(self.tasks[0], sandbox=self.sandbox).tools
-        self.agent.check(tools, needs_price=self.options.steelenv_max_cost is not None)
+        self.agent.check(self._first_episode().tools, needs_price=self.options.steelenv_max_cost is not None)
         self.sandbox.await_servers()
+
+    def _first_episode(self) -> Episode:
+        *others, last = self.tasks
+        for task in others:
+            with suppress(InputError):  # a user's bad file costs only its own task
+                return Episode(task, sandbox=self.sandbox)
+        return Episode(last, sandbox=self.sandbox)
 
     def pytest_report_header(self) -> list[str]:
         s = self.settings

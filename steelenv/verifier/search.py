@@ -136,16 +136,18 @@ class Search:
         slabs = self.body.slabs
         surfaces = find_surfaces(self.survey.mesh, turn.rotation, turn.box, self.body)
         score = score._replace(misfit=surfaces.misfit(slabs)).plus(surfaces.check(slabs, self.limits))
+        # A plate's surfaces are sought from below, so among several the other way up may find better ones.
+        is_doubtful = len(slabs) == 1 and "thickness" in score.failed
+        if not is_doubtful or len(self.survey.mesh.planes(turn.rotation[2])) < 3:
+            self.tried.add(_name(turn.rotation))
         if (turn.rotation[2] + 0.0).tobytes() in self.miscounted:
             score = score.failing(*HOLE_CHECKS)
         yield [(score, self._shift(score, turn, surfaces)), *self._begin()]
 
     def _repeats(self, rotation: Floats) -> bool:
         """Whether a turn that has been tried lays the solid on a symmetric key in the same way."""
-        if self.tried and any(_name(signs[:, None] * rotation) in self.tried for signs in self._half_turns):
-            return True
-        self.tried.add(_name(rotation))
-        return False
+        twins = (_name(signs[:, None] * rotation) for signs in (self._half_turns if self.tried else ()))
+        return not self.tried.isdisjoint(twins)
 
     @cached_property
     def _half_turns(self) -> list[Floats]:

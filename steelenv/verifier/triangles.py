@@ -28,10 +28,8 @@ def triangulate(shape: TopoDS_Shape, size: float, volume: float, rough: bool = F
     """
     shape = BRepBuilderAPI_Copy(shape, False, False).Shape()
     settings = IMeshTools_Parameters()
-    scale = max(5.0 if rough else 1.0, coarseness(volume))
-    settings.Deflection, settings.Angle = SAG * scale, 0.6
-    # Only a face curved both ways has inner points; a large one would need millions at full precision.
-    settings.DeflectionInterior, settings.AngleInterior = min(max(SAG, size * 1e-4), 0.2) * scale, 0.6
+    settings.Deflection, settings.DeflectionInterior = sags(size, volume, rough)
+    settings.Angle = settings.AngleInterior = 0.6
     BRepMesh_IncrementalMesh(shape, settings)
 
     faces = members(TopAbs_FACE, shape)
@@ -45,6 +43,13 @@ def triangulate(shape: TopoDS_Shape, size: float, volume: float, rough: bool = F
                 patches[index] = _hairlined(face)
         mesh = _joined(faces, patches)
     return mesh
+
+
+def sags(size: float, volume: float, rough: bool) -> tuple[float, float]:
+    """How far a mesh may stray from an edge, and from within a face."""
+    scale = max(5.0 if rough else 1.0, coarseness(volume))
+    # Only a face curved both ways has inner points; a large one would need millions at full precision.
+    return SAG * scale, min(max(SAG, size * 1e-4), 0.2) * scale
 
 
 def coarseness(volume: float) -> float:

@@ -108,3 +108,13 @@ def test_the_self_test_and_the_check_of_such_a_folder(folder, warm_pytest, comma
     warm_pytest(f"--steelenv-project={folder}").assert_outcomes(passed=1)
     save(folder / "spare" / "lid.step", hinge())
     assert "put lid.pdf beside it" in command("check", folder)[1]
+
+
+def test_a_reference_that_is_no_assembly_costs_only_its_own_task(folder, warm_pytest, command):
+    save(folder / "A" / "block.step", hinge()[:1])
+    shutil.copy(folder / "manual.pdf", folder / "A")
+    status, out, _ = command("check", folder)
+    assert (status, "block.step: it holds 1 solid" in out, "Tasks: 1, 1 of A3." in out) == (1, True, True)
+    result = warm_pytest("--steelenv-model=oracle", f"--steelenv-project={folder}")
+    assert result.parseoutcomes()["passed"] == 1
+    result.stdout.fnmatch_lines(["*block.step: it holds 1 solid*"])

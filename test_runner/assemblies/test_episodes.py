@@ -112,6 +112,12 @@ print(names, {round(part.BoundingBox().center.Length, 2) for part in result})
         assert "PermissionError" in episode.call("run_cadquery", code=f"open({str(path)!r})").text
 
 
+def test_a_piece_that_is_absurdly_far_off_is_the_agents_fault(episode):
+    reply = episode.call("run_cadquery", code=f"{find_task(BEAM).oracle}result[1] = result[1].moved(x=1e160)")
+    episode.call("submit")
+    assert (reply.is_error, "km from the origin" in reply.text, episode.verdict.reward) == (True, True, 0)
+
+
 def test_a_script_cannot_spoil_the_files_of_the_next(episode):
     episode.call("run_cadquery", code="open('w246.step', 'w').write('spoilt')")
     episode.call("run_cadquery", code=find_task(BEAM).oracle)
@@ -125,6 +131,8 @@ def test_the_penalty_is_a_setting_of_the_run(warm_pytest, pytester):
     (row,) = read_lines(pytester.path / "run" / "results.jsonl")
     assert (row["reward"], row["figures"]["extra"]) == (pytest.approx(0.8), 2)
     assert "less 0.1 for each" in (pytester.path / "run" / "tasks" / BEAM / "prompt.md").read_text()
+    resumed = warm_pytest(*flags, "--steelenv-resume", "--steelenv-penalty=0.2")
+    resumed.stderr.fnmatch_lines(["*penalty was 0.1, not 0.2*"])
     refused = warm_pytest("--steelenv-model=null", "--steelenv-tier=L0", "--steelenv-penalty=0.1")
     refused.stderr.fnmatch_lines(["*needs assembly tasks*"])
 

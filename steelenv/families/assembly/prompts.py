@@ -35,9 +35,9 @@ _SCORE = """\
 Two pieces touch if they are within {touch:g} mm. You score the share of the right pairs that touch, less \
 {penalty} for each other pair that does. Identical pieces may be swapped."""
 _GIVEN = " Pairs within one file do not count."
-_SOLVED = """ To be solved, it must also have every piece within {place} mm of its place, the holes of every \
-bolted joint within {place} mm of each other or of a slot's line, and no piece more than {touch:g} mm into \
-another."""
+_SOLVED = """ To be solved, it must also have every piece within {place} mm of its place, measured from \
+the bulk of the steel; the holes of every bolted joint within {place} mm of each other or of a slot's line; \
+and no piece more than {touch:g} mm into another."""
 
 
 def prompt(tier: str, key: Key, budget: int) -> str:

@@ -20,4 +20,5 @@ class Settings:
     project: str | None = None
     """The job's name, not its path, so that a run can move to another machine."""
     shard: str | None = None
+    penalty: float | None = None
     steelenv: str = field(default_factory=lambda: version("steelenv"))
