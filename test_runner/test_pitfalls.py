@@ -13,8 +13,8 @@ import cadquery as cq
 import pytest
 
 from steelenv import Episode, HarnessError
-from steelenv.families.modelling.workshop import BUILD
 from steelenv.families.registry import find_task
+from steelenv.families.tools.builds import BUILD
 from steelenv.oracle.source import oracle_source
 from steelenv.runner.sandbox import client
 from steelenv.runner.sandbox.order import MB, Caps

@@ -17,8 +17,9 @@ import pytest
 import steelenv
 from steelenv import Episode, HarnessError
 from steelenv.families.modelling.folders import FIXTURES
-from steelenv.families.modelling.workshop import BENCH, BUILD
+from steelenv.families.modelling.workshop import BENCH
 from steelenv.families.registry import find_task
+from steelenv.families.tools.builds import BUILD
 from steelenv.runner.sandbox import client, grants, launch
 from steelenv.runner.sandbox.client import Sandbox
 from steelenv.runner.sandbox.order import MB, PASSED, Caps
@@ -330,8 +331,8 @@ time.sleep(600)"""
 def test_a_grader_that_dies_is_an_error_and_not_a_zero(sandbox, monkeypatch):
     run = sandbox.run
 
-    def dying(program, request, **options):
-        outcome = run(program, request, **options)
+    def dying(program, *arguments, **options):
+        outcome = run(program, *arguments, **options)
         return replace(outcome, answer=b"", fault="crashed") if program == BENCH else outcome
 
     with Episode(find_task("S1-p1-L0")) as episode:

@@ -110,10 +110,10 @@ def test_a_bad_sample_gets_its_error_and_costs_only_itself():
 def test_a_fault_of_the_grader_is_an_error_and_never_a_zero(monkeypatch):
     run = Sandbox.run
 
-    def failing(self, program, request, **options):
+    def failing(self, program, request, *rest, **options):
         if request[0] == "grade each":
             return Outcome(b"", "ZeroDivisionError", "exited", raised=True)
-        return run(self, program, request, **options)
+        return run(self, program, request, *rest, **options)
 
     monkeypatch.setattr(Sandbox, "run", failing)
     completions, ids = [right("L5"), right()], [task("L5").id, task().id]
@@ -168,7 +168,7 @@ def test_both_rewards_are_called_as_trl_calls_them_and_build_each_script_once(pr
     }
     share, strict = pickle.loads(pickle.dumps([Reward(), Reward(strict=True)]))
     assert (share(**batch), strict(**batch)) == ([1, 6 / 7, 6 / 7], [1, 0, 0])
-    assert (programs.count("build"), programs.count("bench")) == (2, 2)
+    assert (programs.count("build_program"), programs.count("bench")) == (2, 2)
     assert (share.__name__, strict.__name__) == ("steelenv_checks", "steelenv_solved")
 
 

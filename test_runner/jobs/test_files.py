@@ -98,7 +98,7 @@ def test_links_in_a_zip_and_pipes_are_not_read(arrive):
 
 def test_a_zip_with_no_piece_says_why(tmp_path):
     (archive := tmp_path / "a.zip").write_bytes(zipped({"../p1.nc1": plate("p1")}))
-    with pytest.raises(InputError, match=r"the zip holds no \.nc1 or \.nc file; .*leads out"):
+    with pytest.raises(InputError, match=r"the zip holds no \.nc1 or \.nc file, and no STEP .*leads out"):
         load_tasks(project=archive)
 
 

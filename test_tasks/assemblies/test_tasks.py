@@ -4,10 +4,12 @@ from collections import Counter
 from itertools import combinations
 
 import pytest
+from scipy.spatial import KDTree
 
 from steelenv.families.assembly.frozen import frozen_list, task_hash
 from steelenv.families.assembly.mutants import MUTANTS
 from steelenv.jobs.seeded import wording_of
+from steelenv.steel.section import Kind
 from test_tasks.assemblies.trials import TASKS, Trial
 from test_tasks.layout import layout_faults
 
@@ -44,12 +46,19 @@ def require_sound_joints(trial):
         assert {(0, n) for n in range(1, len(trial.reference.parts))} <= contacts.keys()
         return
     frame = trial.package.frame
-    mains = list(dict.fromkeys(placed.main for placed in frame.placed))
-    order = sorted(range(len(frame.placed)), key=lambda n: mains.index(frame.placed[n].main))
-    index = {n: place for place, n in enumerate(order)}
+    centres = {mark: solid.Center().toTuple() for mark, solid in trial.stock.items()}
+    spots = [placed.pose.place(centres[placed.piece.mark]) for placed in frame.placed]
+    offs, index = KDTree([part.centre for part in trial.reference.parts]).query(spots)
+    assert (len(set(index)), offs.max() < 0.1) == (len(trial.reference.parts), True)
     for joint in frame.joints:
         pairs = combinations(sorted(index[n] for n in joint.members), 2)
         made = [contacts[pair] for pair in pairs if pair in contacts]
+        if any(
+            frame.placed[n].piece.kind is Kind.TUBE and frame.placed[n].assembly[0] == "V"
+            for n in joint.members
+        ):
+            assert not made, "a slotted brace stands clear of its gusset"
+            continue
         assert sum(contact.holes >= len(joint.bolts) for contact in made) >= len(joint.members) - 1
 
 

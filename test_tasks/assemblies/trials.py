@@ -23,13 +23,13 @@ class Trial:
     def __init__(self, task):
         self.task, self.key, self.package = task, task.key, task.source.job.package
         self.pieces = {mark: parse_nc1(text.encode()) for mark, text in self.key.pieces.items()}
-        self._solids = {mark: solid_of(piece) for mark, piece in self.pieces.items()}
+        self.stock = {mark: solid_of(piece) for mark, piece in self.pieces.items()}
         marks, _, self.units = zip(*self.key.solids(), strict=True)
         self.reference = Reference(self.solids(self.key.placed), self.key.rules, marks, self.units)
 
     def solids(self, placed):
         own = ((mark, pose.within(outer)) for name, outer in placed for mark, pose in self.key.files[name])
-        return [self._solids[mark].moved(location(pose)).wrapped for mark, pose in own]
+        return [self.stock[mark].moved(location(pose)).wrapped for mark, pose in own]
 
     def grade(self, placed):
         return grade(self.reference, self.solids(placed))

@@ -34,7 +34,7 @@ so measure them in your script."""
 _SCORE = """\
 Two pieces touch if they are within {touch:g} mm. You score the share of the right pairs that touch, less \
 {penalty} for each other pair that does. Identical pieces may be swapped."""
-_GIVEN = " Pairs within one file do not count."
+_GIVEN = " Pairs within one file do not count, and a slotted tube rightly stands clear of its gussets."
 _SOLVED = """ To be solved, it must also have every piece within {place} mm of its place, measured from \
 the bulk of the steel; the holes of every bolted joint within {place} mm of each other or of a slot's line; \
 and no piece more than {touch:g} mm into another."""
