@@ -3,6 +3,7 @@
 import io
 import os
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -17,6 +18,8 @@ from steelenv.families.modelling.folders import FIXTURES
 from steelenv.families.registry import find_task
 from steelenv.oracle.source import oracle_source
 from steelenv.render.names import VIEWS
+from steelenv.render.views import Scene
+from steelenv.render.views import picture as draw
 from steelenv.runner.pictures import MOST_BYTES, png, scale_to_fit
 
 
@@ -200,3 +203,10 @@ def test_each_view_looks_from_its_own_side(episode):
 def test_an_odd_solid_is_drawn(episode, code):
     assert not episode.call("run_cadquery", code=code).is_error
     assert (pixels(episode.call("render_part"))[90:] < 250).any()
+
+
+def test_a_bright_tint_keeps_its_hue_in_full_light():
+    corners, up = np.array([[(0, 0, 0), (90, 0, 0), (0, 90, 1)]], float), np.array([(0.0, 0, 1)])
+    scene = replace(Scene.of(corners, up, np.array([0]), "iso"), tints=np.array([(110, 170, 255)]))
+    (_, (red, green, blue)), *_ = sorted(draw(scene, "", False).getcolors(10**6), reverse=True)[1:]
+    assert red < green < blue

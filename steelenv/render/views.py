@@ -209,9 +209,8 @@ def _draw(scene: Scene, panel: Panel) -> Image.Image:
     # Seen square on, a flange and the one behind it differ only in depth, so the far one is darker.
     depths = corners[:, 0, 2] - corners[..., 2].min()
     dimming = 1 - 0.45 * (normals[:, 2] < -0.999) * depths / max(depths.max(), 1e-9)
-    shades = ((0.72 + 0.33 * (normals @ _LIGHT)) * dimming)[:, None] * (
-        STEEL if scene.tints is None else scene.tints
-    )
+    light = (0.72 + 0.33 * (normals @ _LIGHT)) * dimming
+    shades = np.minimum(light[:, None] * (STEEL if scene.tints is None else scene.tints), 255)
     colours = np.vstack([np.where(inside[:, None], _CUT, shades), (255, 255, 255)]).astype(np.uint8)
     faces = np.append(np.where(inside, -2, scene.faces), -1).astype(np.int32)[shown]
     image = colours[shown]
