@@ -51,6 +51,8 @@ FOUND = {
         "plate-1e883731.stepped-hole.4331",
         "plate-0b86eda6.bridge.1554",
         "plate-1313f0e3.slit.2642",
+        "angle-01ddd96a.taper.137",
+        "angle-10a4316b.taper.2315",
         "angle-116ea0de.plug.2561",
         "angle-0a99f705.pocket.1287",
         "angle-150501eb.bridge.3105",
