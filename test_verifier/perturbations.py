@@ -43,7 +43,15 @@ def longer(piece, amount):
 
 
 def notched(piece, amount):
-    return first(edits.notched(piece, 12, amount))
+    """Corners are kept to four decimals, so a notch in a slope is too inexact to lie on a limit."""
+    is_on_a_limit = any(abs(amount - limits.outline) < 1e-4 for limits in LIMITS.values())
+    found = edits.notched(piece, 12, amount)
+    return first(each for each in found if not is_on_a_limit or slopes(each) == slopes(piece))
+
+
+def slopes(piece):
+    runs = (edge.end - edge.start for element in piece.elements for edge in element.outline.edges)
+    return sum(bool(run.real and run.imag) for run in runs)
 
 
 def reamed(piece, amount):
