@@ -2,12 +2,12 @@
 
 import hashlib
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from steelenv.errors import HarnessError
 from steelenv.jobs.cache import cache_folder, is_whole_pdf, put
@@ -30,6 +30,11 @@ class SeededJob:
     hollow: bool = False
     hashes: dict[str, str] = field(default_factory=dict, repr=False, compare=False)
     """What its `pieces` and each of its documents must come to."""
+
+    @classmethod
+    def of(cls, row: Mapping[str, Any]) -> "SeededJob":
+        """From its row in a frozen list."""
+        return cls(row["seed"], row["bays"], row["style"], row["hollow"], row["hashes"])
 
     @cached_property
     def package(self) -> "Package":

@@ -6,6 +6,7 @@ from itertools import combinations
 import cadquery as cq
 import pytest
 
+from steelenv.contacts.grade import grade
 from steelenv.families.assembly.mutants import MUTANTS
 from steelenv.families.registry import find_task
 from test_tasks.assemblies.trials import TASKS, Trial
@@ -44,6 +45,13 @@ def test_the_kernel_counts_the_same_contacts_and_overlaps(name):
 
     assert (verdict.expected, verdict.correct, verdict.extra) == (3, on_the_beam, len(pairs) - on_the_beam)
     assert verdict.checks["no_overlap"].measured == sum(a.intersect(b).Volume() > 1 for a, b in pairs)
+
+
+def test_a_mirrored_column_keeps_every_contact_and_is_not_solved():
+    trial = trial_of("J36487-C107-A1")
+    mirrored = [cq.Shape.cast(solid).mirror("XZ").wrapped for solid in trial.solids(trial.key.placed)]
+    verdict = grade(trial.reference, mirrored)
+    assert (verdict.reward, verdict.failed) == (1, {"in_place"})
 
 
 @mutants

@@ -21,10 +21,7 @@ def frozen_list() -> dict[str, Any]:
 @cache
 def own_tasks() -> tuple[Task, ...]:
     listed, tasks = frozen_list(), []
-    jobs = {
-        row["name"]: SeededJob(row["seed"], row["bays"], row["style"], row["hollow"], row["hashes"])
-        for row in listed["jobs"]
-    }
+    jobs = {row["name"]: SeededJob.of(row) for row in listed["jobs"]}
     for row in listed["tasks"]:
         name, subject, tier = row["id"].split("-")
         tasks.append(

@@ -21,13 +21,7 @@ def frozen_list() -> dict[str, Any]:
 
 @cache
 def own_tasks() -> tuple[Task, ...]:
-    jobs = {
-        row["name"]: (
-            SeededJob(row["seed"], row["bays"], row["style"], row["hollow"], row["hashes"]),
-            row["split"],
-        )
-        for row in frozen_list()["jobs"]
-    }
+    jobs = {row["name"]: (SeededJob.of(row), row["split"]) for row in frozen_list()["jobs"]}
     tasks = []
     for row in frozen_list()["tasks"]:
         name, subject, tier = row["id"].split("-")
