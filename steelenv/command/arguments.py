@@ -1,4 +1,4 @@
-"""Arguments that several commands take. KEY is a task id or an NC1 file."""
+"""Arguments that several commands take."""
 
 import sys
 from argparse import ArgumentParser, Namespace
@@ -8,9 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from steelenv.families.assembly import tasks as assembly
     from steelenv.runner.sitting import Sitting
-    from steelenv.steel.piece import Piece
 
 NewParser = Callable[..., ArgumentParser]
 
@@ -66,17 +64,3 @@ def open_sitting(options: Namespace, harness: str, stack: ExitStack) -> "Sitting
     settings = Settings(options.name or saved.get("model", "player"), harness, "none", budget)
     sandbox = stack.enter_context(closing(Sandbox(options.sandbox)))
     return stack.enter_context(closing(Sitting(task, path, settings, sandbox)))
-
-
-def read_key(options: Namespace) -> "tuple[tuple[Piece, ...], str] | assembly.Task":
-    """A modelling task's pieces and tier, or an assembly task. An NC1 file is held to a drawing's limits."""
-    from steelenv.families.assembly import tasks as assembly
-    from steelenv.families.registry import find_task
-    from steelenv.jobs.intake.ledger import NC1
-    from steelenv.nc1.reader import read_nc1
-
-    path = Path(options.key)
-    if path.suffix.lower() in NC1 or (len(path.name) < 200 and path.is_file()):
-        return (read_nc1(path),), "L3"
-    task = find_task(options.key, options.project)
-    return task if isinstance(task, assembly.Task) else (task.pieces, task.tier)

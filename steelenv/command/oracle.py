@@ -3,11 +3,11 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from steelenv.command.arguments import NewParser, add_key, read_key
+from steelenv.command.arguments import NewParser, add_key
 
 
 def add_parser(new_parser: NewParser) -> ArgumentParser:
-    summary = "print the CadQuery source that builds a piece, or a task's pieces"
+    summary = "print the answer that `steelenv grade` takes as solved"
     parser = new_parser(
         "oracle", help=summary, description=summary, epilog="example: steelenv oracle S1-b1-L1 > b1.py"
     )
@@ -16,9 +16,9 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
 
 
 def run(options: Namespace) -> int:
-    from steelenv.families.modelling.scripts import answer
+    from steelenv.families.registry import find_key
 
-    key = read_key(options)
+    family, key = find_key(options.key, options.project)
     # Python source is UTF-8, whatever the terminal's encoding.
-    sys.stdout.buffer.write((answer(*key) if isinstance(key, tuple) else key.oracle).encode())
+    sys.stdout.buffer.write(family.oracle(key).encode())
     return 0

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from steelenv.runner.results.transcript import RecordedEpisode
 
 _HOW = """\
-Give a tool's name, then its arguments in order or as name=value. In place of code, give a file's name;
-with none, the code is read from standard input, up to a line that holds one full stop."""
+Give a tool's name, then its arguments in order or as name=value. In place of code or text, give a file's
+name; with none, it is read from standard input, up to a line that holds one full stop."""
 
 
 def add_parser(new_parser: NewParser) -> ArgumentParser:
@@ -104,20 +104,27 @@ def _arguments(tool: dict[str, Any], words: list[str]) -> dict[str, Any]:
         head, equals, tail = word.partition("=")
         if equals and head in schemas:
             name, is_named, texts[head] = head, True, tail
-        elif not is_named and (free := [other for other in schemas if other not in texts]):
+        elif not (is_named or _is_words(schemas.get(name))) and (
+            free := [other for other in schemas if other not in texts]
+        ):
             name, texts[free[0]] = free[0], word
         elif name:
             texts[name] += f" {word}"
         else:
             raise InputError(f"{tool['name']} takes no arguments")
-    if "code" in schemas:
-        texts["code"] = _code(texts.get("code", "-"))
-    return {name: _value(name, text, schemas[name]["type"]) for name, text in texts.items()}
+    texts |= {name: _code(texts.get(name, "-")) for name in ("code", "text") if name in schemas}
+    return {name: _value(name, text, schemas[name]) for name, text in texts.items()}
 
 
-def _value(name: str, text: str, kind: str) -> Any:
-    if kind == "string":
+def _is_words(schema: dict[str, Any] | None) -> bool:
+    return bool(schema and schema.get("items", {}).get("type") == "string")
+
+
+def _value(name: str, text: str, schema: dict[str, Any]) -> Any:
+    if (kind := schema["type"]) == "string":
         return text
+    if _is_words(schema) and not text.startswith("["):
+        return text.replace(",", " ").split()
     with suppress(ValueError):
         if kind == "array" and not text.startswith("["):
             return [float(number) for number in text.replace(",", " ").split()]

@@ -12,7 +12,7 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
         "show",
         help="write what an agent gets",
         description="Write a task's prompt.md, and its drawing.pdf if it has one; for an assembly, also its "
-        "parts sheet and STEP files. The key is not written.",
+        "parts sheet and STEP files; for a design, its project folder. The key is not written.",
         epilog="example: steelenv show S1-b1-L1 --out task",
     )
     parser.add_argument("task", metavar="TASK", help="a task id")

@@ -4,53 +4,32 @@ import difflib
 import logging
 import os
 import warnings
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from steelenv.contacts.verdict import ContactVerdict
 from steelenv.errors import InputError, printable
-from steelenv.families.assembly import folders as assembly_folders
-from steelenv.families.assembly import frozen as assembly_frozen
-from steelenv.families.assembly import modes as assembly_modes
-from steelenv.families.assembly import mutants as assembly_mutants
-from steelenv.families.assembly import saved as assembly_saved
-from steelenv.families.assembly import tasks as assembly
-from steelenv.families.modelling import folders, frozen, saved, scripts
-from steelenv.families.modelling import tasks as modelling
+from steelenv.families.assembly import family as assembly
+from steelenv.families.design import family as design
+from steelenv.families.interface import Family
+from steelenv.families.modelling import family as modelling
+from steelenv.families.modelling import folders
 from steelenv.families.modelling.failures import modes
+from steelenv.families.tools.findings import Scorecard
 from steelenv.jobs.project import Project, read_project
 from steelenv.runner.family import SavedTask
 from steelenv.verifier import verdict
 
-Task = modelling.Task | assembly.Task
+Task = modelling.Task | assembly.Task | design.Task
+Verdict = verdict.Verdict | verdict.PiecesVerdict | ContactVerdict | Scorecard
 
-
-@dataclass(frozen=True)
-class Family:
-    tiers: Collection[str]
-    own_tasks: Callable[[], Sequence[Task]]
-    tasks_of: Callable[[Project], Sequence[Task]]
-    saved_task: Callable[[Path, str], SavedTask]
-    mutants: Callable[[], Iterable[str]]
-    unusable: Callable[[Project], dict[str, InputError]] = lambda _: {}
-    """By id, a folder's tasks whose fault shows only to the kernel."""
-
-
-FAMILIES = {
-    "modelling": Family(verdict.TIERS, frozen.own_tasks, folders.tasks_of, saved.SavedTask, scripts.mutants),
-    "assembly": Family(
-        assembly.TIERS,
-        assembly_frozen.own_tasks,
-        assembly_folders.tasks_of,
-        assembly_saved.SavedTask,
-        assembly_mutants.MUTANTS.keys,
-        assembly_folders.unusable,
-    ),
-}
+FAMILIES = {each.name: each for each in (modelling.FAMILY, assembly.FAMILY, design.FAMILY)}
 TIERS = [tier for family in FAMILIES.values() for tier in family.tiers]
 SPLITS = ("test", "ext", "train")
 HEADLINE = ("L0", "L1", "L3", "L4", "L5")
-CAUSES, MODES = modes.CAUSES, modes.MODES | assembly_modes.MODES
+CAUSES, MODES = modes.CAUSES, {mode.code: mode for family in FAMILIES.values() for mode in family.modes}
 LABELLER = 1
 """Raise it when a label or an overlay would come out otherwise, so that runs' kept ones are made again."""
 
@@ -121,6 +100,15 @@ def find_task(task_id: str, project: Folder | Project | None = None) -> Task:
         hints += [f"left out {error}" for error in found.refused.values()][:3] if found else []
         raise InputError(printable(f"{task_id}: there is no such file or task; {'; '.join(hints)}"))
     return tasks[task_id]
+
+
+def find_key(name: str, project: Folder | None = None) -> tuple[Family, Any]:
+    """From a task's id, or from a file. Modelling comes last, since an NC1 file may have any name."""
+    for family in reversed(FAMILIES.values()):
+        if key := family.read_key(Path(name)):
+            return family, key
+    task = find_task(name, project)
+    return FAMILIES[task.family], task.key
 
 
 def saved_task(folder: Path, family: str, tier: str) -> SavedTask:

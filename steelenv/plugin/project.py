@@ -12,6 +12,7 @@ from steelenv.families.modelling import tasks as modelling
 from steelenv.families.modelling.trials import equivalent_trials, mutant_trials, run_oracle
 from steelenv.plugin.collection import Collection, Item
 from steelenv.plugin.matrix import run_mutant
+from steelenv.runner.agents.scripted import follow
 from steelenv.runner.episode import Episode
 from steelenv.runner.family import Task
 from steelenv.runner.sandbox.client import any_sandbox
@@ -88,10 +89,7 @@ class JobTest(Item):
 
 
 def _play_oracle(task: Task, item: pytest.Item) -> None:
-    script = task.script("oracle")
-    with Episode(task, sandbox=any_sandbox()) as episode:
-        for name, arguments in script(episode.prompt) if script else ():
-            episode.call(name, **arguments)
+    follow(task.script("oracle"), episode := Episode(task, sandbox=any_sandbox()))
     assert episode.verdict
     assert episode.verdict.solved, f"the oracle scores {episode.verdict}"
 

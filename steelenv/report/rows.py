@@ -54,6 +54,8 @@ class Row(Stored):
     pieces: dict[str, PieceGrade] | None = None
     figures: dict[str, Amount] | None = None
     """Of a family whose reward is no share of checks."""
+    facets: dict[str, str] = Field(default_factory=dict)
+    details: list[dict[str, str | int | float]] = Field(default_factory=list)
     verdict: str | None
     error: str | None
     stop: str | None

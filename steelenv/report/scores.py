@@ -31,8 +31,6 @@ def score(episodes: Sequence[Episode], k: int, checks: Checks) -> Record:
         return _interval(statistics.share(clusters)) | {"tasks": sum(map(len, clusters))}
 
     passes = [(episode.row.family, _passes(episode)) for episode in graded]
-    figures = [episode.row.figures for episode in graded if episode.row.figures]
-    names = dict.fromkeys(name for each in figures for name in each)
     return {
         "tasks": sum(map(len, pieces)),
         "pieces": len(pieces),
@@ -44,12 +42,12 @@ def score(episodes: Sequence[Episode], k: int, checks: Checks) -> Record:
         "pass@k": estimate(lambda tries: statistics.pass_at(k, _solved(tries), len(tries)), k),
         "pass^k": estimate(lambda tries: statistics.pass_all(k, _solved(tries), len(tries)), k),
         "reward": estimate(lambda tries: fmean([episode.row.reward or 0 for episode in tries])),
-        "built": _mean([bool(episode.row.gates.get("builds")) for episode in graded]),
+        "built": _mean([bool(next(iter(each.row.gates.values()))) for each in graded if each.row.gates]),
         "checks": {
             name: _mean([own.get(name, 0) for family, own in passes if family == its])
             for name, its in checks.items()
         },
-        "figures": {name: _mean([each[name] for each in figures if name in each]) for name in names},
+        "figures": {name: _mean(values) for name, values in _figures(graded).items()},
         "tool_calls": _mean([episode.row.tool_calls for episode in graded]),
         "seconds": _mean([episode.row.seconds for episode in graded]),
         **spending(episodes),
@@ -65,8 +63,37 @@ def spending(episodes: Sequence[Episode]) -> Record:
 def slices(episodes: Sequence[Episode], k: int, checks: Checks, overall: Record) -> Record:
     found = {}
     for field in SLICES:
-        groups = sorted(grouped(episodes, lambda episode: getattr(episode.row, field)).items())  # noqa: B023
-        found[field] = {str(name): score(own, k, checks) if groups[1:] else overall for name, own in groups}
+        parts = sorted(grouped(episodes, lambda episode: getattr(episode.row, field)).items())  # noqa: B023
+        found[field] = {str(name): score(own, k, checks) if parts[1:] else overall for name, own in parts}
+    return found
+
+
+def groups(episodes: Sequence[Episode]) -> Iterator[Record]:
+    """A tier's own figures, by its tasks' kind and by each of their facets."""
+    found: dict[tuple[str, str, str], Tries] = {}
+    for episode in (each for each in episodes if each.row.figures):
+        for facet, value in {"kind": episode.row.kind, **episode.row.facets}.items():
+            found.setdefault((episode.row.tier, facet, value), []).append(episode)
+    for (tier, facet, value), own in sorted(found.items()):
+        figures = {name: _mean(values) for name, values in _figures(own).items()}
+        counts = {"episodes": len(own), "solved": _solved(own)}
+        yield {"tier": tier, "by": facet, "group": value, **counts, "figures": figures}
+
+
+def spreads(episodes: Sequence[Episode]) -> Iterator[Record]:
+    """Of each task with figures that was tried more than once: the least and greatest of each."""
+    for task, tries in sorted(_by_task(each for each in episodes if each.row.error is None).items()):
+        if len(tries) > 1 and (figures := _figures(tries)):
+            figures = {"reward": [each.row.reward or 0 for each in tries], **figures}
+            ranges = {name: [min(values), max(values)] for name, values in figures.items()}
+            yield {"task": task, "tier": tries[0].row.tier, "tries": len(tries), "ranges": ranges}
+
+
+def _figures(episodes: Sequence[Episode]) -> dict[str, list[float]]:
+    found: dict[str, list[float]] = {}
+    for episode in episodes:
+        for name, value in (episode.row.figures or {}).items():
+            found.setdefault(name, []).append(value)
     return found
 
 

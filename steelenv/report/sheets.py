@@ -24,6 +24,7 @@ def sheets_of(report: Record, episodes: Sequence[Episode]) -> dict[str, bytes]:
         ),
         "episodes": map(_episode, episodes),
         "pieces": (row for episode in episodes for row in _pieces(episode)),
+        "details": (row for episode in episodes for row in _details(episode)),
     }
     return {f"{name}.csv": _csv(rows) for name, rows in sheets.items()}
 
@@ -79,6 +80,13 @@ def _pieces(episode: Episode) -> Iterator[Record]:
             "failed": " ".join(piece.failed),
             **_label(episode.label.pieces.get(mark) if episode.label else None),
         }
+
+
+def _details(episode: Episode) -> Iterator[Record]:
+    """A row for each cell, since each family's table has its own columns."""
+    head = {"entrant": episode.entrant, "task_id": episode.row.task_id, "repeat": episode.row.repeat}
+    for number, row in enumerate(episode.row.details, 1):
+        yield from (head | {"row": number, "column": name, "value": value} for name, value in row.items())
 
 
 def _label(label: Label | None) -> Record:

@@ -69,6 +69,8 @@ def _entry(entrant: Entrant, k: int | None, checks: scores.Checks) -> Record:
         "withdrawn": len(entrant.episodes) - len(scored),
         "overall": overall | scores.spending(entrant.episodes),
         "by": scores.slices(scored, k, checks, overall),
+        "groups": list(scores.groups(scored)),
+        "spreads": list(scores.spreads(scored)),
         "modes": modes,
         "causes": dict(causes),
     }

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from steelenv.report.entrants import grouped
 from steelenv.report.scores import SLICES
 from steelenv.runner.results.files import Record
 
@@ -35,7 +36,7 @@ def tables_of(report: Record) -> dict[str, Table]:
         *_pairs(report),
         *(_sliced(board, field) for field in SLICES),
         _checks(board),
-        _own_figures(board),
+        *_own_figures(board),
         _spending(board),
         *_audit(report),
     )
@@ -122,23 +123,50 @@ def _checks(board: list[Record]) -> Table:
     return Table("checks", "Checks passed", note, ("<model", *names), rows)
 
 
-def _own_figures(board: list[Record]) -> Table:
+def _own_figures(board: list[Record]) -> Iterator[Table]:
+    """A set of tables for each tier that has figures of its own."""
     entries = [(tier, e, own) for e in board for tier, own in e["by"]["tier"].items() if own["figures"]]
-    names = list(dict.fromkeys(name for *_, own in entries for name in own["figures"]))
-    rows = [
-        [
-            tier,
-            _named(entry),
-            *(_number(own["figures"].get(name), ",.2f") for name in names),
-            _number(own["seconds"], ",.1f"),
-            _number(own["cost_each"], ",.4f"),
+    for tier, its in sorted(grouped(entries, lambda each: each[0]).items()):
+        names = list(dict.fromkeys(name for *_, own in its for name in own["figures"]))
+
+        def means(own: Record, names: list[str] = names) -> list[str]:
+            return [_number(own["figures"].get(name), ",.2f") for name in names]
+
+        rows = [
+            [_named(entry), *means(own), _number(own["seconds"], ",.1f"), _number(own["cost_each"], ",.4f")]
+            for _, entry, own in its
         ]
-        for tier, entry, own in sorted(entries, key=lambda each: each[0])
-    ]
-    note = "Means of the episodes that passed every gate. Time and cost are of all."
-    return Table(
-        "figures", "Counts by tier", note, ("<tier", "<model", *names, "seconds each", "$ each"), rows
-    )
+        note = "Each is a mean of the episodes that have it."
+        yield Table(
+            f"figures-{tier}", f"{tier}: figures", note, ("<model", *names, "seconds each", "$ each"), rows
+        )
+        groups = [(group, entry) for entry in board for group in entry["groups"] if group["tier"] == tier]
+        for facet, own in grouped(groups, lambda each: each[0]["by"]).items():
+            rows = [
+                [group["group"], _named(entry), str(group["episodes"]), str(group["solved"]), *means(group)]
+                for group, entry in sorted(own, key=lambda each: each[0]["group"])
+            ]
+            heads = (f"<{facet}", "<model", "episodes", "solved", *names)
+            yield Table(f"figures-{tier}-{facet}", f"{tier}: by {facet}", "", heads, rows)
+        rows = [
+            [
+                each["task"],
+                _named(entry),
+                str(each["tries"]),
+                *(_range(each["ranges"].get(n)) for n in ("reward", *names)),
+            ]
+            for entry in board
+            for each in entry["spreads"]
+            if each["tier"] == tier
+        ]
+        heads = ("<task", "<model", "tries", "reward", *names)
+        yield Table(
+            f"spread-{tier}", f"{tier}: spread over repeats", "From the least to the greatest.", heads, rows
+        )
+
+
+def _range(ends: Sequence[float] | None) -> str:
+    return " to ".join(dict.fromkeys(f"{end:,.2f}" for end in ends)) if ends else NONE
 
 
 def _spending(board: list[Record]) -> Table:

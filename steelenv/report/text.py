@@ -9,11 +9,12 @@ from steelenv.report.tables import LEADING, Table
 from steelenv.runner.results.files import Record
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$!#]|@(?![1k]\b)|:(?=//|\w+:)|(?<=www)\.|(?<![^\W_])_|_(?![^\W_])")
+_SHOWN = re.compile(r"leaderboard|modes|pairs|figures-\w+")
 
 
 def for_terminal(report: Record, tables: dict[str, Table]) -> str:
     parts = ["\n".join(f"! {notice}" for notice in report["notices"])]
-    for table in (tables[name] for name in ("leaderboard", "modes", "pairs") if name in tables):
+    for table in (table for name, table in tables.items() if _SHOWN.fullmatch(name)):
         most = len(table.rows) if table.name == "leaderboard" else LEADING
         more = [f"and {len(table.rows) - most} more"] * (len(table.rows) > most)
         parts.append(

@@ -1,6 +1,6 @@
 """What the runner needs of a family of tasks: to open one, to grade one, and to script one."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -70,7 +70,7 @@ class Grade(Protocol):
         """Whether each gate passed; None for one that was not reached."""
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain data, with `checks` by name, and any `figures` of the family's own to report."""
+        """Plain data, with `checks` by name, and any `figures`, `facets` and `details` to report."""
 
 
 class Attempt(Protocol):
@@ -152,5 +152,5 @@ class SavedTask(Protocol):
         """`test.py`, which requires that verdict, and the files that it reads."""
 
 
-Script = Callable[[str], Sequence[Call]]
-"""From the prompt to the calls to make."""
+Script = Callable[[str], Iterable[Call]]
+"""From the prompt to the calls to make. A generator is sent the reply to each."""

@@ -5,20 +5,16 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
 
-from steelenv.contacts.verdict import ContactVerdict
 from steelenv.errors import HarnessError, InputError, printable
-from steelenv.families.assembly import tasks as assembly
-from steelenv.families.modelling import tasks as modelling
 from steelenv.families.modelling import workshop
 from steelenv.families.modelling.keys import Key
-from steelenv.families.registry import Folder, Task, load_tasks
+from steelenv.families.registry import Folder, Task, Verdict, load_tasks
 from steelenv.families.tools.builds import BUILD
 from steelenv.runner.sandbox.client import cores, shared_sandbox
 from steelenv.runner.sandbox.order import Caps
-from steelenv.verifier.verdict import PiecesVerdict, Verdict
 
-Result = Verdict | PiecesVerdict | ContactVerdict | InputError | HarnessError
-Job = tuple[Key | assembly.Task, str]
+Result = Verdict | InputError | HarnessError
+Job = tuple[Key | Task, str]
 
 
 def grade_batch(
@@ -46,24 +42,23 @@ def grade_batch(
             return type(error)(str(error))  # without the traceback, which would keep the solid alive
 
     jobs = [_job(sample, project) for sample in samples]
-    distinct = list(dict.fromkeys(job for job in jobs if isinstance(job, tuple)))
+    # By identity, since two users' jobs may hold equal tasks of different pieces.
+    distinct = {(id(job[0]), job[1]): job for job in jobs if isinstance(job, tuple)}
     confined.await_servers()
     with ThreadPoolExecutor(cores()) as pool:
-        results = dict(zip(distinct, pool.map(graded, distinct), strict=True))
-    return [results[job] if isinstance(job, tuple) else job for job in jobs]
+        results = dict(zip(distinct, pool.map(graded, distinct.values()), strict=True))
+    return [results[id(job[0]), job[1]] if isinstance(job, tuple) else job for job in jobs]
 
 
 def _job(sample: object, project: Path | None) -> Job | InputError | HarnessError:
     try:
         match sample:
-            case (modelling.Task() as task, str(code)):
-                return task.key, code
-            case (assembly.Task() as task, str(code)):
+            case (task, str(code)) if isinstance(task, Task):
                 return task, code
             case (str(text), str(code)) if text.lstrip().startswith("{"):
                 return _parsed(text), code
             case (str(name), str(code)) if name in _tasks(project):
-                return _job((_tasks(project)[name], code), project)
+                return _tasks(project)[name], code
             case (str(name), str()):
                 raise InputError(printable(f"there is no task {name[:200]}; `steelenv tasks` lists them"))
         raise InputError("a sample must be a task, and its code as a string")

@@ -7,13 +7,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from steelenv.contacts.verdict import ContactVerdict
+from steelenv.contacts.verdict import CHECKS, GATES, ContactVerdict
 from steelenv.errors import InputError
 from steelenv.families.assembly import workshop
 from steelenv.families.assembly.keys import KEY, Key
-from steelenv.families.assembly.regressions import regression_test
 from steelenv.families.assembly.tasks import DRAWING
 from steelenv.families.tools.builds import SOLID, why_unbuilt
+from steelenv.families.tools.regressions import regression_test
 from steelenv.runner.family import Files
 from steelenv.runner.sandbox.client import Sandbox
 
@@ -60,10 +60,8 @@ class SavedTask:
     def regression_test(self, submission: Files, fails: Sequence[str], mark: str | None) -> Files:
         if SOLID not in submission:
             raise InputError("that episode built no solid, so there is nothing to grade")
-        if mark:
-            raise InputError("--mark is only for a list of pieces")
         files = {path.name: path.read_bytes() for path in self._key_files} | {SOLID: submission[SOLID]}
-        return files | {"test.py": regression_test(fails).encode()}
+        return files | dict(regression_test(KEY, SOLID, fails, CHECKS + GATES, mark))
 
     @property
     def _key_files(self) -> list[Path]:

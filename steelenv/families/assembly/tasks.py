@@ -68,7 +68,7 @@ class Task:
 
     @property
     def oracle(self) -> str:
-        return source_of(self.key.placed or yard_of(self.key).placed)
+        return oracle(self.key)
 
     def prompt(self, budget: int) -> str:
         return prompt(self.tier, self.key, budget)
@@ -111,3 +111,7 @@ class Task:
         if placed := mutant and mutant.placed(self.key):
             return lambda _: [("run_cadquery", {"code": source_of(placed)})]
         return None
+
+
+def oracle(key: Key) -> str:
+    return source_of(key.placed or yard_of(key).placed)

@@ -1,6 +1,6 @@
 """One try at a modelling task: its four tools, and the last build that gave a solid."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from steelenv.families.modelling import workshop
@@ -40,12 +40,7 @@ class Attempt:
                 {"code": {"type": "string", "description": "Python source"}},
                 required=("code",),
             ),
-            Tool(
-                "render_part",
-                "Get a picture of your last solid. A long part is also shown in enlarged details.",
-                self.render_part,
-                {"view": {"type": "string", "enum": list(VIEWS), "description": "The default is iso."}},
-            ),
+            render_tool(sandbox, lambda: self.submission.get(SOLID), wants_list, "run_cadquery"),
         )
 
     def run_cadquery(self, code: str) -> Reply:
@@ -58,14 +53,21 @@ class Attempt:
         self.submission = {CODE: source, SOLID: built.brep}
         return Reply(built.findings + printed(built.output))
 
-    def render_part(self, view: str = "iso") -> Reply:
-        if not self.submission:
-            return Reply(
-                "There is nothing to draw yet. Build a solid with run_cadquery first.", is_error=True
-            )
+
+def render_tool(sandbox: Sandbox, solid: Callable[[], bytes | None], wants_list: bool, builder: str) -> Tool:
+    def render_part(view: str = "iso") -> Reply:
+        if not (brep := solid()):
+            return Reply(f"There is nothing to draw yet. Build a solid with {builder} first.", is_error=True)
         try:
-            picture = workshop.draw(self.sandbox, self.submission[SOLID], view, self.wants_list)
+            picture = workshop.draw(sandbox, brep, view, wants_list)
         except BuildError as error:
             return Reply(f"The solid cannot be drawn: {error}.", is_error=True)
-        what = "Each of your last solids" if self.wants_list else "Your last solid"
+        what = "Each of your last solids" if wants_list else "Your last solid"
         return Reply(f"{what}, {VIEWS[view].caption}.", (picture,))
+
+    return Tool(
+        "render_part",
+        "Get a picture of your last solid. A long part is also shown in enlarged details.",
+        render_part,
+        {"view": {"type": "string", "enum": list(VIEWS), "description": "The default is iso."}},
+    )

@@ -17,6 +17,7 @@ from steelenv.jobs.documents import Shown
 from steelenv.nc1.writer import format_nc1
 from steelenv.runner.family import Files, Script
 from steelenv.runner.sandbox.client import Sandbox
+from steelenv.runner.sandbox.order import Caps
 from steelenv.steel.piece import Piece
 from steelenv.steel.section import Section
 from steelenv.verifier.verdict import PiecesVerdict, Verdict
@@ -94,6 +95,9 @@ class Task:
 
     def grade(self, sandbox: Sandbox, submission: Files) -> Verdict | PiecesVerdict:
         return workshop.grade(sandbox, submission.get(SOLID), self.pieces, self.tier, self.wants_list)
+
+    def score(self, sandbox: Sandbox, code: str, caps: Caps) -> Verdict | PiecesVerdict:
+        return self.key.score(sandbox, code, caps)
 
     def script(self, name: str) -> Script | None:
         return script(name, self)

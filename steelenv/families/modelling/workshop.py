@@ -17,6 +17,8 @@ from steelenv.verifier.verdict import Check, PiecesVerdict, Verdict
 
 BENCH = "steelenv.families.modelling.programs.bench"
 GRADING = Caps(seconds=600, memory=4096 * MB)
+MOST_SOLIDS = 40
+"""In a list. Each may be graded against every piece."""
 
 
 @dataclass(frozen=True)
@@ -29,10 +31,10 @@ class Build:
 def build(sandbox: Sandbox, source: bytes | Path, wants_list: bool = False) -> Build:
     """Run a script, or load a STEP or BREP file. Then load the solid again, and inspect it without a key."""
     brep, output = built(sandbox, source)
-    return Build(brep, _inspect(sandbox, brep, wants_list, output), output)
+    return Build(brep, inspect(sandbox, brep, wants_list, output), output)
 
 
-def _inspect(sandbox: Sandbox, brep: bytes, wants_list: bool, output: str = "") -> str:
+def inspect(sandbox: Sandbox, brep: bytes, wants_list: bool, output: str = "") -> str:
     try:
         return _bench(sandbox, "the inspection", "inspect each" if wants_list else "inspect", brep).decode()
     except BuildError as error:
@@ -48,7 +50,7 @@ def score(
         # A solid that can be graded within an inspection's caps needs no inspection.
         with suppress(HarnessError):
             return grade(sandbox, brep, pieces, tier, wants_list, Caps())
-        _inspect(sandbox, brep, wants_list)
+        inspect(sandbox, brep, wants_list)
     except BuildError as error:
         return unbuilt(pieces, str(error), wants_list)
     return grade(sandbox, brep, pieces, tier, wants_list)

@@ -24,29 +24,33 @@ def main(request: tuple[str, bytes]) -> bytes:
     """The request is "code" and a script, or the name of a lent file."""
     name, code = request
     try:
-        result = _run(code) if name == "code" else _load(name)
-        solids = solids_in(result)
-        if not solids:
-            return f"!{_describe(result)} holds no solid".encode()
-        file = io.BytesIO()
+        names = run(code) if name == "code" else {"result": _load(name)}
+        if "result" not in names:
+            raise NameError("the script does not set `result`")
+        return brep_of(names["result"]) or f"!{_describe(names['result'])} holds no solid".encode()
+    except BaseException as error:
+        return f"!{explain(error)}".encode(errors="replace")
+
+
+def brep_of(result: Any) -> bytes:
+    """Empty if it holds no solid."""
+    file = io.BytesIO()
+    if solids := solids_in(result):
         compound = cq.Compound.makeCompound(map(cq.Shape.cast, solids))
         BRepTools.Write_s(
             compound.wrapped, file, False, False, TopTools_FormatVersion.TopTools_FormatVersion_VERSION_1
         )
-        return file.getvalue()
-    except BaseException as error:
-        return f"!{_explain(error)}".encode(errors="replace")
+    return file.getvalue()
 
 
-def _run(code: bytes) -> Any:
+def run(code: bytes) -> dict[str, Any]:
+    """Gives the names that the script has set."""
     compiled = compile(code, _FILE, "exec", dont_inherit=True)
     linecache.cache[_FILE] = (len(code), None, decode_source(code).splitlines(keepends=True), _FILE)
     # Scripts written for CQ-editor take these names for granted.
     names = {"__name__": "__main__", "cq": cq, "show_object": lambda *_, **__: None, "exit": sys.exit}
     exec(compiled, names)
-    if "result" not in names:
-        raise NameError("the script does not set `result`")
-    return names["result"]
+    return names
 
 
 def _load(name: str) -> Any:
@@ -59,7 +63,7 @@ def _describe(result: Any) -> str:
     return f"the result ({type(result).__name__}{f' of {kinds}' if kinds else ''})"
 
 
-def _explain(error: BaseException) -> str:
+def explain(error: BaseException) -> str:
     """The traceback through the script's own lines. The rest would only show this machine's paths."""
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == _FILE]
     lines = ["Traceback (most recent call last):\n", *traceback.format_list(frames[-8:])] if frames else []

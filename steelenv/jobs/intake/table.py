@@ -118,7 +118,7 @@ def _refuse(table: File, line: int, cause: object, ledger: Ledger) -> None:
 
 
 def _rows(table: File) -> Iterator[tuple[int, dict[str, str]]]:
-    text = _decoded(table.path.read_bytes())
+    text = decoded(table.path.read_bytes())
     if hint := re.match(r'"?sep=(.)"?[^\r\n]*', text):
         text = text[hint.end() :]
     head = next((line for line in text.splitlines() if "nc1" in line.lower()), "")
@@ -140,7 +140,7 @@ def _rows(table: File) -> Iterator[tuple[int, dict[str, str]]]:
         yield reader.line_num, fields
 
 
-def _decoded(data: bytes) -> str:
+def decoded(data: bytes) -> str:
     if data.startswith(b"PK"):
         raise ValueError("it is a workbook; save it as CSV")
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):

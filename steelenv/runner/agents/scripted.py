@@ -1,8 +1,10 @@
-"""Agents that need no model: they make a fixed list of calls, and submit."""
+"""Agents that need no model: they make a script's calls, and submit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
+from contextlib import suppress
 
 from steelenv.runner.agents.agent import Agent
+from steelenv.runner.episode import Episode
 from steelenv.runner.family import Script, Task
 from steelenv.runner.results.transcript import RecordedEpisode
 
@@ -19,11 +21,17 @@ class Scripted(Agent):
         return self._script(task) is not None
 
     def play(self, task: Task, episode: RecordedEpisode, before_paying: Callable[[], None]) -> None:
-        script = self._script(task)
-        for name, arguments in script(episode.prompt) if script else ():
-            episode.call(name, **arguments)
-        if not episode.done:
-            episode.call("submit")
+        follow(self._script(task), episode)
 
     def _script(self, task: Task) -> Script | None:
         return (lambda _: []) if self.name == "null" else task.script(self.name)
+
+
+def follow(script: Script | None, episode: Episode) -> None:
+    calls, reply = iter(script(episode.prompt) if script else ()), None
+    with suppress(StopIteration):
+        while not episode.done:
+            name, arguments = calls.send(reply) if isinstance(calls, Generator) else next(calls)
+            reply = episode.call(name, **arguments)
+    if not episode.done:
+        episode.call("submit")

@@ -57,7 +57,7 @@ def outcome_of(outcome: Grade | str) -> Record:
         "gates": dict(grade.gates) if grade else {},
         "checks": fields.get("checks", {}),
         "pieces": fields.get("pieces"),
-        **{name: fields[name] for name in ["figures"] if name in fields},
+        **{name: fields[name] for name in ("figures", "facets", "details") if name in fields},
         "verdict": grade and str(grade),
         "error": None if grade else outcome,
     }

@@ -28,8 +28,6 @@ from steelenv.runner.sandbox.order import ANSWER, MB, ORDER, OUTPUT, RAISED, REA
 ISOLATIONS = ("full", "process")
 CAPS = Caps()
 CAN_FORK = sys.platform == "linux"
-_SHOWN = 2000
-"""How many bytes are kept from each end of the output."""
 _LEAST_FREE = 32 * MB
 _PROBE = "steelenv.runner.sandbox.probe"
 
@@ -234,7 +232,7 @@ def _excess(folder: Path, caps: Caps, written: int = 0) -> str:
 
 
 def _outcome(folder: Path, status: int, fault: str, caps: Caps) -> Outcome:
-    output = _ends(folder / OUTPUT)
+    output = _ends(folder / OUTPUT, caps.shown)
     if not (folder / READY).exists() or not (folder / READY).stat().st_size:
         raise HarnessError(f"the sandbox could not be set up: {last_line(output)}")
     size = (folder / ANSWER).stat().st_size
@@ -253,10 +251,10 @@ def _ending(status: int, caps: Caps) -> str:
     return f"crashed ({signal.strsignal(-status)}), through a fault in a library or for want of memory"
 
 
-def _ends(path: Path) -> str:
+def _ends(path: Path, shown: int) -> str:
     with path.open("rb") as file:
-        text = file.read(_SHOWN)
-        if (left_out := path.stat().st_size - 2 * _SHOWN) > 0:
-            file.seek(-_SHOWN, os.SEEK_END)
+        text = file.read(shown)
+        if (left_out := path.stat().st_size - 2 * shown) > 0:
+            file.seek(-shown, os.SEEK_END)
             text += f"\n[{left_out:,} bytes left out]\n".encode()
-        return (text + file.read(_SHOWN)).decode("utf-8", "replace")
+        return (text + file.read(shown)).decode("utf-8", "replace")

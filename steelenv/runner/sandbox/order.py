@@ -23,6 +23,8 @@ class Caps:
     """Printed output and files together."""
     files: int = 1000
     answer: int = 64 * MB
+    shown: int = 2000
+    """How many bytes are kept from each end of the output."""
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from steelenv.families.tools.kernel import cq  # isort: split
 from PIL.Image import Image
 
 from steelenv.families.modelling.findings import findings, findings_of_each
+from steelenv.families.modelling.workshop import MOST_SOLIDS
 from steelenv.render.views import contact_sheet, render
 from steelenv.runner.pictures import png
 from steelenv.steel.catalogue import find_shape
@@ -23,8 +24,6 @@ from steelenv.verifier.several import verify_pieces
 from steelenv.verifier.topology import solids_in
 from steelenv.verifier.triangles import triangulate
 
-MOST_SOLIDS = 40
-"""In a list. Each may be graded against every piece."""
 _GRADERS: dict[str, Callable[..., Any]] = {"grade": verify, "grade each": verify_pieces}
 
 find_shape("W12X14")  # the grader needs the catalogue, so read it once for every child

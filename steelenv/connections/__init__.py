@@ -1,0 +1,1 @@
+"""Bolted shear connections: their strength, their rules and their cost, in kips, inches and dollars."""

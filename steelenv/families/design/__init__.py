@@ -1,0 +1,1 @@
+"""The design family: choose connections that keep every hard constraint, at the least cost."""

@@ -1,0 +1,49 @@
+"""The ways in which a design fails, and which of them a verdict shows."""
+
+from collections.abc import Mapping
+
+from steelenv.connections.rules import RULES
+from steelenv.families.design.keys import Key
+from steelenv.families.design.workbook import WEIGHTS, is_near
+from steelenv.families.tools.findings import Scorecard
+from steelenv.runner.family import Mode
+
+MODES = (
+    Mode("K1", "superseded_load", "reference resolution", "The loads are those of a superseded revision."),
+    Mode("K2", "rfi_missed", "reference resolution", "A load lacks the change that an RFI made."),
+    Mode("K3", "service_loads", "domain convention", "Service loads are taken as factored ones."),
+    Mode("K4", "too_weak", "dimensional reasoning", "A connection cannot carry its load."),
+    Mode("K5", "rule_broken", "domain convention", "A connection breaks a rule of detailing or of stock."),
+    Mode(
+        "K6", "schedule_incomplete", "execution", "The schedule is missing, unreadable or short of a joint."
+    ),
+    Mode("K7", "solids_disagree", "execution", "The solids are not what the schedule says."),
+    Mode(
+        "K8",
+        "calculation_wrong",
+        "dimensional reasoning",
+        "The design is safe, but its workbook is not right.",
+    ),
+    Mode("K9", "too_costly", "dimensional reasoning", "The design is safe, but costs too much."),
+)
+_BY_CHECK = {
+    "complete": "K6",
+    "strength": "K4",
+    **dict.fromkeys(("marks", *RULES), "K5"),
+    "solids": "K7",
+    "least_cost": "K9",
+    **dict.fromkeys(WEIGHTS, "K8"),
+}
+
+
+def label(key: Key, verdict: Scorecard, claimed: Mapping[str, float]) -> dict[str, str]:
+    """`claimed` are the workbook's loads."""
+    if verdict.gate:
+        return {"mode": "K6", "evidence": verdict.reason}
+    for mode in MODES[:3] if "loads" in verdict.failed else ():
+        if all(is_near(claimed.get(joint, 0), load) for joint, load in key.wrong_loads[mode.name].items()):
+            return {"mode": mode.code, "evidence": verdict.checks["loads"].where}
+    check = next((name for name in _BY_CHECK if name in verdict.failed), None)
+    if check is None:
+        return {"evidence": "it passes every check now"}
+    return {"mode": _BY_CHECK[check], "evidence": f"{check}: {verdict.checks[check].where}"}

@@ -1,0 +1,176 @@
+"""Design tasks through the real tools, the commands, the runner and the report."""
+
+import io
+import json
+import runpy
+import shutil
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from steelenv import Episode, InputError, grade_batch
+from steelenv.families.design.family import FROZEN
+from steelenv.families.design.keys import Key
+from steelenv.families.design.mutants import MUTANTS
+from steelenv.families.design.scripts import oracle
+from test_verifier.designs.answers import TASKS, first
+
+BEAM = next(
+    task for task in TASKS if task.kind == "beam" and len(task.pieces) > 1 and task.pieces[-1].kind == "beam"
+)
+STORED = Path(__file__).parents[1] / "stored" / "design-1"
+
+
+@pytest.fixture
+def episode():
+    with Episode(BEAM) as episode:
+        yield episode
+
+
+def test_the_brief_and_the_tools(episode, snapshot):
+    assert f"{episode.prompt}\n{first('floor').prompt(32)}\n{json.dumps(episode.tools, indent=2)}" == snapshot
+
+
+def test_every_paper_as_the_agent_reads_it(episode, snapshot):
+    """A change here changes the tasks."""
+    pages = [
+        episode.call("read_files", names=["*.pdf", "*.xlsx", "*.csv", "*.eml"], page=n) for n in (1, 2, 3)
+    ]
+    assert [page.is_error for page in pages] == [False, False, True]
+    assert "\n".join(page.text for page in pages) == snapshot
+
+
+@pytest.mark.parametrize(("model", "reward"), [("oracle", 1), ("null", 0)])
+def test_the_oracle_solves_it_and_null_scores_0(evaluate, model, reward):
+    rows = evaluate(model, [BEAM, first("joint")])
+    assert {(r["reward"], r["solved"], r["error"], r["figures"]["all constraints met"]) for r in rows} == {
+        (reward, bool(reward), None, reward)
+    }
+
+
+def test_replies(episode, snapshot):
+    calls = [
+        ("read_files", {"names": ["criteria.pdf"]}),
+        ("read_pdf_page", {"name": "sections.csv"}),
+        ("render_part", {}),
+        ("write_file", {"name": "../up.py", "text": ""}),
+        ("write_file", {"name": "Sections.csv", "text": ""}),
+        ("run_python", {"code": "open('lost.txt', 'w')\nprint('so far')\n1 / 0"}),
+        ("run_python", {"code": "for n in range(21): open(f'{n}.txt', 'w')"}),
+        ("write_file", {"name": "sums.py", "text": "TWO = 2"}),
+        ("run_python", {"code": "import sums\nresult = sums.TWO\nprint(result)"}),
+        ("write_file", {"name": "Schedule.CSV", "text": "joint,mark\nB1-N,p1"}),
+        (
+            "run_python",
+            {"code": "import os\nos.remove('sums.py')\nf = open('calculations.xlsx', 'w')\nf.write('a')"},
+        ),
+        ("read_files", {"names": ["calculations.xlsx"]}),
+        ("run_python", {"code": oracle(BEAM.key)}),
+    ]
+    replies = [episode.call(name, **arguments) for name, arguments in calls]
+    assert [reply.is_error for reply in replies] == [True] * 7 + [False] * 6
+    assert "\n---\n".join(reply.text for reply in replies) == snapshot
+
+
+def test_no_reply_tells_a_safe_design_from_an_unsafe_one():
+    answers = (MUTANTS[name].answer(BEAM.key) for name in ("too_weak", "false_capacity"))
+    weak, false = (Episode(BEAM).call("run_python", code=answer.source(BEAM.key)).text for answer in answers)
+    assert weak == false
+    assert not any(word in weak for word in ("kips", "strength", "$", "safe"))
+
+
+def test_a_script_reads_every_format_solves_a_program_and_cannot_reach_the_key(episode):
+    code = f"""
+import email, glob, ezdxf, openpyxl, pypdfium2
+from scipy.optimize import milp
+print(len(ezdxf.readfile('S-201-framing-plan.dxf').modelspace()) > 20, \
+openpyxl.load_workbook('stock-list.xlsx').sheetnames)
+print(len(pypdfium2.PdfDocument('design-criteria.pdf')) > 1, \
+email.message_from_file(open('yard.eml'))['subject'])
+print(milp([1, 2], integrality=[1, 1], constraints=([[2, 5]], 7, 99)).fun, glob.glob('*.json'))
+open('sections.csv', 'w').write('spoilt')
+open({str(FROZEN)!r})
+"""
+    text = episode.call("run_python", code=code).text
+    assert all(words in text for words in ("True ['Stock']", "True Stock list", "3.0 []", "PermissionError"))
+    assert "section,d,bf" in episode.call("run_python", code="print(open('sections.csv').read())").text
+
+
+def test_the_pictures_and_the_list(episode):
+    episode.call("run_python", code=oracle(BEAM.key))
+    for name, arguments in [("read_pdf_page", {"name": "s-201-framing-plan.pdf"}), ("render_part", {})]:
+        (picture,) = episode.call(name, **arguments).images
+        counts = Image.open(io.BytesIO(picture)).convert("L").histogram()
+        assert 0.005 < sum(counts[:235]) / sum(counts) < 0.9, name
+    theirs, ours = episode.call("list_files").text.split("Yours:")
+    assert (all(name in theirs for name in BEAM.handout()), "schedule.csv" in ours) == (True, True)
+
+
+def test_the_solids_must_be_those_of_the_schedule():
+    right = oracle(BEAM.key)
+    codes = [
+        MUTANTS["solid_disagrees"].answer(BEAM.key).source(BEAM.key),
+        f"{right}result = result[:-1]",
+        f"{right}result = [*result, cq.Workplane().box(9, 9, 9)]",
+        f"{right}result = None",
+        f"{right}result = dict(enumerate(each.rotate((0, 0, 0), (1, 2, 3), 50) for each in result[::-1]))",
+        "1 / 0",
+    ]
+    *wrong, turned, broken = grade_batch([(BEAM.id, code) for code in codes])
+    assert [(each.failed, 0.25 < each.reward < 0.3) for each in wrong] == [
+        ({"solids", "least_cost"}, True)
+    ] * 4
+    assert (turned.solved, broken.gate, broken.reward) == (True, "schedule", 0)
+
+
+def test_show_play_and_grade(command, tmp_path):
+    assert command("show", BEAM.id, "--out", "shown")[0] == 0
+    assert {path.name for path in (tmp_path / "shown").iterdir()} == {"prompt.md", *BEAM.handout()}
+    (tmp_path / "answer.py").write_text(command("oracle", BEAM.id)[1])
+    assert command("grade", BEAM.id, "answer.py")[0] == 0
+    assert "=== yard.eml ===" in command("play", BEAM.id, "read_files", "sections.csv", "*.eml")[1]
+    command("play", BEAM.id, "write_file", "answer.py", "answer.py")
+    (tmp_path / "run.py").write_text("from answer import result")
+    command("play", BEAM.id, "run_python", "run.py")
+    assert command("play", BEAM.id, "submit")[0] == 0
+
+    runpy.run_path("answer.py")
+    status, text, _ = command("grade", BEAM.id, ".", "--json")
+    assert (status, json.loads(text)["failed"]) == (1, ["solids", "least_cost"])
+    shutil.copy("answer.py", "solid.py")
+    assert command("grade", BEAM.id, ".")[0] == 0
+    assert command("grade", BEAM.id, "schedule.csv")[0] == command("grade", BEAM.id, ".", "--touch=1")[0] == 2
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"format": 1', '"format": 2', "upgrade"),
+        ('"scope": [', '"scope": ["Z-N", ', "do not agree"),
+        ('"job"', '"jab"', "job"),
+    ],
+)
+def test_a_damaged_key(tmp_path, old, new, cause):
+    (path := tmp_path / "design.json").write_text(BEAM.key.text().decode().replace(old, new))
+    with pytest.raises(InputError, match=rf"design\.json: .*{cause}"):
+        Key.read(path)
+
+
+def test_a_stored_run_is_regraded_reported_and_pinned(command, tmp_path):
+    """One try is right and the other misses the RFI. They were stored in the first formats."""
+    shutil.copytree(STORED, tmp_path / "run")
+    assert command("regrade", "run")[:2] == (0, "Graded again: 2. Changed: 0.\n")
+
+    printed, out = command("report", "run")[1], tmp_path / "steelenv-report"
+    assert all(words in printed for words in ("K2 rfi_missed", "all constraints met", "cost over optimum"))
+    assert all(words in (out / "report.md").read_text() for words in ("spread over repeats", "0.00 to 1.00"))
+    (page,) = (out / "tasks").glob("*.html")
+    assert all(words in page.read_text() for words in (">governing<", ">ratio<", "over the optimum of $"))
+    assert ",governing,bolt_group" in (out / "details.csv").read_text()
+
+    (task,) = (tmp_path / "run" / "tasks").iterdir()
+    fails = ",".join(MUTANTS["rfi_missed"].fails)
+    folder = command("pin", "run", f"{task.name}-r2", f"--fails={fails}")[1].split()[-1]
+    (test,) = (tmp_path / folder).glob("test_*.py")
+    runpy.run_path(str(test))["test_verdict"]()

@@ -1,0 +1,208 @@
+"""Every design task: its folder, its optimum and its mutants."""
+
+import email
+import email.policy
+import io
+import random
+from collections import Counter
+from itertools import product
+from pathlib import Path
+
+import ezdxf
+import pypdfium2 as pdfium
+import pytest
+
+from steelenv import Episode
+from steelenv.connections.costs import bill, cost
+from steelenv.connections.details import OPTIONS, Copes, Detail, Face
+from steelenv.connections.optimum import fittings, marked, optimum, options_for
+from steelenv.connections.rules import RULES, least_copes
+from steelenv.connections.strength import capacities
+from steelenv.families.design import freeze
+from steelenv.families.design.grade import CONSTRAINTS, SAFE, UNSAFE
+from steelenv.families.design.modes import MODES, label
+from steelenv.families.design.mutants import MUTANTS
+from steelenv.families.design.papers.folder import PLAN, papers_of
+from steelenv.families.design.scripts import Answer
+from steelenv.nc1.reader import parse_nc1
+from steelenv.runner.agents.scripted import follow
+from test_verifier.designs.answers import TASKS, first, graded
+
+every_task = pytest.mark.parametrize("task", TASKS, ids=lambda task: task.id)
+
+
+def carries(key, name, detail):
+    joint = key.joints[name]
+    if any(any(rule(joint, detail, key.criteria)) for rule in RULES.values()):
+        return False
+    return min(capacities(joint, detail, key.criteria).values()) >= key.loads[name]
+
+
+def test_the_tier():
+    assert Counter(task.kind for task in TASKS) == dict.fromkeys(("joint", "beam", "bay", "floor"), 12)
+    assert len({task.id for task in TASKS}) == len(TASKS)
+    details = [(task.key.joints[name], detail) for task in TASKS for name, detail in task.key.optimum.items()]
+    assert {(joint.face, detail.fitting.is_angle) for joint, detail in details} == {
+        *product(Face, (True, False))
+    }
+    assert any(detail.copes.bottom for _, detail in details)
+
+
+@pytest.mark.parametrize("kind", freeze.BAYS)
+def test_a_task_is_made_again_from_its_seed(kind):
+    name, _, key = freeze.task(kind, 0)
+    frozen = first(kind)
+    assert (name, key.floor, key.loads, key.criteria) == (
+        frozen.id,
+        frozen.key.floor,
+        frozen.key.loads,
+        frozen.key.criteria,
+    )
+
+
+@every_task
+def test_the_oracle_solves_it_through_the_real_tools(task):
+    follow(task.script("oracle"), episode := Episode(task))
+    assert (episode.verdict.reward, episode.verdict.solved) == (1, True), episode.verdict
+
+
+@every_task
+def test_the_optimum_is_proven_again_and_each_mutant_fails_what_it_names(task):
+    key = task.key
+    assert cost(optimum(key.joints, key.loads, key.criteria), key.criteria) == pytest.approx(key.least_cost)
+    for name, mutant in MUTANTS.items():
+        if name == "solid_disagrees" or not (answer := mutant.answer(key)):
+            continue
+        verdict = graded(key, answer)
+        assert verdict.failed == mutant.fails, f"{name}: {verdict}"
+        assert label(key, verdict, answer.loads or key.loads)["mode"] == mutant.mode, name
+        is_safe = not mutant.fails & set(CONSTRAINTS)
+        assert (
+            verdict.reward >= SAFE["base"]
+            if is_safe
+            else verdict.reward <= sum(UNSAFE.values()) < SAFE["base"]
+        )
+    naive = MUTANTS["naive_design"].answer(key)
+    assert (cost(naive.design, key.criteria), graded(key, naive).reward) == pytest.approx(
+        (key.naive_cost, 0.6)
+    )
+
+
+@pytest.mark.parametrize("name", MUTANTS)
+def test_a_mutant_applies_to_three_tasks_or_more(name):
+    found = (task for task in TASKS if MUTANTS[name].answer(task.key))
+    assert len([*zip(range(3), found, strict=False)]) == 3
+
+
+def test_each_hard_constraint_has_a_mutant_that_breaks_it_alone_and_each_mode_is_documented():
+    assert {frozenset([name]) for name in CONSTRAINTS} <= {
+        m.fails & set(CONSTRAINTS) for m in MUTANTS.values()
+    }
+    page = (Path(__file__).parents[2] / "docs" / "design.md").read_text()
+    assert all(f"| {mode.code} | `{mode.name}` | {mode.definition} |" in page for mode in MODES)
+    assert all(f"`{name}`" in page for name in MUTANTS)
+
+
+@every_task
+def test_a_random_search_finds_nothing_cheaper(task):
+    """It knows nothing of the optimiser's short cuts. It walks from the optimum, and keeps what is safe."""
+    key, dice = task.key, random.Random(task.id)
+    every, design, moves = list(fittings(key.criteria)), dict(key.optimum), 0
+    for _ in range(4000):
+        old = design[dice.choice(key.scope)].fitting
+        size = dice.choice(["bolt", "rows", "pitch", "edge", "line"])
+        near = old._replace(**{size: dice.choice(OPTIONS[size])})
+        new = dice.choice([dice.choice(every), near, near, design[dice.choice(key.scope)].fitting])
+        names = [name for name in key.scope if design[name].fitting == old][: dice.choice((1, 99))]
+        trial = dict(design)
+        for name in names:
+            least = least_copes(key.joints[name], key.criteria)
+            for _ in range(3):
+                copes = Copes(*(size and size + dice.choice((0, 0, 0, 1 / 8, 1 / 2)) for size in least))
+                weld = 0 if new.is_angle else dice.choice(OPTIONS["weld"])
+                if carries(key, name, detail := Detail("", new, dice.choice(OPTIONS["top"]), weld, copes)):
+                    trial[name] = detail
+                    break
+        if trial != design:
+            spent = cost(marked(trial), key.criteria)
+            assert spent >= key.least_cost - 1e-6
+            design, moves = trial if spent < 1.15 * key.least_cost else design, moves + 1
+    assert moves > 50
+
+
+@pytest.mark.parametrize(
+    "task", [task for task in TASKS if task.kind == "joint"][:6], ids=lambda task: task.id
+)
+def test_the_short_cuts_lose_nothing_against_trying_everything(task):
+    key, (joint,) = task.key, task.key.joints.values()
+    least, found = least_copes(joint, key.criteria), set()
+    for fitting, top, more in product(fittings(key.criteria), OPTIONS["top"], {0, 0.25 * any(least)}):
+        for weld in [0] if fitting.is_angle else OPTIONS["weld"]:
+            detail = Detail("", fitting, top, weld, Copes(*(size and size + more for size in least)))
+            if not any(any(rule(joint, detail, key.criteria)) for rule in RULES.values()):
+                found.add(
+                    (
+                        fitting,
+                        min(capacities(joint, detail, key.criteria).values()),
+                        sum(bill(detail, key.criteria).values()),
+                    )
+                )
+    kept = {}
+    for option in options_for(joint, key.criteria):
+        kept.setdefault(option.detail.fitting, []).append(option)
+    assert len(found) > 100
+    assert all(
+        any(o.capacity >= kips and o.price <= price for o in kept[fitting]) for fitting, kips, price in found
+    )
+
+
+def test_the_program_against_every_pair_of_fittings_on_each_beam():
+    for key in (task.key for task in TASKS if task.kind == "beam"):
+        one, other = (
+            {
+                o.detail.fitting: o.price
+                for o in options_for(joint, key.criteria)[::-1]
+                if o.capacity >= key.loads[name]
+            }
+            for name, joint in key.joints.items()
+        )
+        apart = min(one.values()) + min(other.values()) + key.criteria.prices.mark
+        alike = [one[fitting] + other[fitting] for fitting in one.keys() & other.keys()]
+        assert min([apart, *alike]) + key.criteria.prices.mark == pytest.approx(key.least_cost)
+
+
+@every_task
+def test_its_folder(task):
+    key, papers = task.key, task.handout()
+    assert len(papers) >= 20
+    assert {name.rpartition(".")[2] for name in papers} == {"pdf", "xlsx", "csv", "dxf", "eml", "nc1"}
+    plan = " ".join(pdfium.PdfDocument(papers[PLAN])[0].get_textpage().get_text_bounded().split())
+    drawn = ezdxf.read(io.StringIO(papers["S-201-framing-plan.dxf"].decode())).modelspace()
+    assert len(drawn.query("LINE[layer=='STEEL']")) == len(key.floor.members)
+    assert all(f"{member.mark} {member.section}" in plan for member in key.floor.members)
+    answer = email.message_from_bytes(papers[key.answered.file], policy=email.policy.default).get_content()
+    assert f"{key.answered.live:g} kips at {key.answered.joint}" in " ".join(answer.split())
+    for piece in (piece for piece in task.pieces if piece.kind == "beam"):
+        assert parse_nc1(papers[f"{piece.mark}.nc1"]).length == pytest.approx(piece.length, abs=0.011)
+
+
+def test_the_papers_are_the_same_bytes_each_time(monkeypatch):
+    key = first("bay").key
+    before = papers_of.__wrapped__(key)
+    monkeypatch.setattr("time.time", lambda: 2e9)
+    assert papers_of.__wrapped__(key) == before
+
+
+def test_a_dearer_safe_design_earns_less_but_more_than_any_unsafe_one():
+    key = first("floor").key
+    apart = {name: detail._replace(mark=f"m{n}") for n, (name, detail) in enumerate(key.optimum.items())}
+    name = next(
+        name for name, d in key.optimum.items() if [e.mark for e in key.optimum.values()].count(d.mark) > 1
+    )
+    rewards = [
+        graded(key, Answer(design)).reward
+        for design in (key.optimum, key.optimum | {name: apart[name]}, apart)
+    ]
+    assert 1 == rewards[0] > rewards[1] > rewards[2] >= 0.6
+    lone = graded(key, Answer({name: key.optimum[name]}))
+    assert lone.figures["constraints met"] < 0.25

@@ -1,0 +1,190 @@
+"""A schedule or a workbook grades the same however it was saved, or gets a message that names the cell."""
+
+import io
+import zipfile
+from datetime import datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from steelenv.connections.details import Copes, Detail, Fitting, Stock
+from steelenv.families.design import workshop
+from steelenv.families.design.cells import Cell, CellError
+from steelenv.families.design.papers.formats import as_xlsx
+from steelenv.families.design.scripts import Answer
+from steelenv.runner.sandbox.client import shared_sandbox
+from test_verifier.designs.answers import first, graded, read
+
+HEAD = "joint,mark,stock,bolt,rows,pitch,edge,line,top,gauge,weld,cope_length,top_cope,bottom_cope"
+ROWS = [
+    "B1-N,p1,PL3/8X4-1/2,0.75,3,3,1.25,2.5,3,,0.1875,3.5,1.375,",
+    "G2-W,a1,L4X3-1/2X5/16,0.875,4,3,1.25,2,3,2.5,,,,",
+]
+CLEAN = "\n".join([HEAD, *ROWS, ""])
+DESIGN = {
+    "B1-N": Detail("p1", Fitting(Stock(3 / 8, 4.5), 0.75, 3, 3, 1.25, 2.5), 3, 3 / 16, Copes(3.5, 1.375)),
+    "G2-W": Detail("a1", Fitting(Stock(5 / 16, 3.5, 4), 0.875, 4, 3, 1.25, 2, 2.5), 3),
+}
+SAVED = {
+    "clean": CLEAN,
+    "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "a separator hint": "sep=;\r\n" + CLEAN.replace(",", ";"),
+    "unicode text": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+    "a byte order mark": CLEAN.encode("utf-8-sig"),
+    "old mac": CLEAN.replace("\n", "\r"),
+    "markdown": "\n".join(f"| {row.replace(',', ' | ')} |" for row in [HEAD, "---," * 13, *ROWS]),
+    "capitals": CLEAN.upper(),
+    "small letters": CLEAN.lower(),
+    "fractions": CLEAN.replace("0.75", "3/4").replace("1.25", "1-1/4").replace("1.375", "1 3/8"),
+    "vulgar fractions": CLEAN.replace("0.75", "¾")
+    .replace("1.25", "1¼")
+    .replace("4-1/2", "4½")
+    .encode("cp1252"),
+    "units": CLEAN.replace("0.75", '"3/4"""').replace("2.5", "2.5 in").replace("pitch", "Pitch (in)"),
+    "as a spreadsheet shows it": CLEAN.replace("0.1875", "0.188").replace("0.875,4", "0.88,4.00"),
+    "blank rows": CLEAN.replace("\n", "\n\n,,,\n"),
+    "a title and a note": f"Joint schedule, job 7\n\n{CLEAN}\nChecked by AB\n",
+    "repeated heads": "\n".join([HEAD, ROWS[0], HEAD, ROWS[1]]),
+    "other columns": "\n".join([f"no,{HEAD},notes", *(f"1,{row},ok" for row in ROWS)]),
+    "columns reversed": "\n".join(",".join(row.split(",")[::-1]) for row in [HEAD, *ROWS]),
+    "dashes for blanks": CLEAN.replace(",,,,", ",-,n/a,0,").replace(",,0.1875", ",NaN,0.1875"),
+    "other spellings": CLEAN.replace("B1-N", "b1 north").replace("L4X3-1/2X5/16", "2L 3.5 x 4 x 0.3125"),
+    "heads in words": CLEAN.replace("cope_length", "Cope Length").replace("gauge", "Gage"),
+}
+
+
+@pytest.mark.parametrize("text", SAVED.values(), ids=SAVED)
+def test_a_schedule_as_it_may_be_saved(text):
+    assert read(text) == DESIGN
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("0.75", "4-Mar", "cell D2: '4-Mar' is a date"),
+        ("0.75", "3/4/2026", "cell D2: '3/4/2026' is a date"),
+        ("0.75", "46085", "cell D2: '46085' is more than 48"),
+        ("0.75", "=3/4", "cell D2: '=3/4' is a formula"),
+        ("0.75", "", "cell D2: is empty"),
+        ("0.75", "0", "cell D2: '0' is too small"),
+        ("0.75", "-1", "cell D2: '-1' is not a number"),
+        ("0.75", "3/4 or 7/8", "cell D2: '3/4 or 7/8' is not a number"),
+        ("0.75", "19 mm", "cell D2: '19 mm' is not a number"),
+        ("1.375", "13/8", "cell M2: '13/8' could be 1.375 or 1.625"),
+        ("1.375", "1,375", "cell O2: "),
+        ("0.875,4", "0.875,4.5", "cell E3: '4.5' is not a whole number"),
+        ("G2-W", "b1 n", "cell A3: 'b1 n' has an earlier row"),
+        ("G2-W", "", "cell A3: is empty"),
+        ("a1", "", "cell B3: is empty"),
+        ("L4X3-1/2X5/16", "L4X5/16", "cell C3: 'L4X5/16' is no plate or angle"),
+        ("gauge", "Pitch", "cell J1: 'Pitch' is a second column"),
+        ("rows", "count", "it has no column 'rows'"),
+        (CLEAN, HEAD, "it has no row for any joint"),
+        (CLEAN, "", "it has no column 'joint'"),
+    ],
+    ids=range(20),
+)
+def test_what_could_be_read_two_ways_is_refused(old, new, message):
+    with pytest.raises(CellError, match=r"^s\.csv") as caught:
+        read(CLEAN.replace(old, new))
+    assert message in str(caught.value)
+
+
+@given(
+    st.lists(
+        st.tuples(st.integers(0, len(CLEAN)), st.text('0123456789,;./-\n" xL=¼\0', max_size=3)), max_size=3
+    )
+)
+def test_a_damaged_schedule_is_read_or_refused(edits):
+    text, key = CLEAN, first("floor").key
+    for at, new in edits:
+        text = text[:at] + new + text[at + 1 :]
+    try:
+        design = read(text)
+    except CellError as error:
+        assert str(error).startswith("s.csv")  # noqa: PT017
+    else:
+        assert graded(key, Answer(design), Answer(key.optimum).sheets(key)).reward < 0.3
+
+
+@pytest.mark.parametrize(
+    ("text", "value"), [("$1,234.50", 1234.5), ("1.234,50", 1234.5), ("1234,5 USD", 1234.5)]
+)
+def test_money(text, value):
+    assert Cell(text, "A1").number(1e6) == value
+    with pytest.raises(CellError, match=r"could be 1\.234 or 1234"):
+        Cell("1,234", "A1").number(1e6)
+
+
+def from_excel(bolt, saved=None):
+    rows = [row.split(",") for row in [HEAD, *ROWS]]
+    rows[1][3:5] = bolt, 3
+    content = as_xlsx({"Notes": [], "Sheet1": [["Schedule"], [], *rows]})
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(file := io.BytesIO(), "w") as new:
+        for name in old.namelist():
+            text = old.read(name).decode()
+            new.writestr(
+                name,
+                text.replace("<v />", f"<v>{saved}</v>").replace("<v></v>", f"<v>{saved}</v>")
+                if saved
+                else text,
+            )
+    return workshop.schedule_in(shared_sandbox("full"), {"schedule.xlsx": file.getvalue()})
+
+
+def test_a_schedule_from_a_spreadsheet_and_its_formulas_are_never_run():
+    assert from_excel(0.75) == from_excel("=1/0", saved=0.75) == DESIGN
+    with pytest.raises(CellError, match="cell D4: '=3/4' is a formula with no saved value"):
+        from_excel("=3/4")
+    with pytest.raises(CellError, match="cell D4: 'the date 2026-03-04' is a date"):
+        from_excel(datetime(2026, 3, 4))
+
+
+@pytest.mark.parametrize("content", [b"", b"PK\3\4junk", CLEAN.encode()], ids=range(3))
+def test_a_workbook_that_is_none(content):
+    with pytest.raises(CellError, match=r"calculations\.xlsx: it cannot be read"):
+        workshop.workbook_in(shared_sandbox("full"), {"calculations.xlsx": content})
+
+
+def edited(sheet, row, column, edit):
+    key = first("beam").key
+    sheets = {name: [*map(list, rows)] for name, rows in Answer(key.optimum).sheets(key).items()}
+    sheets[sheet][row][column] = edit(sheets[sheet][row][column], key)
+    return graded(key, Answer(key.optimum), sheets)
+
+
+@pytest.mark.parametrize(
+    ("sheet", "row", "column", "edit", "fails"),
+    [
+        ("Loads", 1, 1, lambda old, _: old * 1.009, ""),
+        ("Loads", 1, 1, lambda old, _: old * 1.011, "loads"),
+        ("Loads", 1, 1, lambda *_: "=1.2*B1", "loads"),
+        ("Loads", 1, 0, lambda old, _: old.lower(), ""),
+        ("Loads", 1, 0, lambda *_: "B99-N", "loads sources"),
+        ("Loads", 1, 2, lambda old, _: f"per {old.upper().replace('.XLSX', '')} and design-criteria.pdf", ""),
+        ("Loads", 1, 2, lambda old, key: f"{old}, {key.reaction_files[0]}", "sources"),
+        ("Loads", 1, 2, lambda *_: "the engineer", "sources"),
+        ("Cost", -1, 2, lambda *_: "budget-quote.csv", "sources"),
+        ("Checks", 1, 3, lambda *_: "n/a", "limit_states"),
+        ("Checks", 1, 1, lambda *_: "Bolt group", ""),
+        ("Checks", 1, 1, lambda *_: "luck", "limit_states capacities"),
+        ("Checks", 1, 3, lambda old, _: old * 0.98, "capacities"),
+        ("Checks", 1, 2, lambda *_: "AISC 360-22 j3.11", ""),
+        ("Checks", 1, 2, lambda *_: "J3.7, J4.2, J4.3", "clauses"),
+        ("Checks", 1, 2, lambda *_: "", "clauses"),
+        ("Summary", 1, 1, lambda *_: "web_shear_yield", "governing"),
+        ("Summary", 1, 2, lambda old, _: old - 0.015, "governing"),
+        ("Cost", -1, 1, lambda old, _: f"${old:,.2f}", ""),
+        ("Cost", -1, 1, lambda old, _: old * 0.98, "total_cost"),
+        ("Cost", -1, 0, lambda *_: "sum", "sources total_cost"),
+    ],
+    ids=range(21),
+)
+def test_one_cell_of_a_workbook(sheet, row, column, edit, fails):
+    verdict = edited(sheet, row, column, edit)
+    assert (verdict.failed, verdict.reward == 1, verdict.reward >= 0.8) == (
+        set(fails.split()),
+        not fails,
+        True,
+    )
