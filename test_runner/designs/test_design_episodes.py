@@ -34,10 +34,8 @@ def test_the_brief_and_the_tools(episode, snapshot):
 
 def test_every_paper_as_the_agent_reads_it(episode, snapshot):
     """A change here changes the tasks."""
-    pages = [
-        episode.call("read_files", names=["*.pdf", "*.xlsx", "*.csv", "*.eml"], page=n) for n in (1, 2, 3)
-    ]
-    assert [page.is_error for page in pages] == [False, False, True]
+    pages = [episode.call("read_files", names=["*.pdf", "*.xlsx", "*.csv", "*.eml"], page=n) for n in (1, 2)]
+    assert [page.is_error for page in pages] == [False, True]
     assert "\n".join(page.text for page in pages) == snapshot
 
 

@@ -72,7 +72,7 @@ def test_a_schedule_as_it_may_be_saved(text):
         ("0.75", "3/4 or 7/8", "cell D2: '3/4 or 7/8' is not a number"),
         ("0.75", "19 mm", "cell D2: '19 mm' is not a number"),
         ("1.375", "13/8", "cell M2: '13/8' could be 1.375 or 1.625"),
-        ("1.375", "1,375", "cell O2: "),
+        ("1.375", "1,375", "cell N2: '375' is more than 48"),
         ("0.875,4", "0.875,4.5", "cell E3: '4.5' is not a whole number"),
         ("G2-W", "b1 n", "cell A3: 'b1 n' has an earlier row"),
         ("G2-W", "", "cell A3: is empty"),

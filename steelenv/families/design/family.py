@@ -17,6 +17,7 @@ from steelenv.families.tools.builds import SOLID, BuildError
 from steelenv.families.tools.findings import Scorecard
 from steelenv.families.tools.frozen import DATA, thawed
 from steelenv.families.tools.submissions import SUFFIXES, require_file, submitted, unbuilt_because
+from steelenv.runner.family import Files
 from steelenv.runner.sandbox.client import Sandbox
 
 __all__ = ["FAMILY", "Task"]
@@ -39,10 +40,19 @@ def _grade_file(sandbox: Sandbox, key: Key, path: Path) -> Scorecard:
     files = {name: require_file(found[name], workshop.MOST_BYTES).read_bytes() for name in tables}
     if solids := next((found[f"solid{suffix}"] for suffix in SUFFIXES if f"solid{suffix}" in found), None):
         try:
-            files[SOLID] = bench.build(sandbox, submitted(solids), wants_list=True).brep
+            files |= _built(sandbox, key, submitted(solids), files)
         except BuildError as error:
             raise InputError(unbuilt_because(solids, error)) from None
     return workshop.grade(sandbox, key, files)
+
+
+def _built(sandbox: Sandbox, key: Key, solids: bytes | Path, tables: Files) -> Files:
+    """A script may read the tables, but what it writes over them is not kept."""
+    if isinstance(solids, Path):
+        return {SOLID: bench.build(sandbox, solids, wants_list=True).brep}
+    return {
+        name: data for name, data in workshop.run(sandbox, key, solids, tables)[0].items() if name == SOLID
+    }
 
 
 FAMILY = Family(
