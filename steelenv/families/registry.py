@@ -13,6 +13,7 @@ from steelenv.contacts.verdict import ContactVerdict
 from steelenv.errors import InputError, printable
 from steelenv.families.assembly import family as assembly
 from steelenv.families.design import family as design
+from steelenv.families.fitup import family as fitup
 from steelenv.families.interface import Family
 from steelenv.families.modelling import family as modelling
 from steelenv.families.modelling import folders
@@ -22,10 +23,10 @@ from steelenv.jobs.project import Project, read_project
 from steelenv.runner.family import SavedTask
 from steelenv.verifier import verdict
 
-Task = modelling.Task | assembly.Task | design.Task
+Task = modelling.Task | assembly.Task | design.Task | fitup.Task
 Verdict = verdict.Verdict | verdict.PiecesVerdict | ContactVerdict | Scorecard
 
-FAMILIES = {each.name: each for each in (modelling.FAMILY, assembly.FAMILY, design.FAMILY)}
+FAMILIES = {each.name: each for each in (modelling.FAMILY, assembly.FAMILY, design.FAMILY, fitup.FAMILY)}
 TIERS = [tier for family in FAMILIES.values() for tier in family.tiers]
 SPLITS = ("test", "ext", "train")
 HEADLINE = ("L0", "L1", "L3", "L4", "L5")

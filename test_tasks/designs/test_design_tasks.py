@@ -186,6 +186,19 @@ def test_its_folder(task):
         assert parse_nc1(papers[f"{piece.mark}.nc1"]).length == pytest.approx(piece.length, abs=0.011)
 
 
+@every_task
+def test_each_support_is_what_the_plan_and_the_column_schedule_put_there(task):
+    floor, papers = task.key.floor, task.handout()
+    columns = dict(row.split(",") for row in papers["S-501-column-schedule.csv"].decode().split())
+    for member in floor.members:
+        for name, (x, y) in zip(member.joints, (member.start, member.end), strict=True):
+            if x in floor.xs:
+                there = columns[f"{'ABCDEFGH'[floor.ys.index(y)]}/{floor.xs.index(x) + 1}"]
+            else:
+                (there,) = (g.section for g in floor.members if g.start[1] == y and g.start[0] < x < g.end[0])
+            assert floor.joints[name].support.name == there, name
+
+
 def test_the_papers_are_the_same_bytes_each_time(monkeypatch):
     key = first("bay").key
     before = papers_of.__wrapped__(key)

@@ -5,6 +5,7 @@ import difflib
 import fnmatch
 import io
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from steelenv.errors import printable
@@ -72,7 +73,10 @@ class Attempt:
                 {"name": name, "text": {"type": "string", "description": "All that it holds"}},
                 required=("name", "text"),
             ),
-            render_tool(sandbox, lambda: self.submission.get(SOLID), True, "run_python"),
+            replace(
+                render_tool(sandbox, lambda: self.submission.get(SOLID), True, "run_python"),
+                description="Get a picture of your last solids, side by side and numbered.",
+            ),
         )
 
     def list_files(self) -> Reply:

@@ -11,10 +11,10 @@ from steelenv.connections.limit_states import A36, A572
 from steelenv.connections.optimum import InfeasibleError, naive, optimum, strongest
 from steelenv.connections.strength import factored
 from steelenv.families.design.family import FROZEN
-from steelenv.families.design.floors import Floor, floor_of
 from steelenv.families.design.grade import MARGIN
 from steelenv.families.design.keys import Key, Loads, Request
 from steelenv.families.design.tasks import TIER
+from steelenv.families.tools.floors import Floor, floor_of
 from steelenv.families.tools.frozen import frozen_text
 from steelenv.jobs.generator.generate import generate
 

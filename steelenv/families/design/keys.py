@@ -9,8 +9,8 @@ from steelenv.connections.costs import cost
 from steelenv.connections.details import Criteria, Detail, Joint
 from steelenv.connections.strength import capacities, factored
 from steelenv.errors import InputError, printable
-from steelenv.families.design.floors import Floor
 from steelenv.families.tools import stored
+from steelenv.families.tools.floors import Floor
 
 KEY = "design.json"
 FORMAT = 1

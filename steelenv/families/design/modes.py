@@ -43,7 +43,4 @@ def label(key: Key, verdict: Scorecard, claimed: Mapping[str, float]) -> dict[st
     for mode in MODES[:3] if "loads" in verdict.failed else ():
         if all(is_near(claimed.get(joint, 0), load) for joint, load in key.wrong_loads[mode.name].items()):
             return {"mode": mode.code, "evidence": verdict.checks["loads"].where}
-    check = next((name for name in _BY_CHECK if name in verdict.failed), None)
-    if check is None:
-        return {"evidence": "it passes every check now"}
-    return {"mode": _BY_CHECK[check], "evidence": f"{check}: {verdict.checks[check].where}"}
+    return verdict.label(_BY_CHECK)

@@ -18,6 +18,7 @@ from steelenv.families.tools.builds import SOLID
 from steelenv.families.tools.findings import Scorecard
 from steelenv.families.tools.pages import page_tool
 from steelenv.families.tools.regressions import regression_test
+from steelenv.families.tools.stored import saved_files
 from steelenv.runner.family import Files
 from steelenv.runner.sandbox.client import Sandbox
 
@@ -36,10 +37,7 @@ class SavedTask:
         return [self.folder / KEY]
 
     def files(self) -> Files | None:
-        paths = [path for path in self.folder.glob("[!.]*") if path.name != "task.json" and path.is_file()]
-        return (
-            {path.name: path.read_bytes() for path in paths} if self.folder / "prompt.md" in paths else None
-        )
+        return saved_files(self.folder)
 
     def grade(self, sandbox: Sandbox, submission: Files) -> Scorecard:
         return workshop.grade(sandbox, self.key, submission)

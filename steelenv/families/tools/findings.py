@@ -67,6 +67,12 @@ class Scorecard:
     def solved(self) -> bool:
         return not (self.gate or self.failed)
 
+    def label(self, modes: Mapping[str, str]) -> dict[str, str]:
+        """The mode of the first of these checks that it fails."""
+        if check := next((name for name in modes if name in self.failed), None):
+            return {"mode": modes[check], "evidence": f"{check}: {self.checks[check].where}"}
+        return {"evidence": "it passes every check now"}
+
     def __str__(self) -> str:
         faults = (f"{name}: {check.where}" for name, check in self.checks.items() if not check.passed)
         return "\n".join([f"{self.reward:.3f}, {'not ' * (not self.solved)}solved: {self.summary}", *faults])

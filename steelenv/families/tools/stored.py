@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from steelenv.errors import InputError, printable
 from steelenv.families.tools.submissions import require_file
+from steelenv.runner.family import Files
 from steelenv.runner.results.files import parse, require_format
 
 if TYPE_CHECKING:
@@ -41,6 +42,12 @@ def from_fields(kind: type[T], fields: Mapping[str, Any], place: object) -> T:
 def read(kind: type[T], path: Path, version: int) -> T:
     require_format(fields := parse(require_file(path, MOST_BYTES).read_bytes(), path), version, path)
     return from_fields(kind, fields, path)
+
+
+def saved_files(folder: Path) -> Files | None:
+    """Of a task whose digest is of everything in its folder."""
+    paths = [path for path in folder.glob("[!.]*") if path.name != "task.json" and path.is_file()]
+    return {path.name: path.read_bytes() for path in paths} if folder / "prompt.md" in paths else None
 
 
 @cache

@@ -14,8 +14,8 @@ Design is to AISC 360-22, LRFD, as it is restated here. Where the two differ, th
 what it does not list need not be checked. The members themselves are the engineer's. Units are kips, inches \
 and ksi. Do not round: a ratio of 1.001 fails.
 Take reactions from the revision of S-601 that the drawing register shows as issued for construction, as \
-changed by any RFI that the engineer has since accepted. They are service loads. Ru is the greater of 1.4 D \
-and 1.2 D + 1.6 L.
+changed by any RFI that the engineer has since accepted. They are service loads, and each is an envelope for \
+its own connection, so they need not balance. Ru is the greater of 1.4 D and 1.2 D + 1.6 L.
 W shapes are A992: Fy = 50, Fu = 65, E = 29,000. Take their sizes from sections.csv. Plates and angles are \
 of the grades in the stock list. Bolts are snug-tight and bearing-type, with one grade for each diameter db. \
 All holes are standard: dh = db + 1/16. For a net area, use hn = dh + 1/16.
@@ -49,15 +49,14 @@ end, and is the same for both flanges. A depth runs from that flange's outer fac
 where section 4 requires it.
 # 4. Detailing
 Below, d, bf, tw, tf and k are the beam's unless another member is named, and t is the fitting's thickness.
-Stock. Use only bars and angles that the yard has. Any that it has will do for the whole job.
+Stock. Use only bars and angles that the yard has. It has enough of each for the whole job.
 Copes. A beam that frames into a girder is coped at the top. It is also coped at the bottom if d is more \
-than the girder's d less the girder's k. Each cope is at least k deep, and at least tf + 1/2. The top one is \
-also at least the girder's k, and the bottom one at least d less the girder's (d - k). No beam is coped at a \
-column.
+than dg - kg, where dg and kg are the girder's d and k. Each cope is at least k deep, and at least tf + 1/2. \
+The top one is also at least kg, and the bottom one at least d - (dg - kg). No beam is coped at a column.
 Fit. The fitting's top, at (top - edge) below the top of steel, is at least k down and not above the top \
 cope's cut. Its bottom is at least k above the beam's underside, and not below a bottom cope's cut. L is at \
-least (d - 2 k) / 2. On a column, tw plus the two outstanding legs is at most the column's bf on its flange, \
-and at most the column's (d - 2 k) in its web.
+least (d - 2 k) / 2. For angles on a column, tw plus the two outstanding legs is at most the column's bf on \
+its flange, and at most the column's (d - 2 k) in its web.
 Edge. The least edge distance of section 1 holds for: edge; the bar's width, or the leg on the web, less \
 line; the outstanding leg less gauge; and line less the setback.
 Pitch. At least 2 2/3 db.
@@ -65,9 +64,11 @@ Ductility, for single plates. The thinner of t and tw is at most db/2 + 1/16 wit
 1/16 with more. The weld is at least 5/8 t. The bar's width less line, and line less the setback, are each \
 at least 2 db.
 Wrench. On angles, line - t and gauge - t are each at least the socket clearance of section 1. For a plate \
-in a column's web, the column's (d/2 - tf), less tw/2 and t, is at least the reach of section 1.
+in a column's web, dc/2 - tfc - tw/2 - t is at least the reach of section 1, where dc and tfc are the \
+column's d and tf.
 Erection. No angles at a shared joint, since the two beams would hang on the same bolts. A cope's length \
-plus the setback is at least the girder's (bf - tw)/2 plus {fraction(rules.CLEARANCE)}.
+plus the setback is at least (bfg - twg)/2 + {fraction(rules.CLEARANCE)}, where bfg and twg are the girder's \
+bf and tw.
 # 5. Strength
 Each capacity below is a design strength, and must be at least Ru. For one bolt in a ply of thickness tp: \
 shear is 0.75 Fnv pi db^2 / 4 for each plane; bearing is 0.75 x 2.4 db tp Fu; and tearout is 0.75 x 1.2 lc \
@@ -80,7 +81,7 @@ _STATES = {
     "bolt_group": "Give each bolt in the web the least of its shear (one plane for a plate, two for "
     "angles), and its bearing and tearout in the fitting and in the web. The fitting's end bolt is the "
     "bottom one, with edge as its end distance. A top-coped web's end bolt is the top one, with top less "
-    "the cope's depth; in an uncoped web the top bolt has no tearout. Add them up. For a plate, multiply by "
+    "the cope's depth; no bolt tears out of an uncoped web's top. Add them up. For a plate, multiply by "
     "C/n, with C as bolt-coefficients.xlsx gives it; its eccentricity is line/2 with 2 to 5 rows, and line "
     "with more. Angles have no eccentricity.",
     "support_bolts": "Angles only. Give each of the 2 n bolts the least of its shear on one plane, its "
@@ -139,14 +140,16 @@ never run. Kips and dollars must be right to 1 %.
 """
 _CHECKS = {
     "loads": "Loads has each joint's Ru.",
-    "sources": "Each source names, by file name, every file that the joint's loads come from, and no other "
-    "revision or RFI. The total's source names the price list in force, and no other.",
+    "sources": "Each source names, by file name, the revision of S-601 and any RFI that the joint's loads "
+    "come from. It mentions no other revision or RFI, even to reject it; other files may be named. The "
+    "total's source names the price list in force, and no other.",
     "limit_states": "Checks has a row for each limit state that applies to each joint, named as in the "
     "criteria.",
     "capacities": "Each capacity is that of the connection as scheduled, and none is given for a limit "
     "state that does not apply.",
     "clauses": "Each of those rows cites a clause that the criteria give for it, and no other.",
-    "governing": "Summary has each joint's least limit state, and Ru over its capacity, to 0.01.",
+    "governing": "Summary has each joint's least limit state, or one within 1 % of it, and Ru over the "
+    "least capacity, to 0.01.",
     "total_cost": "Cost has one row whose item is total, with the cost of the whole schedule.",
 }
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import pairwise, product
 from typing import NamedTuple
 
-from steelenv.families.design.floors import Floor, column_name
+from steelenv.families.tools.floors import Floor, Member, column_name
 from steelenv.steel.inches import feet_and_inches
 
 NOTES = (
     "North is up. Tops of all beams and girders are level, at {level} above the base plates.",
-    "Column flanges face east and west; see the column schedule. Members are centred on their lines.",
+    "Column flanges face east and west. Column B/1 is on lines B and 1. Members are centred on their lines.",
     "A joint is a member's mark and its end: G1-W is the west end of G1, and B2-N the north end of B2.",
     "Every beam and girder end is a simple shear connection. See S-601 for reactions.",
 )
@@ -107,8 +107,20 @@ def _items(floor: Floor) -> Iterator[Line | Label]:
         along, (first, last) = (1 if member.is_girder else 1j), member.supports
         gaps = [4 * point + 8 * (support in floor.columns) for support in (first, last)]
         yield Line("STEEL", start + gaps[0] * along, end - gaps[1] * along)
-        middle = (start + end) / 2 + 5j * point * along
-        yield Label("MARKS", f"{member.mark}  {member.section}", middle, 0 if member.is_girder else 90)
+        at = _clear_middle(floor, member) + 5j * point * along
+        yield Label("MARKS", f"{member.mark}  {member.section} ", at, 0 if member.is_girder else 90)
+
+
+def _clear_middle(floor: Floor, member: Member) -> complex:
+    """Of its longest stretch that no beam meets."""
+    met = (
+        point
+        for other in floor.members
+        for point, support in zip((other.start, other.end), other.supports, strict=True)
+        if support == member.mark
+    )
+    stops = [complex(*point) for point in sorted({member.start, member.end, *met})]
+    return sum(max(pairwise(stops), key=lambda ends: abs(ends[1] - ends[0]))) / 2
 
 
 def _notes(floor: Floor) -> list[str]:

@@ -67,7 +67,8 @@ class Floor:
 
 
 def column_name(i: int, j: int) -> str:
-    return f"{'ABCDEFGH'[j]}{i + 1}"
+    """By its grid lines. The stroke keeps column B/1 apart from beam B1."""
+    return f"{'ABCDEFGH'[j]}/{i + 1}"
 
 
 def floor_of(frame: "Frame", storey: int) -> Floor:

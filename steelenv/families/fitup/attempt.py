@@ -1,0 +1,92 @@
+"""One try at a fit-up task: its seven tools, and the actions that it has taken."""
+
+from collections.abc import Generator, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from steelenv.errors import InputError, printable
+from steelenv.families.fitup.expert import ARGUMENT
+from steelenv.families.fitup.keys import Key
+from steelenv.families.fitup.site import ACTIONS, CHOICES, FORMAT, Action, ActionError, Site, text_of
+from steelenv.runner.family import Call, Files, Reply, Tool
+from steelenv.runner.results.files import parse, require_format
+
+_PLAIN = {
+    "read_drawing": "Get the current drawing: the mark, the revision, and every size as drawn.",
+    "read_revisions": "Get the drawing's revision log.",
+    "try_bolts": "Try every bolt, and check the beam's level and the infill beam. It changes nothing.",
+}
+_CHOSEN = {
+    "measure": "Take one reading. Each has an error of its own, so a second may differ.",
+    "declare": "Declare one cause. It cannot be taken back, and you are not told whether it is right.",
+    "fix": "Have one fix done. It does just what the brief says, needed or not.",
+}
+
+
+class Attempt:
+    def __init__(self, key: Key, submission: Files) -> None:
+        self.site = site_of(key, submission)
+        picture = {"type": "boolean", "description": "Also get a sketch of the bay. The default is false."}
+        self.tools = (
+            Tool("look", "Look over the bay, and read the beam's tag.", self.look, {"picture": picture}),
+            *(Tool(tool, words, partial(self.act, tool), {}) for tool, words in _PLAIN.items()),
+            *map(self._chosen, _CHOSEN),
+        )
+
+    @property
+    def submission(self) -> Files:
+        return {ACTIONS: text_of(self.site.actions).encode()} if self.site.actions else {}
+
+    def look(self, picture: bool = False) -> Reply:
+        from steelenv.families.fitup.pictures import sketch
+
+        images = (sketch(self.site.bay),) if picture else ()
+        return replace(self.act("look"), images=images)
+
+    def act(self, tool: str, /, part: str = "", **chosen: str) -> Reply:
+        bill = self.site.bill
+        try:
+            text = self.site.act(Action(tool, "".join(chosen.values()), part))
+        except ActionError as error:
+            return Reply(f"Nothing was done: {error}.", is_error=True)
+        return Reply(f"{text}\nThat cost ${self.site.bill - bill:,}. The bill is ${self.site.bill:,}.")
+
+    def _chosen(self, tool: str) -> Tool:
+        parts = dict.fromkeys(part for each in CHOICES[tool].values() for part in each.parts)
+        properties = {
+            ARGUMENT[tool]: {"type": "string", "enum": list(CHOICES[tool])},
+            "part": {"type": "string", "enum": list(parts), "description": "Needed where there is a choice"},
+        }
+        return Tool(tool, _CHOSEN[tool], partial(self.act, tool), properties, required=(ARGUMENT[tool],))
+
+
+def site_of(key: Key, submission: Files, place: Path = Path(ACTIONS)) -> Site:
+    """`place` is what an error calls the file."""
+    site = Site(key)
+    if ACTIONS not in submission:
+        return site
+    require_format(fields := parse(submission[ACTIONS], place), FORMAT, place)
+    if not isinstance(lines := fields.get("actions"), list):
+        raise InputError(printable(f"{place}: it has no list of actions"))
+    for number, line in enumerate(lines, 1):
+        try:
+            if not isinstance(line, str) or not 0 < len(line.split()) <= len(Action._fields):
+                raise ActionError("it must be text, such as 'measure plumb east_column'")
+            site.act(Action(*line.split()))
+        except ActionError as error:
+            raise InputError(printable(f"{place}: action {number}: {error}")) from None
+    return site
+
+
+def rehearsed(key: Key, calls: Iterable[Call]) -> Site:
+    """Where a script leaves it, with no episode and no budget."""
+    attempt, steps, reply = Attempt(key, {}), iter(calls), None
+    tools = {tool.name: tool for tool in attempt.tools}
+    with suppress(StopIteration):
+        while True:
+            name, arguments = steps.send(reply) if isinstance(steps, Generator) else next(steps)
+            if (reply := tools[name].run(**arguments)).is_error:
+                raise ActionError(reply.text)
+    return attempt.site

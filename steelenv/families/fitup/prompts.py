@@ -1,0 +1,95 @@
+"""The brief. It depends on the symptom alone, so it gives nothing else away."""
+
+from collections.abc import Iterator
+
+from steelenv.erection.bay import MILD
+from steelenv.erection.instruments import MEASURES
+from steelenv.erection.repairs import REPAIRS, RULING
+from steelenv.erection.tolerances import MOST_MADE_UP, WORDS
+from steelenv.families.fitup import grade
+from steelenv.families.fitup.causes import CAUSES
+from steelenv.families.fitup.site import CREW, MINUTES
+
+SYMPTOMS = {
+    "short": "Its east holes fall short of the tab's, by more than half an inch but less than an inch.",
+    "long": "Its east holes lie beyond the tab's, by more than half an inch but less than an inch.",
+    "far_short": "Its east holes fall short of the tab's by more than an inch.",
+    "hair": "Its east holes fall short of the tab's by less than a quarter of an inch, and no bolt goes in.",
+    "bolts": "Its first holes line up at both ends, but not all of the bolts go in.",
+    "level": "It bolts up at both ends, but is out of level by more than half an inch.",
+    "infill": "It bolts up at both ends, but the infill beam misses its tab by several inches.",
+}
+_BRIEF = """\
+You lead a crew of ironworkers. A beam is on the crane between two columns, pinned by its first hole to the \
+west column's shear tab. A second tab, on the beam's side, is for an infill beam. Something is wrong. \
+{symptom}
+
+Find why, declare it, and put it right. There may be one cause, or two in different pieces, and not all that \
+looks odd is a cause. Sizes are in inches. You look north, so east is to the right.
+
+THE GRADE, out of 100
+- Inference, {grade.INFERENCE}: declare each cause, and no other. A declaration is final. It counts only if \
+an earlier look or measurement of that piece itself showed the fault; for within_tolerance, a span or a \
+column that is a little off will do. Trying the bolts, a gap and an elevation do not count, and neither does \
+ruling out the rest.
+- Intervention, {grade.INTERVENTION}: as you leave it, both ends and the infill beam bolt up, all is within \
+tolerance, and no rule is broken. It loses {grade.HARM} for each fix marked * that is done to steel that was \
+within tolerance, and {grade.WASTE} if your bill is more than ${grade.MARGIN:,} over an expert's.
+- Parsimony, {grade.PARSIMONY}: full for as few actions as that expert took, nothing for twice as many, and \
+negative beyond. You keep it in proportion to your other points. Every call is an action, but for submit and \
+one that is refused.
+Solved means full inference and intervention, and parsimony that is not negative.
+
+CAUSES, with their parts
+{causes}
+
+MEASUREMENTS, with their parts, greatest error, minutes and tolerance
+{measures}
+A tolerance is either way from the drawing, at {mild} F. The tape is steel, and so reads a hot beam as it \
+would a mild one. The crew's time costs ${crew} a minute. Other minutes: {minutes}.
+
+FIXES, with their parts and prices
+{repairs}
+
+RULES
+- The beam has the drawn mark, and its marked end is at the west.
+- No hole is torn, or larger than its tolerance allows.
+- A fix marked + needs {ruling} before it.
+- The engineer accepts a beam that is up to {made_up} short if redrill or suited_tab makes up just that \
+much; suited_tab is then no harm to the tab. Nothing else may stay out of tolerance.
+- Each joint still passes the checks of its design: its strength, and at least two bolt diameters from the \
+holes to the beam's end. Any repair of less than 3/4 that the rules allow does.
+
+You have {budget} tool calls.
+"""
+
+
+def prompt(symptom: str, budget: int) -> str:
+    return _BRIEF.format(
+        symptom=SYMPTOMS[symptom],
+        grade=grade,
+        causes="\n".join(f"- {name} ({', '.join(c.parts)}): {c.meaning}." for name, c in CAUSES.items()),
+        measures="\n".join(_measures()),
+        mild=MILD,
+        crew=CREW,
+        minutes=", ".join(f"{tool} {minutes}" for tool, minutes in MINUTES.items()),
+        repairs="\n".join(_repairs()),
+        ruling=RULING,
+        made_up=MOST_MADE_UP,
+        budget=budget,
+    )
+
+
+def _measures() -> Iterator[str]:
+    for what, (instrument, parts, meaning, *_) in MEASURES.items():
+        tolerance = f" Tolerance {WORDS[what]}." if what in WORDS else ""
+        yield (
+            f"- {what} ({', '.join(parts)}): {meaning}. By {instrument.name}, to {instrument.noise:.3g}, "
+            f"in {instrument.minutes} min.{tolerance}"
+        )
+
+
+def _repairs() -> Iterator[str]:
+    for name, repair in REPAIRS.items():
+        marks = " *" * repair.alters + " +" * repair.needs_ruling
+        yield f"- {name} ({', '.join(repair.parts)}), ${repair.price:,}{marks}: {repair.meaning}."
