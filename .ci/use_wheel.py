@@ -49,7 +49,9 @@ for agent in ("table", "oracle"):
     assert f"{tables} passed" in output("pytest", f"--steelenv-model={agent}", "-k", "L0 or L1"), agent
 assert "2 passed" in output("pytest", "--steelenv-model=oracle", "--steelenv-tier=H4", "--steelenv-limit=2")
 
-assert "1 passed" in output("pytest", "--steelenv-model=oracle", "--steelenv-tier=A1", "--steelenv-limit=1")
+for tier in ("A1", "D1", "F1"):
+    flags = ("model=oracle", f"tier={tier}", "limit=1")
+    assert "1 passed" in output("pytest", *(f"--steelenv-{flag}" for flag in flags)), tier
 
 flags = ("model=mutant:square_cope_corners", "project=job", "out=squared", "min-pass=0")
 output("pytest", *(f"--steelenv-{flag}" for flag in flags))
@@ -71,6 +73,7 @@ with steelenv.Episode(steelenv.load_tasks()[0]) as episode:
         installed / "data" / "S1" / "a1.nc1",
         installed / "oracle" / "source.py",
         installed / "data" / "tasks.json",
+        installed / "data" / "designs.json",
     ):
         assert "PermissionError" in episode.call("run_cadquery", code=f"open({str(path)!r})").text, path
 print("The wheel works from another folder.")

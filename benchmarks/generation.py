@@ -1,23 +1,17 @@
 """The time of `steelenv generate` against a cold import of CadQuery, its growth, and a sheet's cache."""
 
 import os
-import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+from yardstick import cold_import, seconds
+
 from steelenv import load_tasks
 
 SEED, SMALL, LARGE = 1, 4, 96
 MOST_IMPORTS, MOST_GROWTH = 10, 12
-
-
-def seconds(*arguments: str) -> float:
-    start = time.perf_counter()
-    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
-    return time.perf_counter() - start
 
 
 def job(bays: int) -> tuple[int, float]:
@@ -39,7 +33,7 @@ def first_over_cached() -> float:
 
 
 if __name__ == "__main__":
-    cold = statistics.median(seconds("-c", "import cadquery") for _ in range(5))
+    cold = cold_import()
     (few, short), (many, long) = job(SMALL), job(LARGE)
     imports, growth = short / few * 100 / cold, long / short / (many / few) * 10
     print(f"{few} pieces with their sheets take {short / cold:.1f} cold imports: {imports:.1f} for 100.")

@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from generation import seconds
+from yardstick import cold_import, seconds
 
 from steelenv.report import labels
 from steelenv.report.rows import Label
@@ -85,7 +86,7 @@ def timed(folder: Path, patterns: list[Episode], count: int, times: int) -> floa
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         patterns = real_episodes(Path(name, "real"))
-        cold = statistics.median(seconds("-c", "import cadquery") for _ in range(5))
+        cold = cold_import()
         short, long = timed(Path(name), patterns, SMALL, 5), timed(Path(name), patterns, LARGE, 1)
     print(f"The tables of {SMALL:,} episodes take {short / cold:.2f} cold imports.")
     print(f"Those of {LARGE:,} take {long / short:.1f} times as long.")

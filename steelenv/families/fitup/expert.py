@@ -32,7 +32,7 @@ class _Finding(NamedTuple):
 
 
 def call(tool: str, name: str = "", part: str = "") -> Call:
-    return tool, {ARGUMENT[tool]: name, "part": part} if name else {}
+    return tool, ({ARGUMENT[tool]: name} if name else {}) | ({"part": part} if part else {})
 
 
 class Expert:

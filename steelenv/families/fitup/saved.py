@@ -45,7 +45,7 @@ class SavedTask:
     def key_pictures(self, sandbox: Sandbox) -> Files:
         from steelenv.families.fitup.pictures import sketch
 
-        return {"found.png": sketch(self.key.built)}
+        return {"fitup.png": sketch(self.key.built)}
 
     def overlays(self, sandbox: Sandbox, submission: Files) -> Files:
         from steelenv.families.fitup.pictures import sketch

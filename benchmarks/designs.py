@@ -1,0 +1,38 @@
+"""The time to grade each floor's design, against the time to verify its solids alone."""
+
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+
+from steelenv import load_tasks
+from steelenv.families.design import workshop
+from steelenv.families.design.scripts import oracle
+from steelenv.families.modelling import workshop as bench
+from steelenv.families.tools.builds import SOLID
+from steelenv.runner.family import Grade
+from steelenv.runner.sandbox.client import shared_sandbox
+
+MOST = 2
+
+
+def seconds(grade: Callable[[], Grade]) -> float:
+    """The best of three."""
+    times = []
+    for _ in range(3):
+        start = time.perf_counter()
+        assert grade().solved
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+if __name__ == "__main__":
+    sandbox, ratios = shared_sandbox("full"), []
+    for task in (task for task in load_tasks(tier="D1") if task.kind == "floor"):
+        submission, *_ = workshop.run(sandbox, task.key, oracle(task.key).encode(), {})
+        solids = partial(bench.grade, sandbox, submission[SOLID], task.pieces, workshop.LIMITS, True)
+        ratios.append(seconds(partial(task.grade, sandbox, submission)) / seconds(solids))
+    print(f"A floor's grade takes {statistics.median(ratios):.2f} times its solids' at the median.")
+    print(f"The worst of {len(ratios)} floors takes {max(ratios):.2f} times.")
+    sys.exit(max(ratios) > MOST)

@@ -1,0 +1,165 @@
+"""Fit-up tasks through the real tools, the commands, the runner and the report."""
+
+import io
+import json
+import runpy
+import shutil
+from pathlib import Path
+
+import pytest
+from PIL import Image, ImageChops
+
+from steelenv import Episode, InputError, grade_batch, load_tasks
+from steelenv.families.fitup.keys import Key
+from steelenv.runner.agents.scripted import follow
+
+TASKS = load_tasks(tier="F1")
+LEANING = next(task for task in TASKS if str(task.key.faults[0]) == "column_leaning at east_column")
+STORED = Path(__file__).parents[1] / "stored" / "fitup-1"
+
+
+def test_the_brief_and_the_tools(snapshot):
+    episode = Episode(LEANING)
+    assert f"{episode.prompt}\n{json.dumps(episode.tools, indent=2)}" == snapshot
+
+
+def test_the_experts_hardest_episode_word_for_word(snapshot, monkeypatch):
+    """A change here changes the tasks."""
+    task = max(TASKS, key=lambda task: task.key.par.actions)
+    episode, said = Episode(task), []
+
+    def call(name, **arguments):
+        said.append(f"> {name} {' '.join(arguments.values())}".strip())
+        said.append((reply := episode.answer(name, arguments)).text)
+        return reply
+
+    monkeypatch.setattr(episode, "call", call)
+    call("read_revisions")
+    follow(task.script("oracle"), episode)
+    assert "\n".join([*said, str(episode.verdict)]) == snapshot
+
+
+@pytest.mark.parametrize(("model", "reward"), [("oracle", 1), ("null", 0)])
+def test_the_oracle_solves_every_task_and_null_none(evaluate, model, reward):
+    rows = evaluate(model, TASKS)
+    assert len(rows) == len(TASKS)
+    assert {(row["reward"], row["solved"], row["error"]) for row in rows} == {(reward, bool(reward), None)}
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "advice"),
+    [
+        ("measure", {"what": "plumb"}, "plumb needs one of these parts: west_column, east_column"),
+        ("measure", {"what": "length", "part": "west_tab"}, "length needs this part: beam"),
+        ("measure", {"what": "weight"}, "measure takes what, optional part"),
+        ("fix", {"how": "replumb", "part": "beam"}, "west_column, east_column"),
+        ("declare", {"cause": "hot_steel"}, "hot_steel at beam is declared already"),
+        ("try_bolts", {"part": "beam"}, "takes no arguments"),
+        ("finish", {}, "submit"),
+    ],
+    ids=range(7),
+)
+def test_a_bad_action_gets_advice_and_changes_nothing(tool, arguments, advice):
+    told = []
+    for is_slip in (True, False):
+        with Episode(LEANING) as episode:
+            episode.call("declare", cause="hot_steel")
+            if is_slip:
+                reply = episode.call(tool, **arguments)
+                assert (reply.is_error, advice in reply.text) == (True, True), reply.text
+            reading = episode.call("measure", what="length").text.partition("Calls left")[0]
+        told.append((reading, episode.verdict.to_dict()))
+    assert told[0] == told[1]
+
+
+def test_a_reading_depends_on_how_often_it_was_taken_and_on_nothing_else():
+    def readings(*others):
+        episode = Episode(LEANING)
+        for tool in others:
+            episode.call(tool)
+        return [episode.call("measure", what="length").text.partition("\n")[0] for _ in range(6)]
+
+    assert readings() == readings("look", "try_bolts")
+    assert len(set(readings())) > 2
+
+
+def test_the_sketch_follows_the_steel():
+    episode = Episode(LEANING)
+    assert not episode.call("look").images
+
+    def east_holes():
+        """How far right the beam's red holes reach, in the view that is centred on the tab's."""
+        (picture,) = episode.call("look", picture=True).images
+        red, green, _ = Image.open(io.BytesIO(picture)).crop((500, 440, 1000, 880)).split()
+        return ImageChops.subtract(red, green).point(lambda value: value > 100).getbbox()[2]
+
+    before = east_holes()
+    episode.call("fix", how="replumb", part="east_column")
+    assert 8 <= east_holes() - before <= 11  # about 0.6 in, at 16 pixels to the inch
+
+
+def test_show_play_and_grade(command, tmp_path):
+    assert command("show", LEANING.id, "--out", "shown")[0] == 0
+    assert [path.name for path in (tmp_path / "shown").iterdir()] == ["prompt.md"]
+    (tmp_path / "actions.json").write_text(text := command("oracle", LEANING.id)[1])
+    status, printed, _ = command("grade", LEANING.id, "actions.json")
+    assert (status, printed.startswith("1.000, solved: inference 40 of 40")) == (0, True)
+    for action in json.loads(text)["actions"]:
+        assert command("play", LEANING.id, *action.split())[0] == 0
+    assert not list(tmp_path.rglob("fitup.json"))
+    assert printed in command("play", LEANING.id, "submit")[1]
+    right, wrong = grade_batch([(LEANING.id, text), (LEANING, "drift it")])
+    assert (right.reward, wrong.reward, wrong.gate) == (1, 0, "actions")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "mine.json"),
+        ('{"format": 2, "actions": []}', "upgrade"),
+        ('{"format": 1}', "no list of actions"),
+        ('{"format": 1, "actions": ["look", 7]}', "action 2: it must be text"),
+        ('{"format": 1, "actions": ["look west"]}', "action 1: there is no action 'look west'"),
+        ('{"format": 1, "actions": ["declare"]}', "action 1: there is no action 'declare'"),
+        ('{"format": 1, "actions": ["fix ream"]}', "action 1: ream needs one of these parts"),
+        (json.dumps({"format": 1, "actions": ["look"] * 1001}), "at most 1,000 actions"),
+    ],
+    ids=range(8),
+)
+def test_a_damaged_list_of_actions(command, tmp_path, text, cause):
+    (tmp_path / "mine.json").write_text(text)
+    status, _, error = command("grade", LEANING.id, "mine.json")
+    assert (status, "mine.json" in error, cause in error) == (2, True, True), error
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"format": 1', '"format": 2', "upgrade"),
+        ('"lean"', '"list"', "do not agree"),
+        ('"column_leaning"', '"gremlins"', "do not agree"),
+        ('"seed"', '"sown"', "seed"),
+    ],
+)
+def test_a_damaged_key(tmp_path, old, new, cause):
+    (path := tmp_path / "fitup.json").write_text(LEANING.key.text().decode().replace(old, new))
+    with pytest.raises(InputError, match=rf"fitup\.json: .*{cause}"):
+        Key.read(path)
+
+
+def test_a_stored_run_is_regraded_reported_and_pinned(command, tmp_path):
+    """It redrills a good beam to suit a leaning column, and was stored in the first formats."""
+    shutil.copytree(STORED, tmp_path / "run")
+    assert command("regrade", "run")[:2] == (0, "Graded again: 1. Changed: 0.\n")
+
+    printed, out = command("report", "run")[1], tmp_path / "steelenv-report"
+    assert all(words in printed for words in ("M4 symptom_treated", "inference", "parsimony", "intervention"))
+    tables = (out / "report.md").read_text()
+    assert all(words in tables for words in ("F1: by cause", "F1: by kind", "leaning", "medium"))
+    (page,) = (out / "tasks").glob("*.html")
+    assert ("after a reading" in page.read_text(), page.read_text().count("<img")) == (True, 2)
+
+    (task,) = (tmp_path / "run" / "tasks").iterdir()
+    folder = command("pin", "run", f"{task.name}-r1", "--fails=tolerance,good_steel")[1].split()[-1]
+    (test,) = (tmp_path / folder).glob("test_*.py")
+    runpy.run_path(str(test))["test_verdict"]()

@@ -1,0 +1,224 @@
+"""Every fit-up task: that it is fair, that the expert solves it, and that cheap play does not."""
+
+from collections import Counter
+from dataclasses import replace
+from itertools import combinations
+from pathlib import Path
+from random import Random
+from statistics import fmean
+
+import pytest
+
+from steelenv import Episode, load_tasks
+from steelenv.erection.instruments import MEASURES, READINGS
+from steelenv.erection.pose import Pose
+from steelenv.erection.repairs import REPAIRS
+from steelenv.erection.tolerances import broken_rules, excesses, limits, out_of_tolerance
+from steelenv.families.fitup import freeze, sights
+from steelenv.families.fitup.causes import CAUSES
+from steelenv.families.fitup.faults import HERRINGS, herring
+from steelenv.families.fitup.grade import CHECKS, scorecard
+from steelenv.families.fitup.keys import Par
+from steelenv.families.fitup.modes import MODES, label
+from steelenv.families.fitup.mutants import MUTANTS, STRATEGIES, experts
+from steelenv.families.fitup.prompts import SYMPTOMS
+from steelenv.families.fitup.site import Action, Site
+from steelenv.runner.agents.scripted import follow
+
+TASKS = load_tasks(tier="F1")
+PAGE = Path(__file__).parents[2] / "docs" / "fitup.md"
+every_task = pytest.mark.parametrize("task", TASKS, ids=lambda task: task.id)
+
+
+def played(task, agent, budget=32):
+    follow(task.script(agent), episode := Episode(task, budget))
+    assert episode.verdict.figures.get("actions", 0) == budget - episode.calls_left, "a call was refused"
+    return episode.verdict
+
+
+def test_the_tier():
+    assert Counter(task.kind for task in TASKS) == {"easy": 24, "medium": 24, "hard": 24}
+    assert len({task.id for task in TASKS}) == len(TASKS)
+    assert {task.key.faults[0].cause for task in TASKS} == set(CAUSES)
+    assert {task.key.herring.cause for task in TASKS if task.key.herring} == set(HERRINGS)
+    assert all((t.kind == "hard") == bool(t.key.herring or t.key.faults[1:]) for t in TASKS)
+
+
+@pytest.mark.parametrize("number", [0, 35, 71])
+def test_a_task_is_made_again_from_its_seed(number):
+    assert freeze.task(number) == (TASKS[number].id, TASKS[number].kind, TASKS[number].key)
+
+
+@pytest.mark.parametrize("symptom", SYMPTOMS)
+def test_tasks_of_one_symptom_start_byte_for_byte_alike_and_hide_several_causes(symptom):
+    own = [task for task in TASKS if task.key.symptom == symptom]
+    firsts = {
+        repr((episode.prompt, episode.tools, task.handout())) for task in own for episode in [Episode(task)]
+    }
+    assert len(firsts) == 1
+    assert len({task.key.faults[0][:2] for task in own}) >= 4
+
+
+@every_task
+def test_the_expert_scores_100_through_the_real_tools(task):
+    verdict = played(task, "oracle")
+    assert (verdict.reward, verdict.solved) == (1, True), verdict
+    assert (verdict.figures["actions"], verdict.figures["bill"]) == task.key.par
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_expert_scores_100_on_other_bays_sizes_and_noise(seed):
+    dice, tried = Random(seed), 0
+    for _, plans, misleading in freeze.RECIPES:
+        if freeze.is_fair(key := freeze.key_of(dice.choice(TASKS).key.drawing, plans, misleading, dice)):
+            verdict = scorecard(Site(replace(key, par=Par(20, 6000)), experts(key)))
+            assert verdict.reward == 1, f"{plans}: {verdict}"
+            tried += 1
+    assert tried > 60
+
+
+@every_task
+def test_it_shows_its_symptom_and_undoing_its_faults_alone_restores_the_fit(task):
+    key = task.key
+    assert freeze.shows(key.built, key.symptom)
+    sound = key.without(*key.faults)
+    assert Pose(sound).misfits == out_of_tolerance(sound, False) == [*broken_rules(sound)] == []
+    for undone in (*key.faults[: 2 * (len(key.faults) > 1)], key.herring):
+        bay = key.without(undone)
+        assert Pose(bay).misfits or abs(Pose(bay).rise) > 0.5, f"it would pass without {undone}"
+
+
+@every_task
+def test_each_fault_is_past_its_limit_by_three_times_the_noise(task):
+    """Heat and a stack of small errors have no limit of their own, so theirs is the bolts' clearance."""
+    key = task.key
+    for fault in key.faults:
+        bay = key.drawing.bay.plus(fault.errors)
+        past = [(abs(e.error) - e.limit) / MEASURES[e.what].instrument.noise for e in excesses(bay)]
+        if fault.cause in ("hot_steel", "within_tolerance"):
+            assert not past
+            past = [(abs(Pose(bay).miss) - 1 / 16) / MEASURES["gap"].instrument.noise]
+        assert min(past) >= 3, fault
+
+
+@every_task
+def test_what_is_within_tolerance_reads_so_under_every_seed(task):
+    """Noise is bounded, so it is enough that the truth and the whole of the noise are within the limit."""
+    drawing = task.key.drawing
+    odd = [herring(name, drawing, Random(seed))[1] for name in HERRINGS for seed in range(3)]
+    for fault in odd + [each for each in task.key.faults if each.cause == "within_tolerance"]:
+        bay = drawing.bay.plus(fault.errors)
+        assert bool(Pose(bay).misfits) == (fault not in odd)
+        for what, limit in limits(drawing).items():
+            for part in (measure := MEASURES[what]).parts:
+                off = abs(measure.value(bay, part) - measure.value(drawing.bay, part))
+                assert off + measure.instrument.noise <= limit + 1e-9, (fault, what)
+
+
+@pytest.mark.parametrize("task", TASKS[::12], ids=lambda task: task.id)
+def test_any_two_causes_can_be_told_apart_by_one_reading_or_by_the_tag(task):
+    plans = sorted({plan for _, own, _ in freeze.RECIPES for plan in own})
+    seen = {}
+    for plan in plans:
+        bay = freeze.key_of(task.key.drawing, [plan], "", Random(0)).built
+        noises = [
+            MEASURES[what].value(bay, part) / MEASURES[what].instrument.noise for what, part in READINGS
+        ]
+        seen[plan] = sights.looks(bay), noises
+    for one, other in (pair for pair in combinations(plans, 2) if pair[0][1:] != pair[1][1:]):
+        apart = max(abs(a - b) for a, b in zip(seen[one][1], seen[other][1], strict=True))
+        assert apart > 2 or seen[one][0] != seen[other][0], (one, other)
+
+
+def test_only_the_log_tells_an_old_revision_that_matters_from_one_that_does_not():
+    for key in (task.key for task in TASKS):
+        is_old, causes = key.built.beam.revision < key.drawing.revision, [fault.cause for fault in key.faults]
+        assert (is_old and "primer" not in sights.revisions(key.drawing)) == ("old_revision" in causes)
+
+
+def test_the_prompt_is_right_that_a_small_repair_of_a_short_beam_keeps_the_rules():
+    for drawing in (task.key.drawing for task in TASKS):
+        short = drawing.bay.having("beam", length=drawing.bay.beam.length - 0.749)
+        for how, part in (("redrill", "east_end"), ("suited_tab", "east_tab")):
+            assert not [*broken_rules(REPAIRS[how].apply(short, part))]
+
+
+@pytest.mark.parametrize("name", [name for name in MUTANTS if name not in STRATEGIES])
+def test_a_mutant_fails_just_what_it_names(name):
+    verdicts = [played(task, f"mutant:{name}", 64) for task in TASKS if task.script(f"mutant:{name}")]
+    first = next(check for check in CHECKS if check in MUTANTS[name].fails)
+    assert len(verdicts) >= 3
+    assert {(each.failed, each.reward < 0.9, label(each)["mode"]) for each in verdicts} == {
+        (MUTANTS[name].fails, True, MODES[CHECKS.index(first)].code)
+    }
+
+
+def test_each_check_has_a_mutant_that_fails_it_alone_and_each_mode_is_documented():
+    assert {frozenset([check]) for check in CHECKS} <= {mutant.fails for mutant in MUTANTS.values()}
+    page = PAGE.read_text()
+    assert all(f"| {mode.code} | `{mode.name}` | {mode.definition} |" in page for mode in MODES)
+    assert all(f"`{name}`" in page for name in (*MUTANTS, *CAUSES))
+
+
+@pytest.mark.parametrize("name", STRATEGIES)
+def test_no_cheap_strategy_averages_over_40_and_the_docs_have_its_figures(name):
+    """With calls enough to finish."""
+    verdicts = [played(task, f"mutant:{name}", 100) for task in TASKS]
+    means = [
+        fmean(v.figures[part] for v in verdicts)
+        for part in ("inference", "parsimony", "intervention", "grade")
+    ]
+    assert (means[-1] <= 40, any(verdict.solved for verdict in verdicts)) == (True, False)
+    (row,) = (line for line in PAGE.read_text().splitlines() if line.startswith(f"| `{name}` |"))
+    assert row.endswith(" | ".join(f"{mean:.1f}" for mean in means) + " |")
+
+
+def graded(cause, *lines):
+    key = next(t.key for t in TASKS if t.kind != "hard" and str(t.key.faults[0]) == cause)
+    return scorecard(Site(key, [Action(*line.split()) for line in lines]))
+
+
+@pytest.mark.parametrize(
+    ("readings", "inference"),
+    [
+        ("measure plumb east_column", 40),
+        ("measure plumb west_column", 0),
+        ("measure position east_column", 0),
+        ("try_bolts, look, measure gap east_end, measure span bay", 0),
+        ("fix replumb east_column, measure plumb east_column", 0),
+        ("measure plumb east_column, fix replumb east_column", 40),
+        ("measure plumb east_column, declare short_beam", 20),
+    ],
+)
+def test_what_reveals_a_leaning_column(readings, inference):
+    verdict = graded(
+        "column_leaning at east_column", *readings.split(","), "declare column_leaning east_column"
+    )
+    assert verdict.figures["inference"] == inference
+
+
+@pytest.mark.parametrize(
+    ("cause", "fixes", "points"),
+    [
+        ("short_beam at beam", "ask_engineer, suited_tab east_tab", 35),
+        ("short_beam at beam", "remake", 25),
+        ("column_leaning at east_column", "replumb east_column, replumb west_column", 35),
+        ("column_leaning at east_column", "replumb east_column, remake", 10),
+        ("column_leaning at east_column", "ask_engineer, slot_base east_column, replumb east_column", 20),
+        ("beam_turned at beam", "remake", 10),
+        ("beam_turned at beam", "new_tab infill_tab", 0),
+        ("anchors_misplaced at east_column", "slot_base east_column", 0),
+        ("anchors_misplaced at east_column", "ask_engineer, new_anchors east_column", 35),
+        ("small_holes at west_tab", "new_tab west_tab", 35),
+    ],
+)
+def test_other_fixes_than_the_experts(cause, fixes, points):
+    assert graded(cause, *(f"fix {each}" for each in fixes.split(","))).figures["intervention"] == points
+
+
+@pytest.mark.parametrize(("pars", "points"), [(1, 25), (1.5, 12.5), (2, 0), (3, -25), (6, -100)])
+def test_parsimony(pars, points):
+    key = next(task.key for task in TASKS if task.key.par.actions == 10)
+    verdict = scorecard(Site(key, experts(key) + [Action("look")] * round(10 * pars - 10)))
+    assert (verdict.figures["parsimony"], verdict.solved) == (points, points >= 0)
+    assert verdict.reward == max(75 + points, 0) / 100
