@@ -7,7 +7,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-from generation import seconds
 from yardstick import cold_import, seconds
 
 from steelenv.report import labels

@@ -49,7 +49,8 @@ end, and is the same for both flanges. A depth runs from that flange's outer fac
 where section 4 requires it.
 # 4. Detailing
 Below, d, bf, tw, tf and k are the beam's unless another member is named, and t is the fitting's thickness.
-Stock. Use only bars and angles that the yard has. It has enough of each for the whole job.
+Stock. Use only bars and angles that the yard has. Of any that it has at all, there is enough for the whole \
+job.
 Copes. A beam that frames into a girder is coped at the top. It is also coped at the bottom if d is more \
 than dg - kg, where dg and kg are the girder's d and k. Each cope is at least k deep, and at least tf + 1/2. \
 The top one is also at least kg, and the bottom one at least d - (dg - kg). No beam is coped at a column.
@@ -81,7 +82,8 @@ _STATES = {
     "bolt_group": "Give each bolt in the web the least of its shear (one plane for a plate, two for "
     "angles), and its bearing and tearout in the fitting and in the web. The fitting's end bolt is the "
     "bottom one, with edge as its end distance. A top-coped web's end bolt is the top one, with top less "
-    "the cope's depth; no bolt tears out of an uncoped web's top. Add them up. For a plate, multiply by "
+    "the cope's depth. In an uncoped web, the top bolt alone has no tearout in the web, and the others have "
+    "pitch - dh. Add them up. For a plate, multiply by "
     "C/n, with C as bolt-coefficients.xlsx gives it; its eccentricity is line/2 with 2 to 5 rows, and line "
     "with more. Angles have no eccentricity.",
     "support_bolts": "Angles only. Give each of the 2 n bolts the least of its shear on one plane, its "
@@ -131,18 +133,19 @@ A list of CadQuery solids in `result`, in millimetres, in any order and pose, {M
 must agree with the schedule to 0.5 mm, and their holes' diameters to 0.2 mm.
 Give one solid for each mark: the plate, or one angle of the pair, with its holes and without welds or bolts.
 Give one solid for each beam that your schedule copes, even where two are alike. Give none for a beam with \
-no cope. Each beam has been sawn to the length in its NC1 file. Cut its copes and drill its web at each end \
-that you design, and leave any other end as sawn. A cope's inside corner has a radius of \
-{fraction(rules.RADIUS)} in. Flanges are parallel, and rolled fillets may be left out.
+no cope. Each beam has been sawn to the length in its NC1 file, which is rounded down to 1/16. Its holes are \
+line less the setback from the sawn end. Cut its copes and drill its web at each end that you design, and \
+leave any other end as sawn. A cope's inside corner has a radius of {fraction(rules.RADIUS)} in. Flanges are \
+parallel, and rolled fillets may be left out.
 # 3. The calculations: calculations.xlsx
 It has these four sheets, with these heads. Other sheets and columns are yours. Write values: a formula is \
 never run. Kips and dollars must be right to 1 %.
 """
 _CHECKS = {
     "loads": "Loads has each joint's Ru.",
-    "sources": "Each source names, by file name, the revision of S-601 and any RFI that the joint's loads "
-    "come from. It mentions no other revision or RFI, even to reject it; other files may be named. The "
-    "total's source names the price list in force, and no other.",
+    "sources": "In Loads, each source names the revision of S-601 and any RFI that the joint's loads come "
+    "from. It mentions no other revision or RFI, even to reject it; other files may be named. In Cost, the "
+    "total's source names the price list in force, and no other. Name each by its file's name.",
     "limit_states": "Checks has a row for each limit state that applies to each joint, named as in the "
     "criteria.",
     "capacities": "Each capacity is that of the connection as scheduled, and none is given for a limit "

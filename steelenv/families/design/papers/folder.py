@@ -70,9 +70,9 @@ def _of_loads(key: Key, start: date, dice: random.Random) -> Papers:
     answer += "Its dead load, and all other joints, stay as issued."
     question = f"> The owner has added {use} beside {joint}. Should we design that connection for more?"
     yield key.answered.file, as_email(_ENGINEER, later, f"RE: RFI {number}", answer, question)
-    (number, joint, live), later = key.refused, days[1] + timedelta(dice.randint(5, 28))
+    (number, joint, live), later = key.refused, days[1] + timedelta(dice.randint(15, 28))
     question = f"> May we reduce the service live reaction at {joint} to {live:g} kips?"
-    answer = "Not accepted. The scheduled reactions already have all the reduction that the code allows."
+    answer = "Not accepted. The code allows no more reduction, so this RFI changes no load."
     yield key.refused.file, as_email(_ENGINEER, later, f"RE: RFI {number}", answer, question)
 
 

@@ -12,7 +12,7 @@ NOTES = (
     "North is up. Tops of all beams and girders are level, at {level} above the base plates.",
     "Column flanges face east and west. Column B/1 is on lines B and 1. Members are centred on their lines.",
     "A joint is a member's mark and its end: G1-W is the west end of G1, and B2-N the north end of B2.",
-    "Every beam and girder end is a simple shear connection. See S-601 for reactions.",
+    "Every beam and girder end is a simple shear connection. See S-601 for reactions. Gaps are not to scale.",
 )
 _SHEET, _MARGIN = (1224, 792), 110
 
