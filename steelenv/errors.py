@@ -1,5 +1,10 @@
 """The errors that steelenv raises. Each prints as one line."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
 
 class InputError(ValueError):
     """A file, folder or name that steelenv cannot use."""
@@ -23,6 +28,12 @@ class UnsupportedNC1Error(NC1Error):
 
 class HarnessError(RuntimeError):
     """A fault of ours, of the machine or of a provider. It is never the model's, and is never scored."""
+
+
+def first_fault(error: "ValidationError") -> str:
+    """The field, and what is wrong with it."""
+    first = error.errors()[0]
+    return ": ".join(filter(None, (".".join(map(str, first["loc"])), first["msg"])))
 
 
 def printable(text: str) -> str:

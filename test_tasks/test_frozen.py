@@ -170,6 +170,6 @@ def test_processes_that_race_for_a_sheet_all_get_it_whole(tmp_path, monkeypatch)
 
 def test_the_docs_name_only_tasks_that_exist(pytestconfig):
     pages = [pytestconfig.rootpath / "README.md", *pytestconfig.rootpath.glob("docs/*.md")]
-    named = {name for page in pages for name in re.findall(r"\bJ\d+-\w+-[LHA]\d", page.read_text("utf-8"))}
+    named = {name for page in pages for name in re.findall(r"\bJ\d+-\w+-[A-Z]\d", page.read_text("utf-8"))}
     assert named
     assert named <= {task.id for task in load_tasks()}

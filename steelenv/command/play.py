@@ -17,9 +17,11 @@ from steelenv.errors import InputError, printable
 if TYPE_CHECKING:
     from steelenv.runner.results.transcript import RecordedEpisode
 
-_HOW = """\
-Give a tool's name, then its arguments in order or as name=value. In place of code or text, give a file's
-name; with none, it is read from standard input, up to a line that holds one full stop."""
+_HOW = "Give a tool's name, then its arguments in order or as name=value."
+_FILES = """\
+In place of code or text, give a file's name; with none, it is read from standard input, up to a line that
+holds one full stop."""
+_FROM_A_FILE = {"code", "text"}
 
 
 def add_parser(new_parser: NewParser) -> ArgumentParser:
@@ -27,7 +29,7 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
         "play",
         help="play an episode at the terminal",
         description="Play an episode by typing, or one command at a time. With no command, it prints the "
-        f"prompt and the tools, and reads commands from standard input. {_HOW} "
+        f"prompt and the tools, and reads commands from standard input. {_HOW} {_FILES} "
         "Exits 1 if the episode has ended unsolved, and 2 on bad input.",
         epilog="example: steelenv play S1-p1-L0 run_cadquery plate.py",
     )
@@ -74,7 +76,9 @@ def _obey(episode: "RecordedEpisode", words: list[str]) -> None:
     tools = {tool["name"]: tool for tool in episode.tools}
     if name in ("prompt", "help"):
         manual = "\n".join(map(_usage, tools.values()))
-        _say(f"{episode.prompt}\n{manual}\n\n{_HOW}\n\nCalls left: {episode.calls_left}.")
+        has_files = any(_FROM_A_FILE & tool["parameters"]["properties"].keys() for tool in tools.values())
+        how = "\n".join([_HOW, *[_FILES] * has_files])
+        _say(f"{episode.prompt}\n{manual}\n\n{how}\n\nCalls left: {episode.calls_left}.")
         return
     if name not in tools:
         raise InputError(printable(f"there is no command '{name}'; choose from prompt, {', '.join(tools)}"))
@@ -112,7 +116,7 @@ def _arguments(tool: dict[str, Any], words: list[str]) -> dict[str, Any]:
             texts[name] += f" {word}"
         else:
             raise InputError(f"{tool['name']} takes no arguments")
-    texts |= {name: _code(texts.get(name, "-")) for name in ("code", "text") if name in schemas}
+    texts |= {name: _code(texts.get(name, "-")) for name in schemas if name in _FROM_A_FILE}
     return {name: _value(name, text, schemas[name]) for name, text in texts.items()}
 
 

@@ -1,6 +1,5 @@
 """A joint, what a designer may choose for it, and the criteria that the choice is held to."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
@@ -149,7 +148,3 @@ class Criteria:
 
 def fraction(size: float) -> str:
     return inches(round(size * 16)) if float(size * 16).is_integer() else f"{size:.6g}"
-
-
-def up_to(size: float, step: float) -> float:
-    return math.ceil(size / step - 1e-9) * step

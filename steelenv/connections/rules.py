@@ -13,8 +13,8 @@ from steelenv.connections.details import (
     Face,
     Joint,
     fraction,
-    up_to,
 )
+from steelenv.steel.inches import up_to
 
 LEAST_EDGE = {0.75: 1, 0.875: 1.125}
 """AISC 360, table J3.4."""

@@ -138,6 +138,10 @@ def letter_of(revision: float) -> str:
     return chr(ord("A") + int(revision))
 
 
+def side_of(part: str) -> str:
+    return part.partition("_")[0]
+
+
 def piece_of(part: str) -> str:
     """The beam's ends and its tab are all one piece of steel."""
     return "beam" if part in (*ENDS, "infill_tab") else part

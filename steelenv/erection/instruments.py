@@ -4,7 +4,7 @@ from collections.abc import Callable
 from random import Random
 from typing import NamedTuple
 
-from steelenv.erection.bay import COLUMNS, ENDS, TABS, Bay
+from steelenv.erection.bay import COLUMNS, ENDS, TABS, Bay, side_of
 from steelenv.erection.pose import Pose
 
 
@@ -48,10 +48,6 @@ def _size(name: str) -> Callable[[Pose, str], float]:
     return lambda pose, part: getattr(pose.bay[part], name)
 
 
-def _side(part: str) -> str:
-    return part.partition("_")[0]
-
-
 def _hole_to_hole(pose: Pose, _: str) -> float:
     return pose.bay.beam.length - pose.bay.west_end.line - pose.bay.east_end.line
 
@@ -61,7 +57,7 @@ def _spread(pose: Pose, part: str) -> float:
 
 
 def _gap(pose: Pose, part: str) -> float:
-    corner = pose.corner(side := _side(part))
+    corner = pose.corner(side := side_of(part))
     return (corner.real - pose.face(side, corner.imag)) * (1 if side == "west" else -1)
 
 
@@ -76,7 +72,9 @@ _BEAM, _BAYS = ("beam",), ("bay", "next_bay")
 MEASURES = {
     "length": Measure(TAPE, _BEAM, "from end to end", _size("length")),
     "hole_to_hole": Measure(TAPE, _BEAM, "from the west holes to the east holes", _hole_to_hole),
-    "infill": Measure(TAPE, _BEAM, "from the west end to the infill tab", _size("infill")),
+    "infill": Measure(
+        TAPE, ("infill_tab",), "from the beam's west end", lambda pose, _: pose.bay.beam.infill
+    ),
     "sweep": Measure(STRING, _BEAM, "its sideways bow", _size("sweep")),
     "temperature": Measure(THERMOMETER, _BEAM, "which all the steel shares", _size("temperature")),
     "end_distance": Measure(RULE, ENDS, "from the end to its holes", _size("line")),
@@ -86,11 +84,11 @@ MEASURES = {
     "spread": Measure(RULE, ENDS + TABS, "from the first hole to the last", _spread),
     "hole_size": Measure(CALIPERS, ENDS + TABS, "the holes' diameter", _size("size")),
     "plumb": Measure(
-        BOB, COLUMNS, "its lean to the east, from its base to the beam's top", lambda p, c: p.lean(_side(c))
+        BOB, COLUMNS, "its lean to the east, from its base to the beam's top", lambda p, c: p.lean(side_of(c))
     ),
     "position": Measure(STATION, COLUMNS, "of its base, east of its grid line", _size("position")),
     "base_level": Measure(LEVEL, COLUMNS, "of its base, above where it is drawn", _size("level")),
-    "elevation": Measure(LEVEL, ENDS, "of the beam's top", lambda p, end: p.corner(_side(end)).imag, False),
+    "elevation": Measure(LEVEL, ENDS, "of the beam's top", lambda p, end: p.corner(side_of(end)).imag, False),
     "gap": Measure(RULE, ENDS, "from the end to the column's face, at the beam's top", _gap, False),
     "span": Measure(
         LASER,

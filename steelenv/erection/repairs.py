@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from steelenv.erection.bay import COLUMNS, ENDS, MILD, TABS, Bay, Error
+from steelenv.erection.bay import COLUMNS, ENDS, MILD, TABS, Bay, Error, side_of
 from steelenv.erection.pose import Pose
 
 MOST_DRIFT, MOST_SLOT = 1 / 4, 1
@@ -22,29 +22,27 @@ class Repair(NamedTuple):
     needs_ruling: bool = False
 
 
-def _side(part: str) -> str:
-    return part.partition("_")[0]
-
-
 def _as_drawn(bay: Bay, *parts: str) -> Bay:
     return replace(bay, **{part: bay.drawing.bay[part] for part in parts})
 
 
 def _drift(bay: Bay, _: str) -> Bay:
+    if abs(Pose(bay).miss) >= bay.drawing.hole:
+        return bay
     pull = max(-MOST_DRIFT, min(Pose(bay).miss, MOST_DRIFT))
     bay = bay.plus([Error("east_column", "lean", -pull * bay.drawing.height / bay.east_tab.top)])
     for end in ENDS:
-        if Pose(bay).bolts_in(_side(end)) < bay.drawing.rows:
+        if Pose(bay).bolts_in(side_of(end)) < bay.drawing.rows:
             bay = _opened(bay, end, MOST_TORN, is_torn=True)
     return bay
 
 
 def _opened(bay: Bay, end: str, most: float = MOST_REAMED, **state: bool) -> Bay:
-    side, drawing = _side(end), bay.drawing
-    needed = min(max(drawing.hole, drawing.bolt + max(Pose(bay).offsets(side))), drawing.hole + most)
+    side, drawing = side_of(end), bay.drawing
+    needed = max(drawing.hole, drawing.bolt + max(Pose(bay).offsets(side)))
     for part in (end, f"{side}_tab"):
         if bay[part].size < needed:
-            bay = bay.having(part, size=needed, **state)
+            bay = bay.having(part, size=max(bay[part].size, min(needed, drawing.hole + most)), **state)
     return bay
 
 
@@ -64,7 +62,7 @@ def _new_tab(bay: Bay, tab: str) -> Bay:
 
 def _trim(bay: Bay, end: str) -> Bay:
     cut = max(bay.beam.length - bay.drawing.bay.beam.length, 0)
-    sizes = [("beam", "length"), (end, "line"), *[("beam", "infill")] * (_side(end) == "west")]
+    sizes = [("beam", "length"), (end, "line"), *[("beam", "infill")] * (side_of(end) == "west")]
     return bay.plus(Error(part, size, -cut) for part, size in sizes)
 
 
@@ -82,7 +80,7 @@ def _swap(bay: Bay, part: str) -> Bay:
 
 
 def _replumb(bay: Bay, column: str) -> Bay:
-    return bay.plus([Error(column, "lean", -Pose(bay).lean(_side(column)))])
+    return bay.plus([Error(column, "lean", -Pose(bay).lean(side_of(column)))])
 
 
 def _slot(bay: Bay, column: str) -> Bay:
@@ -95,13 +93,14 @@ REPAIRS = {
     "drift": Repair(
         50,
         _BAY,
-        "drives pins, which pull the east column up to 1/4 into line, and tear any holes that still disagree",
+        "where holes overlap, drives pins that pull the east column up to 1/4, "
+        "and tear holes that still disagree",
         _drift,
     ),
     "ream": Repair(
         200,
         ENDS,
-        "opens the holes of beam and tab at that end until the bolts pass, from standard to 1/4 over",
+        "opens the holes of beam and tab at that end to the drawn size, and up to 1/4 more if needed",
         _opened,
         alters=True,
     ),
@@ -111,14 +110,17 @@ REPAIRS = {
     "redrill": Repair(
         500,
         ENDS,
-        "plugs that end's holes, and drills them as drawn, but as far along the beam as closes the miss",
+        "plugs that end's holes, and drills them as drawn, but as far along the beam as closes the miss, "
+        "and no nearer its end than a hole's diameter",
         _redrill,
         alters=True,
         needs_ruling=True,
     ),
     "turn": Repair(600, _BEAM, "turns it end for end", _turn),
     "swap": Repair(700, _BEAM, "hangs the piece of the drawn mark in its place, if that is another", _swap),
-    "replumb": Repair(600, COLUMNS, "guys it plumb, as it now stands", _replumb),
+    "replumb": Repair(
+        600, COLUMNS, "slackens any bolts that hold it, and guys it plumb at today's temperature", _replumb
+    ),
     "reset_base": Repair(
         700, COLUMNS, "brings its base to the drawn level", lambda b, c: b.having(c, level=0)
     ),
@@ -139,7 +141,12 @@ REPAIRS = {
     ),
     "new_tab": Repair(1200, (*TABS, "infill_tab"), "replaces it with one as drawn", _new_tab, True),
     "suited_tab": Repair(
-        1300, TABS, "replaces it with one whose reach closes the miss", _suited_tab, True, True
+        1300,
+        TABS,
+        "replaces it with one as drawn, but of a reach that closes the miss",
+        _suited_tab,
+        True,
+        True,
     ),
     "new_anchors": Repair(
         2500,

@@ -76,7 +76,8 @@ def out_of_tolerance(bay: Bay, is_ruled: bool) -> list[str]:
     wrong = [f"the beam is {mark_of(bay.beam.number)}, not {drawing.mark}"] * (
         bay.beam.number != drawing.number
     )
-    return [*wrong, *["the beam's marked end is at the east"] * int(bay.beam.turns % 2), *map(str, found)]
+    turned = ["the beam's marked end is at the east"] * int(bay.beam.turns)
+    return [*wrong, *turned, *(f"{each}{f' at {MILD} F' * (bay.beam.temperature != MILD)}" for each in found)]
 
 
 def broken_rules(bay: Bay) -> Iterator[str]:
@@ -84,7 +85,7 @@ def broken_rules(bay: Bay) -> Iterator[str]:
         if bay[part].is_torn:
             yield f"drift pins have torn the holes of {part}"
         elif bay[part].size > bay.drawing.hole + _FIXED["hole_size"].limit:
-            yield f"the holes of {part} are oversize, in a bearing joint"
+            yield f"the holes of {part} are oversize"
     for side in SIDES:
         joint, detail, criteria = connection(bay, side)
         faults = [

@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from steelenv.errors import InputError, printable
+from steelenv.errors import InputError, first_fault, printable
 from steelenv.jobs.documents import Document, Shown
 from steelenv.jobs.frame import Frame, Joint
 from steelenv.steel.assembly import Pose
@@ -79,8 +79,7 @@ def read_manifest(path: Path) -> Manifest:
             raise ValueError(f"its format is {fields.get('format')!r:.20}, and this steelenv reads {FORMAT}")
         return TypeAdapter(Manifest).validate_python(fields)
     except ValidationError as error:
-        first = error.errors()[0]
-        cause = ": ".join(filter(None, (".".join(map(str, first["loc"])), first["msg"])))
+        cause = first_fault(error)
     except (OSError, ValueError, RecursionError) as error:
         cause = str(error)
     raise InputError(printable(f"{path}: cannot be read as a generated job's manifest: {cause}"))

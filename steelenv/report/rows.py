@@ -4,7 +4,7 @@ from typing import Annotated, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from steelenv.errors import InputError, printable
+from steelenv.errors import InputError, first_fault, printable
 from steelenv.runner.results.files import Record
 
 Amount = Annotated[float, Field(ge=0, le=1e15)]
@@ -106,6 +106,4 @@ def checked(kind: type[T], record: Record, place: object) -> T:
     try:
         return kind.model_validate(record)
     except ValidationError as error:
-        first = error.errors()[0]
-        cause = ": ".join(filter(None, (".".join(map(str, first["loc"])), first["msg"])))
-        raise InputError(printable(f"{place}: {cause}"[:400])) from None
+        raise InputError(printable(f"{place}: {first_fault(error)}"[:400])) from None

@@ -32,3 +32,7 @@ def feet_and_inches(count: int | Fraction) -> str:
     """As in `7 1/2`, `1'-0` or `20'-0 9/16`."""
     feet, rest = divmod(count, 12 * 16)
     return f"{feet}'-{'0 ' * (0 < rest < 16)}{inches(rest)}" if feet else inches(rest)
+
+
+def up_to(value: float, step: float) -> float:
+    return math.ceil(value / step - 1e-6) * step

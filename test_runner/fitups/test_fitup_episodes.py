@@ -11,6 +11,7 @@ from PIL import Image, ImageChops
 
 from steelenv import Episode, InputError, grade_batch, load_tasks
 from steelenv.families.fitup.keys import Key
+from steelenv.families.fitup.pictures import sketch
 from steelenv.runner.agents.scripted import follow
 
 TASKS = load_tasks(tier="F1")
@@ -83,19 +84,20 @@ def test_a_reading_depends_on_how_often_it_was_taken_and_on_nothing_else():
     assert len(set(readings())) > 2
 
 
-def test_the_sketch_follows_the_steel():
+def test_the_agents_picture_shows_the_drawing_and_nothing_of_the_fault():
     episode = Episode(LEANING)
-    assert not episode.call("look").images
+    assert not episode.call("read_drawing").images
+    assert episode.call("read_drawing", picture=True).images == (sketch(LEANING.key.drawing.bay, "As drawn"),)
 
-    def east_holes():
+
+def test_a_reports_sketch_follows_the_steel():
+    def east_holes(bay):
         """How far right the beam's red holes reach, in the view that is centred on the tab's."""
-        (picture,) = episode.call("look", picture=True).images
-        red, green, _ = Image.open(io.BytesIO(picture)).crop((500, 440, 1000, 880)).split()
+        red, green, _ = Image.open(io.BytesIO(sketch(bay, ""))).crop((500, 440, 1000, 880)).split()
         return ImageChops.subtract(red, green).point(lambda value: value > 100).getbbox()[2]
 
-    before = east_holes()
-    episode.call("fix", how="replumb", part="east_column")
-    assert 8 <= east_holes() - before <= 11  # about 0.6 in, at 16 pixels to the inch
+    pixels = east_holes(LEANING.key.drawing.bay) - east_holes(LEANING.key.built)
+    assert 8 <= pixels <= 11  # about 0.6 in, at 16 pixels to the inch
 
 
 def test_show_play_and_grade(command, tmp_path):

@@ -210,6 +210,12 @@ def test_what_reveals_a_leaning_column(readings, inference):
         ("anchors_misplaced at east_column", "slot_base east_column", 0),
         ("anchors_misplaced at east_column", "ask_engineer, new_anchors east_column", 35),
         ("small_holes at west_tab", "new_tab west_tab", 35),
+        ("small_holes at west_tab", "drift, new_tab west_tab", 35),
+        ("short_beam at beam", "new_tab infill_tab, ask_engineer, redrill east_end", 20),
+        ("long_beam at beam", "ask_engineer, redrill east_end, trim east_end", 35),
+        ("tab_misplaced at infill_tab", "ream west_end, trim east_end, new_tab infill_tab", 5),
+        ("wrong_piece at beam", "ask_engineer, suited_tab east_tab, swap, new_tab east_tab", 10),
+        ("wrong_piece at beam", "ask_engineer, redrill east_end, swap", 20),
     ],
 )
 def test_other_fixes_than_the_experts(cause, fixes, points):

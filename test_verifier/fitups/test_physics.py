@@ -156,6 +156,8 @@ def test_turning_twice_changes_nothing_and_redoing_everything_leaves_it_as_drawn
         ("east_column lean 0.2", "drift", True, "", ""),
         ("east_column position 0.35", "drift", True, "position hole_size", "torn"),
         ("beam length -0.6", "drift", False, "length hole_size", "torn"),
+        ("east_column position 0.9", "drift", False, "position", ""),
+        ("beam length -0.7", "ream east_end, drift", False, "length hole_size", "torn"),
         ("east_column lean 0.2", "ream east_end", True, "hole_size", "oversize"),
         ("east_tab size -0.125", "ream east_end", True, "", ""),
         ("east_tab size -0.125", "drift", True, "", "torn"),

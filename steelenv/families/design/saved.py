@@ -2,9 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from steelenv.families.design import workshop
@@ -16,28 +14,19 @@ from steelenv.families.design.papers.folder import PLAN
 from steelenv.families.design.workbook import WORKBOOK, claimed_loads
 from steelenv.families.tools.builds import SOLID
 from steelenv.families.tools.findings import Scorecard
+from steelenv.families.tools.frozen import TaskFolder
 from steelenv.families.tools.pages import page_tool
 from steelenv.families.tools.regressions import regression_test
-from steelenv.families.tools.stored import saved_files
 from steelenv.runner.family import Files
 from steelenv.runner.sandbox.client import Sandbox
 
 
-@dataclass(frozen=True)
-class SavedTask:
-    folder: Path
-    tier: str
+class SavedTask(TaskFolder):
+    key_file = KEY
 
     @cached_property
     def key(self) -> Key:
         return Key.read(self.folder / KEY)
-
-    @property
-    def keys(self) -> list[Path]:
-        return [self.folder / KEY]
-
-    def files(self) -> Files | None:
-        return saved_files(self.folder)
 
     def grade(self, sandbox: Sandbox, submission: Files) -> Scorecard:
         return workshop.grade(sandbox, self.key, submission)

@@ -1,9 +1,7 @@
 """A design task: a brief and a project folder, both made from its key."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from steelenv.families.design import grade, workshop
 from steelenv.families.design.attempt import Attempt
@@ -14,6 +12,7 @@ from steelenv.families.design.prompts import prompt
 from steelenv.families.design.scripts import oracle
 from steelenv.families.tools.builds import BuildError, source_of
 from steelenv.families.tools.findings import Scorecard
+from steelenv.families.tools.frozen import FrozenTask
 from steelenv.families.tools.pages import PAGES
 from steelenv.families.tools.stored import from_fields
 from steelenv.runner.family import Files, Script
@@ -25,16 +24,11 @@ TIER = "D1"
 
 
 @dataclass(frozen=True)
-class Task:
-    id: str
-    kind: str
-    """How much of a floor it is."""
-    fields: Mapping[str, Any] = field(repr=False, compare=False)
-    """Its key's, as they are frozen."""
-    version: int = field(default=1, repr=False)
+class Task(FrozenTask):
+    """Its kind is how much of a floor it is."""
+
     family: str = "design"
     tier: str = TIER
-    split: str = "test"
 
     @cached_property
     def key(self) -> Key:
@@ -59,9 +53,6 @@ class Task:
 
     def handout(self) -> Files:
         return papers_of(self.key)
-
-    def notes(self) -> Files:
-        return {}
 
     def open(self, sandbox: Sandbox, submission: Files) -> Attempt:
         return Attempt(sandbox, self.key, submission)

@@ -13,8 +13,9 @@ from steelenv.families.fitup.site import ACTIONS, CHOICES, FORMAT, Action, Actio
 from steelenv.runner.family import Call, Files, Reply, Tool
 from steelenv.runner.results.files import parse, require_format
 
+_DRAWING = "Get the current drawing: the mark, the revision, and every size as drawn."
 _PLAIN = {
-    "read_drawing": "Get the current drawing: the mark, the revision, and every size as drawn.",
+    "look": "Look over the bay, and read the beam's tag.",
     "read_revisions": "Get the drawing's revision log.",
     "try_bolts": "Try every bolt, and check the beam's level and the infill beam. It changes nothing.",
 }
@@ -28,9 +29,9 @@ _CHOSEN = {
 class Attempt:
     def __init__(self, key: Key, submission: Files) -> None:
         self.site = site_of(key, submission)
-        picture = {"type": "boolean", "description": "Also get a sketch of the bay. The default is false."}
+        picture = {"type": "boolean", "description": "Also get its picture. The default is false."}
         self.tools = (
-            Tool("look", "Look over the bay, and read the beam's tag.", self.look, {"picture": picture}),
+            Tool("read_drawing", _DRAWING, self.read_drawing, {"picture": picture}),
             *(Tool(tool, words, partial(self.act, tool), {}) for tool, words in _PLAIN.items()),
             *map(self._chosen, _CHOSEN),
         )
@@ -39,11 +40,14 @@ class Attempt:
     def submission(self) -> Files:
         return {ACTIONS: text_of(self.site.actions).encode()} if self.site.actions else {}
 
-    def look(self, picture: bool = False) -> Reply:
+    def read_drawing(self, picture: bool = False) -> Reply:
+        """No tool draws the bay as it is built, since counting pixels would beat every instrument."""
+        if not picture:
+            return self.act("read_drawing")
         from steelenv.families.fitup.pictures import sketch
 
-        images = (sketch(self.site.bay),) if picture else ()
-        return replace(self.act("look"), images=images)
+        images = (sketch(self.site.key.drawing.bay, "As drawn"),)
+        return replace(self.act("read_drawing"), images=images)
 
     def act(self, tool: str, /, part: str = "", **chosen: str) -> Reply:
         bill = self.site.bill

@@ -164,7 +164,7 @@ class Expert:
         return _Finding("base_off_level", column, [("reset_base", column)])
 
     def _infill(self) -> Steps[_Finding]:
-        yield from self._off("infill", "beam")
+        yield from self._off("infill", "infill_tab")
         cause, moved = (yield from self._tag("tab was")), [("new_tab", "infill_tab")]
         if how := {"wrong_piece": "swap", "beam_turned": "turn"}.get(cause):
             return _Finding(cause, "beam", [(how, "beam")])

@@ -14,12 +14,12 @@ _COLUMN, _BEAM, _TAB, _INK, _HOLE = "#b9c0c8", "#dfe6ee", "#e8c98a", "#222222", 
 Place = Callable[[complex], tuple[float, float]]
 
 
-def sketch(bay: Bay) -> bytes:
+def sketch(bay: Bay, state: str) -> bytes:
     """The whole bay, and below it each joint enlarged."""
     pose, drawing = Pose(bay), bay.drawing
     sheet = Image.new("RGB", (WIDTH, 2 * HALF), "white")
     whole = complex(drawing.bays[0] + 30, drawing.height + 24)
-    title = f"Looking north. Beam {mark_of(bay.beam.number)}; the bar is at its marked end."
+    title = f"{state}, looking north. Beam {mark_of(bay.beam.number)}; the bar is at its marked end."
     sheet.paste(_view(pose, complex(drawing.bays[0] / 2, whole.imag / 2), whole, WIDTH, title), (0, 0))
     for index, side in enumerate(SIDES):
         centre = complex(

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+from steelenv.connections.details import fraction
 from steelenv.erection.bay import MILD
 from steelenv.erection.instruments import MEASURES
+from steelenv.erection.pose import INFILL_PLAY
 from steelenv.erection.repairs import REPAIRS, RULING
 from steelenv.erection.tolerances import MOST_MADE_UP, WORDS
 from steelenv.families.fitup import grade
@@ -33,11 +35,12 @@ an earlier look or measurement of that piece itself showed the fault; for within
 column that is a little off will do. Trying the bolts, a gap and an elevation do not count, and neither does \
 ruling out the rest.
 - Intervention, {grade.INTERVENTION}: as you leave it, both ends and the infill beam bolt up, all is within \
-tolerance, and no rule is broken. It loses {grade.HARM} for each fix marked * that is done to steel that was \
-within tolerance, and {grade.WASTE} if your bill is more than ${grade.MARGIN:,} over an expert's.
+tolerance, and no rule is broken. Otherwise it is 0. It loses {grade.HARM} for each fix marked * that mends \
+nothing torn or out of tolerance, and {grade.WASTE} if your bill is more than ${grade.MARGIN:,} over an \
+expert's.
 - Parsimony, {grade.PARSIMONY}: full for as few actions as that expert took, nothing for twice as many, and \
-negative beyond. You keep it in proportion to your other points. Every call is an action, but for submit and \
-one that is refused.
+negative beyond. If it is positive, you keep it in proportion to your other points. Every call is an action, \
+but for submit and one that is refused.
 Solved means full inference and intervention, and parsimony that is not negative.
 
 CAUSES, with their parts
@@ -48,15 +51,17 @@ MEASUREMENTS, with their parts, greatest error, minutes and tolerance
 A tolerance is either way from the drawing, at {mild} F. The tape is steel, and so reads a hot beam as it \
 would a mild one. The crew's time costs ${crew} a minute. Other minutes: {minutes}.
 
-FIXES, with their parts and prices
+FIXES, with their parts and prices. You are told only that one is done, and not what came of it.
 {repairs}
 
 RULES
 - The beam has the drawn mark, and its marked end is at the west.
-- No hole is torn, or larger than its tolerance allows.
+- The infill beam bolts up if its tab is within {play} of it.
+- No hole is torn, or reamed past its tolerance: these are bearing joints.
 - A fix marked + needs {ruling} before it.
 - The engineer accepts a beam that is up to {made_up} short if redrill or suited_tab makes up just that \
-much; suited_tab is then no harm to the tab. Nothing else may stay out of tolerance.
+much; that fix then loses nothing, and neither does redrilling a long beam. Nothing else may stay out of \
+tolerance.
 - Each joint still passes the checks of its design: its strength, and at least two bolt diameters from the \
 holes to the beam's end. Any repair of less than 3/4 that the rules allow does.
 
@@ -76,6 +81,7 @@ def prompt(symptom: str, budget: int) -> str:
         repairs="\n".join(_repairs()),
         ruling=RULING,
         made_up=MOST_MADE_UP,
+        play=fraction(INFILL_PLAY),
         budget=budget,
     )
 

@@ -1,9 +1,7 @@
 """A fit-up task as a run's folder keeps it: enough to grade and label its actions again."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from steelenv.families.fitup.attempt import site_of
@@ -12,27 +10,18 @@ from steelenv.families.fitup.keys import KEY, Key
 from steelenv.families.fitup.modes import label
 from steelenv.families.fitup.site import ACTIONS, text_of
 from steelenv.families.tools.findings import Scorecard
+from steelenv.families.tools.frozen import TaskFolder
 from steelenv.families.tools.regressions import regression_test
-from steelenv.families.tools.stored import saved_files
 from steelenv.runner.family import Files
 from steelenv.runner.sandbox.client import Sandbox
 
 
-@dataclass(frozen=True)
-class SavedTask:
-    folder: Path
-    tier: str
+class SavedTask(TaskFolder):
+    key_file = KEY
 
     @cached_property
     def key(self) -> Key:
         return Key.read(self.folder / KEY)
-
-    @property
-    def keys(self) -> list[Path]:
-        return [self.folder / KEY]
-
-    def files(self) -> Files | None:
-        return saved_files(self.folder)
 
     def grade(self, sandbox: Sandbox, submission: Files) -> Scorecard:
         return scorecard(site_of(self.key, submission))
@@ -45,12 +34,12 @@ class SavedTask:
     def key_pictures(self, sandbox: Sandbox) -> Files:
         from steelenv.families.fitup.pictures import sketch
 
-        return {"fitup.png": sketch(self.key.built)}
+        return {"fitup.png": sketch(self.key.built, "As found")}
 
     def overlays(self, sandbox: Sandbox, submission: Files) -> Files:
         from steelenv.families.fitup.pictures import sketch
 
-        return {"left.png": sketch(site_of(self.key, submission).bay)}
+        return {"left.png": sketch(site_of(self.key, submission).bay, "As left")}
 
     def regression_test(self, submission: Files, fails: Sequence[str], mark: str | None) -> Files:
         files = {KEY: self.key.text(), ACTIONS: submission.get(ACTIONS, text_of([]).encode())}

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from steelenv.connections.details import fraction
-from steelenv.erection.bay import MILD, PITCH, SIDES, Bay, Drawing, letter_of, mark_of
+from steelenv.erection.bay import ENDS, MILD, PITCH, SIDES, TABS, Bay, Drawing, letter_of, mark_of
 from steelenv.erection.instruments import MEASURES
 from steelenv.erection.pose import INFILL_PLAY, Pose
 
@@ -12,16 +12,13 @@ _EARLIER = ("Issued for approval.", "Issued for fabrication.", "Weld symbols cla
 
 
 def looks(bay: Bay) -> str:
-    beam, torn = (
-        bay.beam,
-        [side for side in SIDES if bay[f"{side}_end"].is_torn or bay[f"{side}_tab"].is_torn],
-    )
+    beam = bay.beam
     seen = [
         f"The beam's tag reads {mark_of(beam.number)}, made to revision {letter_of(beam.revision)}.",
         f"Its marked end is at the {SIDES[int(beam.turns)]}.",
         *["Sighted along its flange, it has a slight bow."] * (beam.sweep > _VISIBLE_BOW),
         *["The paint is scraped to bare steel near its east end."] * int(beam.scuffs),
-        *(f"Holes at the {side} end are torn." for side in torn),
+        *(f"The holes of {part} are torn." for part in ENDS + TABS if bay[part].is_torn),
     ]
     return " ".join([*seen, "The eye can tell nothing finer."])
 

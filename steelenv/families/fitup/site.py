@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping
 from random import Random
 from typing import NamedTuple, Protocol
 
-from steelenv.erection.bay import Bay, piece_of
+from steelenv.erection.bay import ENDS, TABS, Bay, piece_of
 from steelenv.erection.instruments import MEASURES, RULE
 from steelenv.erection.repairs import REPAIRS, RULING
-from steelenv.erection.tolerances import excesses
+from steelenv.erection.tolerances import MOST_MADE_UP, excesses
 from steelenv.errors import printable
 from steelenv.families.fitup import sights
 from steelenv.families.fitup.causes import CAUSES
@@ -119,7 +119,7 @@ class Site:
         if repair.needs_ruling and not self.is_ruled:
             self.unapproved.append(f"{action.name} {action.part} had no ruling from the engineer")
         if repair.alters and not _is_called_for(action, before):
-            self.harms.append(f"{action.name} {action.part} was done to good steel")
+            self.harms.append(f"{action.name} {action.part} mended nothing that was out of tolerance")
         if action.name == "swap" and self.bay == before:
             return "The crew searches the yard, and finds no other piece of that mark."
         return "The engineer allows any repair that keeps to the rules." if action.name == RULING else "Done."
@@ -135,16 +135,17 @@ def reveals(key: Key, fault: Fault, what: str, part: str, value: float) -> bool:
 
 
 def _is_called_for(action: Action, bay: Bay) -> bool:
-    """Whether the piece is out of tolerance. A beam that only hangs the wrong way round is not."""
+    """Whether it acts on what is out of tolerance, or torn. A beam that is only turned is neither."""
     if bay.beam.turns:
         bay = REPAIRS["turn"].apply(bay, "beam")
-    bad, tab = excesses(bay), action.part.replace("_end", "_tab")
-    if action.name == "suited_tab" and any(each.what == "length" and each.error < 0 for each in bad):
+    after, long = REPAIRS[action.name].apply(bay, action.part), bay.beam.length - bay.drawing.bay.beam.length
+    if bay.beam.number != bay.drawing.number and piece_of(action.part) == "beam":
+        return action.name == "remake"
+    bad = set(excesses(bay))
+    makes_up = {"redrill": long >= -MOST_MADE_UP, "suited_tab": -MOST_MADE_UP <= long < 0}.get(action.name)
+    if makes_up and bay.beam.number == bay.drawing.number and any(each.what == "length" for each in bad):
         return True
-    if action.name in ("slot_base", "new_anchors"):
-        return any((each.what, each.part) == ("position", action.part) for each in bad)
-    pieces = {piece_of(action.part), *[tab] * (action.name == "ream")}
-    return any(piece_of(each.part) in pieces for each in bad)
+    return bool(bad - set(excesses(after))) or any(bay[p].is_torn > after[p].is_torn for p in ENDS + TABS)
 
 
 def text_of(actions: Iterable[Action]) -> str:

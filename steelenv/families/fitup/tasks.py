@@ -1,9 +1,7 @@
 """A fit-up task: a symptom, and a bay that is built with its faults."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 from steelenv.errors import InputError
 from steelenv.families.fitup import grade
@@ -14,6 +12,7 @@ from steelenv.families.fitup.mutants import MUTANTS
 from steelenv.families.fitup.prompts import prompt
 from steelenv.families.fitup.site import ACTIONS
 from steelenv.families.tools.findings import Scorecard
+from steelenv.families.tools.frozen import FrozenTask
 from steelenv.families.tools.stored import from_fields
 from steelenv.runner.family import Files, Script
 from steelenv.runner.sandbox.client import Sandbox
@@ -23,16 +22,11 @@ TIER = "F1"
 
 
 @dataclass(frozen=True)
-class Task:
-    id: str
-    kind: str
-    """How hard it is."""
-    fields: Mapping[str, Any] = field(repr=False, compare=False)
-    """Its key's, as they are frozen."""
-    version: int = field(default=1, repr=False)
+class Task(FrozenTask):
+    """Its kind is how hard it is."""
+
     family: str = "fitup"
     tier: str = TIER
-    split: str = "test"
     pieces: tuple[()] = field(default=(), repr=False)
     programs: tuple[()] = field(default=(), repr=False)
 
@@ -47,9 +41,6 @@ class Task:
         return {KEY: self.key.text()}
 
     def handout(self) -> Files:
-        return {}
-
-    def notes(self) -> Files:
         return {}
 
     def open(self, sandbox: Sandbox, submission: Files) -> Attempt:

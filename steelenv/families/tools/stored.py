@@ -6,9 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from steelenv.errors import InputError, printable
+from steelenv.errors import InputError, first_fault, printable
 from steelenv.families.tools.submissions import require_file
-from steelenv.runner.family import Files
 from steelenv.runner.results.files import parse, require_format
 
 if TYPE_CHECKING:
@@ -33,21 +32,13 @@ def from_fields(kind: type[T], fields: Mapping[str, Any], place: object) -> T:
     try:
         found: T = _adapter(cast(type, kind)).validate_python(fields)
     except ValidationError as error:
-        first = error.errors()[0]
-        cause = ": ".join(filter(None, (".".join(map(str, first["loc"])), first["msg"])))
-        raise InputError(printable(f"{place}: {cause}"[:400])) from None
+        raise InputError(printable(f"{place}: {first_fault(error)}"[:400])) from None
     return found
 
 
 def read(kind: type[T], path: Path, version: int) -> T:
     require_format(fields := parse(require_file(path, MOST_BYTES).read_bytes(), path), version, path)
     return from_fields(kind, fields, path)
-
-
-def saved_files(folder: Path) -> Files | None:
-    """Of a task whose digest is of everything in its folder."""
-    paths = [path for path in folder.glob("[!.]*") if path.name != "task.json" and path.is_file()]
-    return {path.name: path.read_bytes() for path in paths} if folder / "prompt.md" in paths else None
 
 
 @cache

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from steelenv.jobs.generator.columns import Column
-from steelenv.jobs.generator.parts import Part, Shape, X, Y, Z, shape, up_to
+from steelenv.jobs.generator.parts import Part, Shape, X, Y, Z, shape
 from steelenv.jobs.generator.site import Site, hole
 from steelenv.steel.assembly import Floats
 from steelenv.steel.corners import Corner
+from steelenv.steel.inches import up_to
 from steelenv.steel.section import Kind
 
 _ANGLES = ["L3X3X1/4", "L3-1/2X3X5/16", "L3-1/2X3-1/2X1/4", "L4X3X1/4", "L4X4X5/16", "L4X4X3/8", "L5X3X5/16"]

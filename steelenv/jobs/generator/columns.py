@@ -5,10 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from steelenv.jobs.generator.parts import Drill, Part, Shape, X, Y, Z, box, up_to
+from steelenv.jobs.generator.parts import Drill, Part, Shape, X, Y, Z, box
 from steelenv.jobs.generator.site import Site, hole
 from steelenv.steel.assembly import Floats
 from steelenv.steel.corners import Corner
+from steelenv.steel.inches import up_to
 from steelenv.steel.section import Kind
 
 _ANCHORS = (21 / 16, 25 / 16, 29 / 16)

@@ -7,11 +7,11 @@ import numpy as np
 
 from steelenv.jobs.generator import cuts
 from steelenv.jobs.generator.cuts import BOTTOM, TOP
-from steelenv.jobs.generator.parts import Part, Shape, Z, box, shape, up_to
+from steelenv.jobs.generator.parts import Part, Shape, Z, box, shape
 from steelenv.jobs.generator.site import BOLTS, Site, slot
 from steelenv.steel.assembly import Floats
 from steelenv.steel.corners import Corner
-from steelenv.steel.inches import INCH, inches
+from steelenv.steel.inches import INCH, inches, up_to
 from steelenv.steel.section import Kind
 
 END_PLATE = 3 / 8

@@ -6,11 +6,11 @@ import numpy as np
 
 from steelenv.jobs.generator.connections import stiffener_outline
 from steelenv.jobs.generator.cuts import BOTTOM, TOP
-from steelenv.jobs.generator.parts import Drill, Part, Z, box, shape, up_to
+from steelenv.jobs.generator.parts import Drill, Part, Z, box, shape
 from steelenv.jobs.generator.site import Site, hole, slot
 from steelenv.steel.assembly import Floats
 from steelenv.steel.corners import Corner
-from steelenv.steel.inches import INCH
+from steelenv.steel.inches import INCH, up_to
 from steelenv.steel.section import Kind
 
 

@@ -1,6 +1,5 @@
 """A piece while it is being detailed: it stands in the building, and is cut and drilled there."""
 
-import math
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -17,10 +16,6 @@ from steelenv.steel.section import Kind, Section, Slab
 
 X, Y, Z = np.eye(3)
 COPE = COPE_RADIUS / INCH
-
-
-def up_to(value: float, step: float) -> float:
-    return math.ceil(value / step - 1e-6) * step
 
 
 @dataclass(frozen=True)
