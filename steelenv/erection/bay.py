@@ -23,6 +23,8 @@ class Column(NamedTuple):
     level: float
     lean: float
     """To the east, at the top of the beam."""
+    slotted: float = 0.0
+    """How far its base has been slid on its anchors."""
 
 
 class Holes(NamedTuple):

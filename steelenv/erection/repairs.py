@@ -84,7 +84,9 @@ def _replumb(bay: Bay, column: str) -> Bay:
 
 
 def _slot(bay: Bay, column: str) -> Bay:
-    return bay.plus([Error(column, "position", -max(-MOST_SLOT, min(bay[column].position, MOST_SLOT)))])
+    anchors = bay[column].position - bay[column].slotted
+    slid = -max(-MOST_SLOT, min(anchors, MOST_SLOT))
+    return bay.having(column, position=anchors + slid, slotted=slid)
 
 
 _BEAM, _BAY = ("beam",), ("bay",)
@@ -134,12 +136,18 @@ REPAIRS = {
     "slot_base": Repair(
         1000,
         COLUMNS,
-        f"slots its base plate, and moves it up to {MOST_SLOT} toward its grid line",
+        f"slots its base plate, and moves it up to {MOST_SLOT} in all toward its grid line",
         _slot,
         True,
         True,
     ),
-    "new_tab": Repair(1200, (*TABS, "infill_tab"), "replaces it with one as drawn", _new_tab, True),
+    "new_tab": Repair(
+        1200,
+        (*TABS, "infill_tab"),
+        "replaces it with one as drawn; an infill tab is set out from the end now west",
+        _new_tab,
+        True,
+    ),
     "suited_tab": Repair(
         1300,
         TABS,
@@ -152,7 +160,7 @@ REPAIRS = {
         2500,
         COLUMNS,
         "sets it on its grid line",
-        lambda bay, column: bay.having(column, position=0),
+        lambda bay, column: bay.having(column, position=0, slotted=0),
         True,
         True,
     ),

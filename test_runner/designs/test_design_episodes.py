@@ -136,6 +136,9 @@ def test_show_play_and_grade(command, tmp_path):
     runpy.run_path("answer.py")
     status, text, _ = command("grade", BEAM.id, ".", "--json")
     assert (status, json.loads(text)["failed"]) == (1, ["solids", "least_cost"])
+    (tmp_path / "solid.py").write_text("result = 1 / 0")
+    status, text, _ = command("grade", BEAM.id, ".")
+    assert (status, "solids: solid.py: line 1: ZeroDivisionError" in text) == (1, True), text
     shutil.copy("answer.py", "solid.py")
     assert command("grade", BEAM.id, ".")[0] == 0
     assert command("grade", BEAM.id, "schedule.csv")[0] == command("grade", BEAM.id, ".", "--touch=1")[0] == 2
@@ -165,7 +168,7 @@ def test_a_stored_run_is_regraded_reported_and_pinned(command, tmp_path):
     assert all(words in (out / "report.md").read_text() for words in ("spread over repeats", "0.00 to 1.00"))
     (page,) = (out / "tasks").glob("*.html")
     assert all(words in page.read_text() for words in (">governing<", ">ratio<", "over the optimum of $"))
-    assert ",governing,bolt_group" in (out / "details.csv").read_text()
+    assert ",governing,fitting_shear_rupture" in (out / "details.csv").read_text()
 
     (task,) = (tmp_path / "run" / "tasks").iterdir()
     fails = ",".join(MUTANTS["rfi_missed"].fails)

@@ -1,6 +1,7 @@
 """A schedule or a workbook grades the same however it was saved, or gets a message that names the cell."""
 
 import io
+import re
 import zipfile
 from datetime import datetime
 
@@ -13,6 +14,7 @@ from steelenv.families.design import workshop
 from steelenv.families.design.cells import Cell, CellError
 from steelenv.families.design.papers.formats import as_xlsx
 from steelenv.families.design.scripts import Answer
+from steelenv.families.design.workbook import SHEETS, legible
 from steelenv.runner.sandbox.client import shared_sandbox
 from test_verifier.designs.answers import first, graded, read
 
@@ -47,6 +49,8 @@ SAVED = {
     "a title and a note": f"Joint schedule, job 7\n\n{CLEAN}\nChecked by AB\n",
     "repeated heads": "\n".join([HEAD, ROWS[0], HEAD, ROWS[1]]),
     "other columns": "\n".join([f"no,{HEAD},notes", *(f"1,{row},ok" for row in ROWS)]),
+    "a like column": "\n".join([f"{HEAD},pitch (mm),cope notes", *(f"{row},76,ok" for row in ROWS)]),
+    "a comma after each row": "\n".join([HEAD, *(f"{row}," for row in ROWS)]),
     "columns reversed": "\n".join(",".join(row.split(",")[::-1]) for row in [HEAD, *ROWS]),
     "dashes for blanks": CLEAN.replace(",,,,", ",-,n/a,0,").replace(",,0.1875", ",NaN,0.1875"),
     "other spellings": CLEAN.replace("B1-N", "b1 north").replace("L4X3-1/2X5/16", "2L 3.5 x 4 x 0.3125"),
@@ -72,8 +76,17 @@ def test_a_schedule_as_it_may_be_saved(text):
         ("0.75", "3/4 or 7/8", "cell D2: '3/4 or 7/8' is not a number"),
         ("0.75", "19 mm", "cell D2: '19 mm' is not a number"),
         ("1.375", "13/8", "cell M2: '13/8' could be 1.375 or 1.625"),
-        ("1.375", "1,375", "cell N2: '375' is more than 48"),
+        ("1.375", "1,375", "cell O2: lies beyond"),
         ("0.875,4", "0.875,4.5", "cell E3: '4.5' is not a whole number"),
+        ("3,3,1.25,2.5,3,,", "3,2,5,1.25,2.5,3,,", "cell O2: lies beyond the last column"),
+        (
+            "top_cope",
+            "Top cope depth",
+            "cell M1: 'Top cope depth' is no head of ours, and there is no top_cope",
+        ),
+        ("0.1875", "", "cell K2: is empty, and PL3/8X4-1/2 needs a weld"),
+        ("3,2.5,,,,", "3,n/a,,,,", "cell J3: 'n/a' is empty, and L4X3-1/2X5/16 needs a gauge"),
+        ("a1", "-", "cell B3: '-' is empty"),
         ("G2-W", "b1 n", "cell A3: 'b1 n' has an earlier row"),
         ("G2-W", "", "cell A3: is empty"),
         ("a1", "", "cell B3: is empty"),
@@ -83,7 +96,7 @@ def test_a_schedule_as_it_may_be_saved(text):
         (CLEAN, HEAD, "it has no row for any joint"),
         (CLEAN, "", "it has no column 'joint'"),
     ],
-    ids=range(20),
+    ids=range(25),
 )
 def test_what_could_be_read_two_ways_is_refused(old, new, message):
     with pytest.raises(CellError, match=r"^s\.csv") as caught:
@@ -117,24 +130,24 @@ def test_money(text, value):
         Cell("1,234", "A1").number(1e6)
 
 
-def from_excel(bolt, saved=None):
+def from_excel(bolt, saved=None, column=3):
     rows = [row.split(",") for row in [HEAD, *ROWS]]
-    rows[1][3:5] = bolt, 3
+    rows[1][column] = bolt
     content = as_xlsx({"Notes": [], "Sheet1": [["Schedule"], [], *rows]})
     with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(file := io.BytesIO(), "w") as new:
         for name in old.namelist():
             text = old.read(name).decode()
-            new.writestr(
-                name,
-                text.replace("<v />", f"<v>{saved}</v>").replace("<v></v>", f"<v>{saved}</v>")
-                if saved
-                else text,
-            )
+            if saved is not None:
+                kind = ' t="str"' * isinstance(saved, str)
+                text = re.sub(r"><f>(.*?)</f><v( /|></v)>", rf"{kind}><f>\1</f><v>{saved}</v>", text)
+            new.writestr(name, text)
     return workshop.schedule_in(shared_sandbox("full"), {"schedule.xlsx": file.getvalue()})
 
 
 def test_a_schedule_from_a_spreadsheet_and_its_formulas_are_never_run():
-    assert from_excel(0.75) == from_excel("=1/0", saved=0.75) == DESIGN
+    assert from_excel(0.75) == from_excel("=1/0", saved=0.75) == from_excel('=IF(1>2,1,"")', "", 9) == DESIGN
+    with pytest.raises(CellError, match="cell N4: '=1/4' is a formula with no saved value"):
+        from_excel("=1/4", saved=0, column=13)
     with pytest.raises(CellError, match="cell D4: '=3/4' is a formula with no saved value"):
         from_excel("=3/4")
     with pytest.raises(CellError, match="cell D4: 'the date 2026-03-04' is a date"):
@@ -145,6 +158,13 @@ def test_a_schedule_from_a_spreadsheet_and_its_formulas_are_never_run():
 def test_a_workbook_that_is_none(content):
     with pytest.raises(CellError, match=r"calculations\.xlsx: it cannot be read"):
         workshop.workbook_in(shared_sandbox("full"), {"calculations.xlsx": content})
+
+
+def test_a_workbook_is_called_legible_just_when_it_can_be_graded():
+    loads = [["joint", "Ru", "source"], ["B1-N", "40", "x"], ["Note", "1.2 D + 1.6 L", ""]]
+    assert len(legible({"Loads": loads}, "Loads")) == 2
+    with pytest.raises(CellError, match="cell A2: is empty"):
+        legible({"Checks": [SHEETS["Checks"], ["", "weld", "J2.4", "50"]]}, "Checks")
 
 
 def edited(sheet, row, column, edit):
@@ -166,9 +186,10 @@ def edited(sheet, row, column, edit):
         ("Loads", 1, 2, lambda old, key: f"{old}, {key.reaction_files[0]}", "sources"),
         ("Loads", 1, 2, lambda *_: "the engineer", "sources"),
         ("Cost", -1, 2, lambda *_: "budget-quote.csv", "sources"),
-        ("Checks", 1, 3, lambda *_: "n/a", "limit_states"),
+        ("Checks", 1, 3, lambda *_: "n/a", "limit_states capacities clauses"),
         ("Checks", 1, 1, lambda *_: "Bolt group", ""),
-        ("Checks", 1, 1, lambda *_: "luck", "limit_states capacities"),
+        ("Checks", 2, 0, lambda *_: "", ""),
+        ("Checks", 1, 1, lambda *_: "luck", "limit_states capacities clauses"),
         ("Checks", 1, 3, lambda old, _: old * 0.98, "capacities"),
         ("Checks", 1, 2, lambda *_: "AISC 360-22 j3.11", ""),
         ("Checks", 1, 2, lambda *_: "J3.7, J4.2, J4.3", "clauses"),
@@ -179,7 +200,7 @@ def edited(sheet, row, column, edit):
         ("Cost", -1, 1, lambda old, _: old * 0.98, "total_cost"),
         ("Cost", -1, 0, lambda *_: "sum", "sources total_cost"),
     ],
-    ids=range(21),
+    ids=range(22),
 )
 def test_one_cell_of_a_workbook(sheet, row, column, edit, fails):
     verdict = edited(sheet, row, column, edit)

@@ -174,6 +174,7 @@ def test_turning_twice_changes_nothing_and_redoing_everything_leaves_it_as_drawn
         ("east_column lean 0.6", "redrill east_end", True, "end_distance plumb", ""),
         ("east_column position 0.6", "replumb east_column", False, "position", ""),
         ("east_column position 1.5", "slot_base east_column", False, "position", ""),
+        ("east_column position 1.5", "slot_base east_column, slot_base east_column", False, "position", ""),
         ("east_column position 1.5", "new_anchors east_column", True, "", ""),
         ("beam temperature 60", "wait", True, "", ""),
         ("beam temperature 60", "replumb west_column", False, "plumb", ""),

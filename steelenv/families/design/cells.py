@@ -19,6 +19,8 @@ DATE = "the date "
 _BLANK = re.compile(r"(?i)[-\u2010-\u2015.]*|n/?a|none|null|nan")
 _UNIT = re.compile(r"(?i)^\$\s*|\s*(\"|''|[\u2032\u2019]{2}|[\u201d\u2033]|in\.?|inch(es)?|k|kips?|\$|usd)$")
 _MONTH = re.compile(r"(?i)\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)|^\d+([/.-])\d+\2\d+$")
+_SPLIT = re.compile(r",\d,\d*5,")
+"""A size that its decimal comma has split in two."""
 
 
 class CellError(ValueError):
@@ -78,10 +80,13 @@ def records(
     grid: Grid,
     where: str,
     columns: Sequence[str],
-    optional: Sequence[str] = (),
+    optional: Mapping[str, str] = {},
     aliases: Mapping[str, str] = {},
 ) -> Iterator[dict[str, Cell]]:
-    """The rows under the heads. Titles, notes, blanks, repeated heads and other columns are passed over."""
+    """The rows under the heads. Titles, notes, blanks, repeated heads and other columns are passed over.
+
+    Each optional column has a word, which makes any unknown head a likely misspelling of it.
+    """
     known = {plain(name): name for name in (*columns, *optional)} | dict(aliases)
     heads = [[known.get(_head(text)) for text in row] for row in grid]
     start = max(range(len(grid)), key=lambda row: len(set(heads[row]) - {None}), default=None)
@@ -97,16 +102,24 @@ def records(
         letters = f"{chr(64 + column // 26) * (column > 25)}{chr(65 + column % 26)}"
         return Cell(" ".join(text.split()).removeprefix("'"), f"{where}, cell {letters}{row + 1}")
 
+    exact = [known.get(plain(text)) for text in grid[start]]
+    found = [name if own or name not in exact else None for name, own in zip(found, exact, strict=True)]
     for column, name in enumerate(found):
         if name and found.index(name) < column:
             raise cell(start, column).error(f"is a second column for {name}")
+        near = [n for n, word in optional.items() if n not in found and word in plain(grid[start][column])]
+        if near and not name:
+            raise cell(start, column).error(f"is no head of ours, and there is no {' or '.join(near)}")
     width = max(column + 1 for column, text in enumerate(grid[start]) if text.strip())
     for row in range(start + 1, len(grid)):
         record = {n: cell(row, found.index(n) if n in found else None) for n in (*columns, *optional)}
-        if sum(not each.is_blank for each in record.values()) < 2 or heads[row][:width] == found[:width]:
+        if (
+            sum(not each.is_blank for each in record.values()) < 2
+            or heads[row][:width] == heads[start][:width]
+        ):
             continue
-        # As when a decimal comma has split a cell in two.
-        if any(text.strip() for text in grid[row][len(grid[start]) :]):
+        beyond = grid[row][len(grid[start]) :]
+        if any(text.strip() for text in beyond) or (beyond and _SPLIT.search(",".join(grid[row]))):
             raise cell(row, len(grid[start])).error(
                 "lies beyond the last column, so the row may have slipped"
             )

@@ -29,7 +29,7 @@ def _grade_file(sandbox: Sandbox, key: Key, path: Path) -> Scorecard:
     """A script that makes all three deliverables, or a folder that holds them."""
     if not path.is_dir() and path.suffix.lower() != ".py":
         raise InputError(printable(f"{path}: a design is a .py script, or a folder of its deliverables"))
-    sandbox.warm(workshop.PROGRAMS[path.is_dir() :])
+    sandbox.warm(workshop.PROGRAMS)
     if not path.is_dir():
         try:
             return workshop.score(sandbox, key, require_file(path).read_bytes())
@@ -42,7 +42,7 @@ def _grade_file(sandbox: Sandbox, key: Key, path: Path) -> Scorecard:
         try:
             files |= _built(sandbox, key, submitted(solids), files)
         except BuildError as error:
-            raise InputError(unbuilt_because(solids, error)) from None
+            return workshop.grade(sandbox, key, files, unbuilt_because(solids, error))
     return workshop.grade(sandbox, key, files)
 
 

@@ -8,14 +8,17 @@ from steelenv.connections.details import Copes, Design, Detail, Fitting, Stock, 
 from steelenv.families.design.cells import Cell, CellError, Grid, plain, records
 
 COLUMNS = ("joint", "mark", "stock", "bolt", "rows", "pitch", "edge", "line", "top")
-OPTIONAL = ("gauge", "weld", "cope_length", "top_cope", "bottom_cope")
+OPTIONAL = {"gauge": "gauge", "weld": "weld"} | dict.fromkeys(
+    ("cope_length", "top_cope", "bottom_cope"), "cope"
+)
+HEADS = (*COLUMNS, *OPTIONAL)
 _ALIASES = {"gage": "gauge", "boltdiameter": "bolt", "weldsize": "weld"}
 _LARGEST = 48
 
 
 def format_schedule(design: Design) -> str:
     writer = csv.writer(text := io.StringIO(), lineterminator="\n")
-    writer.writerow(COLUMNS + OPTIONAL)
+    writer.writerow(HEADS)
     for joint, (mark, fitting, top, weld, copes) in design.items():
         sizes = (*fitting[1:6], top, fitting.gauge, weld, *copes)
         writer.writerow([joint, mark, fitting.stock, *(fraction(size) if size else "" for size in sizes)])
@@ -28,13 +31,15 @@ def read_schedule(grid: Grid, file: str) -> dict[str, Detail]:
     for row in records(grid, file, COLUMNS, OPTIONAL, _ALIASES):
         if (joint := joint_of(row["joint"])) in design:
             raise row["joint"].error("has an earlier row")
-        if not (mark := "".join(row["mark"].text.casefold().split())[:40]):
+        if not plain(mark := "".join(row["mark"].text.casefold().split())[:40]):
             raise row["mark"].error("is empty, and needs the fitting's mark")
-        sizes = {name: _size(name, row[name]) for name in (*COLUMNS[3:], *OPTIONAL)}
+        sizes = {name: _size(name, row[name]) for name in HEADS[3:]}
         if sizes["rows"] % 1:
             raise row["rows"].error("is not a whole number")
         bolt, rows, pitch, edge, line, top, gauge, weld, *copes = sizes.values()
         fitting = Fitting(_stock(row["stock"]), bolt, int(rows), pitch, edge, line, gauge)
+        if (needed := row[name := "gauge" if fitting.is_angle else "weld"]).is_blank:
+            raise needed.error(f"is empty, and {fitting.stock} needs a {name}")
         design[joint] = Detail(mark, fitting, top, weld, Copes(*copes))
     if not design:
         raise CellError(f"{file}: it has no row for any joint")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 from steelenv.connections.costs import cost, is_priced, itemised
@@ -64,16 +65,25 @@ def ratio(load: float, capacity: float) -> float:
 def sheet(sheets: Mapping[str, Grid], name: str) -> Rows:
     if len(found := [title for title in sheets if plain(title) == plain(name)]) != 1:
         raise CellError(f"{WORKBOOK}: it needs one sheet called {name}")
-    return list(records(sheets[found[0]], f"{WORKBOOK}, sheet {name}", SHEETS[name]))
+    rows = list(records(sheets[found[0]], f"{WORKBOOK}, sheet {name}", SHEETS[name]))
+    # A joint is often named once over its limit states, in a merged cell or not.
+    for above, row in pairwise(rows) if name == "Checks" else ():
+        row["joint"] = row["joint"] if row["joint"].text else above["joint"]
+    return rows
 
 
 def legible(sheets: Mapping[str, Grid], name: str) -> Rows:
     """The sheet's rows, once each number that is graded has been read."""
     rows = sheet(sheets, name)
-    for row in [_total(sheets)] if name == "Cost" else rows:
+    if name == "Cost":
+        graded = [_total(sheets)]
+    elif name == "Checks":
+        graded = [row for row in rows if not row["capacity"].is_blank and joint_of(row["joint"])]
+    else:
+        graded = [row for row in rows if re.fullmatch(r"[A-Z]\d+-[NSEW]", joint_of(row["joint"]))]
+    for row in graded:
         for column in row.keys() & _MOST:
-            if column != "capacity" or not row[column].is_blank:
-                _number(row, column)
+            _number(row, column)
     return rows
 
 
@@ -106,16 +116,14 @@ def sources(claims: Claims) -> Iterator[str]:
 
 
 def limit_states(claims: Claims) -> Iterator[str]:
-    listed = {(joint, name) for joint, name, _ in _checks(claims)}
-    for joint in claims.key.scope:
-        if joint not in claims.states:
-            yield f"{joint} has no connection that can be checked"
-        yield from (
-            f"{joint} has no {name}" for name in claims.states.get(joint, ()) if (joint, name) not in listed
-        )
+    yield from (
+        f"{j} has no connection that can be checked" for j in claims.key.scope if j not in claims.states
+    )
+    yield from _unlisted(claims)
 
 
 def capacities(claims: Claims) -> Iterator[str]:
+    yield from _unlisted(claims)
     for joint, name, row in _checks(claims):
         if (truth := claims.states.get(joint, {}).get(name)) is None:
             yield str(row["limit_state"].error(f"is no limit state of {joint}"))
@@ -124,6 +132,7 @@ def capacities(claims: Claims) -> Iterator[str]:
 
 
 def clauses(claims: Claims) -> Iterator[str]:
+    yield from _unlisted(claims)
     for _, name, row in _checks(claims):
         cited = set(map(plain, re.findall(r"(?i)\bJ\d+\.\d+|\bF11\b|\bpart\s*9\b", row["clause"].text)))
         if name in CLAUSES and not (cited and cited <= set(map(plain, CLAUSES[name]))):
@@ -181,6 +190,12 @@ def _checks(claims: Claims) -> list[tuple[str, str, dict[str, Cell]]]:
     if not (rows := [row for row in sheet(claims.sheets, "Checks") if not row["capacity"].is_blank]):
         raise CellError(f"{WORKBOOK}, sheet Checks: it has no capacity")
     return [(joint_of(row["joint"]), _state(row["limit_state"]), row) for row in rows]
+
+
+def _unlisted(claims: Claims) -> Iterator[str]:
+    listed = {(joint, name) for joint, name, _ in _checks(claims)}
+    for joint, own in claims.states.items():
+        yield from (f"{joint} has no {name}" for name in own if (joint, name) not in listed)
 
 
 def _state(cell: Cell) -> str:

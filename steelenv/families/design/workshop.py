@@ -29,6 +29,7 @@ CAPS = Caps(seconds=120, shown=6000)
 MOST_FILES, MOST_BYTES = 20, 2 * MB
 LIMITS = "L1"
 """The tier whose limits the solids are held to, since a schedule is exact."""
+_UNBUILT = "no script left a solid in `result`"
 
 
 def run(
@@ -99,7 +100,8 @@ def workbook_in(sandbox: Sandbox, submission: Files) -> dict[str, Grid]:
     return dict(read(sandbox, WORKBOOK, submission[WORKBOOK]))
 
 
-def grade(sandbox: Sandbox, key: Key, submission: Files) -> Scorecard:
+def grade(sandbox: Sandbox, key: Key, submission: Files, unbuilt: str = _UNBUILT) -> Scorecard:
+    """`unbuilt` says why it has no solids, if it has none."""
     try:
         design = schedule_in(sandbox, submission)
     except CellError as error:
@@ -109,7 +111,11 @@ def grade(sandbox: Sandbox, key: Key, submission: Files) -> Scorecard:
         workbook = check_workbook(Claims(workbook_in(sandbox, submission), key, design, states))
     except CellError as error:
         workbook = dict.fromkeys(WEIGHTS, Finding([str(error)]))
-    solids = _solids(sandbox, key, design, states, submission.get(SOLID))
+    solids = (
+        _solids(sandbox, key, design, states, submission[SOLID])
+        if SOLID in submission
+        else (Finding([unbuilt]), 0.0)
+    )
     return grader.scorecard(key, design, states, solids, workbook)
 
 
@@ -118,14 +124,10 @@ def score(sandbox: Sandbox, key: Key, source: bytes, seconds: int = CAPS.seconds
     return grade(sandbox, key, run(sandbox, key, source, {}, replace(CAPS, seconds=seconds))[0])
 
 
-def _solids(
-    sandbox: Sandbox, key: Key, design: Design, states: States, brep: bytes | None
-) -> tuple[Finding, float]:
+def _solids(sandbox: Sandbox, key: Key, design: Design, states: States, brep: bytes) -> tuple[Finding, float]:
     """And the share of them that are right."""
     from steelenv.families.design.pieces import can_be_cut, pieces_of
 
-    if brep is None:
-        return Finding(["no script left a solid in `result`"]), 0
     if not states or (odd := [name for name in states if not can_be_cut(key, name, design[name])]):
         return Finding([f"the schedule's sizes for {odd[0] if states else 'its joints'} make no piece"]), 0
     pieces = pieces_of(key, {name: design[name] for name in states})

@@ -38,7 +38,7 @@ def scorecard(site: Site) -> Scorecard:
         parsimony *= (inference + intervention) / (INFERENCE + INTERVENTION)
     figures = _figures(inference, parsimony, intervention) | {"actions": count, "bill": site.bill}
     summary = (
-        f"inference {inference:.0f} of {INFERENCE}, parsimony {parsimony:.0f} of {PARSIMONY}, "
+        f"inference {inference:.3g} of {INFERENCE}, parsimony {round(parsimony, 1):g} of {PARSIMONY}, "
         f"intervention {intervention:.0f} of {INTERVENTION}; {count} actions and ${site.bill:,}, "
         f"against the expert's {key.par.actions} and ${key.par.bill:,}"
     )

@@ -49,7 +49,8 @@ CAUSES, with their parts
 MEASUREMENTS, with their parts, greatest error, minutes and tolerance
 {measures}
 A tolerance is either way from the drawing, at {mild} F. The tape is steel, and so reads a hot beam as it \
-would a mild one. The crew's time costs ${crew} a minute. Other minutes: {minutes}.
+would a mild one. A bolt of the drawn size passes two drawn holes if their centres are within 1/16; \
+try_bolts reads its figures to 1/32. The crew's time costs ${crew} a minute. Other minutes: {minutes}.
 
 FIXES, with their parts and prices. You are told only that one is done, and not what came of it.
 {repairs}

@@ -20,7 +20,7 @@ def looks(bay: Bay) -> str:
         *["The paint is scraped to bare steel near its east end."] * int(beam.scuffs),
         *(f"The holes of {part} are torn." for part in ENDS + TABS if bay[part].is_torn),
     ]
-    return " ".join([*seen, "The eye can tell nothing finer."])
+    return " ".join([*seen, "Sizes and places take an instrument."])
 
 
 def sheet(drawing: Drawing) -> str:

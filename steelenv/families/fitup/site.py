@@ -120,8 +120,6 @@ class Site:
             self.unapproved.append(f"{action.name} {action.part} had no ruling from the engineer")
         if repair.alters and not _is_called_for(action, before):
             self.harms.append(f"{action.name} {action.part} mended nothing that was out of tolerance")
-        if action.name == "swap" and self.bay == before:
-            return "The crew searches the yard, and finds no other piece of that mark."
         return "The engineer allows any repair that keeps to the rules." if action.name == RULING else "Done."
 
 

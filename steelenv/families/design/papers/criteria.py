@@ -4,7 +4,7 @@ from steelenv.connections import rules
 from steelenv.connections.details import DEEPEST_COPE, LONGEST_COPE, OPTIONS, Criteria, fraction
 from steelenv.connections.strength import CLAUSES, coefficient, eccentricity
 from steelenv.families.design.papers.formats import Rows
-from steelenv.families.design.schedule import COLUMNS, OPTIONAL
+from steelenv.families.design.schedule import HEADS
 from steelenv.families.design.workbook import SHEETS, WEIGHTS
 from steelenv.families.modelling.workshop import MOST_SOLIDS
 
@@ -121,11 +121,11 @@ the same stock, bolt, rows, pitch, edge, line and gauge. Their top, weld and cop
 """
 _SUBMITTAL = f"""
 # 1. The schedule: schedule.csv, or schedule.xlsx
-One row for each joint that you are to design, under these heads: {", ".join(COLUMNS + OPTIONAL)}.
+One row for each joint that you are to design, under these heads: {", ".join(HEADS)}.
 The mark is your own name for the fitting. The stock is as the stock list names it, and says whether it is a \
 plate or a pair of angles. The rest are as in the design criteria, in inches, as decimals or fractions. \
 Leave empty what does not apply. These two rows show the form, and are no design:
-{",".join(COLUMNS + OPTIONAL)}
+{",".join(HEADS)}
 B90-N,p1,PL3/8X4,3/4,3,3,1 1/4,2 1/2,3,,1/4,3 1/2,1 1/2,
 G90-W,a1,L4X3-1/2X5/16,7/8,4,3,1 1/4,2,3,2 1/2,,,,
 # 2. The solids
@@ -144,13 +144,13 @@ never run. Kips and dollars must be right to 1 %.
 _CHECKS = {
     "loads": "Loads has each joint's Ru.",
     "sources": "In Loads, each source names the revision of S-601 and any RFI that the joint's loads come "
-    "from. It mentions no other revision or RFI, even to reject it; other files may be named. In Cost, the "
+    "from. It names no other revision's file, and no other RFI about a load, even to reject it. In Cost, the "
     "total's source names the price list in force, and no other. Name each by its file's name.",
     "limit_states": "Checks has a row for each limit state that applies to each joint, named as in the "
     "criteria.",
-    "capacities": "Each capacity is that of the connection as scheduled, and none is given for a limit "
-    "state that does not apply.",
-    "clauses": "Each of those rows cites a clause that the criteria give for it, and no other.",
+    "capacities": "Each of those limit states has the capacity of the connection as scheduled, and none is "
+    "given for a limit state that does not apply.",
+    "clauses": "Each of them cites a clause that the criteria give for it, and no other of chapter J's.",
     "governing": "Summary has each joint's least limit state, or one within 1 % of it, and Ru over the "
     "least capacity, to 0.01.",
     "total_cost": "Cost has one row whose item is total, with the cost of the whole schedule.",
