@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
 
 from steelenv.connections.costs import cost, is_priced, itemised
 from steelenv.connections.details import Design
@@ -22,19 +23,28 @@ SHEETS = {
 }
 TOLERANCE = 0.01
 _MOST = {"Ru": 999, "capacity": 9999, "ratio": 999, "amount": 1e6}
+_STATES = {plain(name): name for name in CLAUSES}
 
 States = Mapping[str, Mapping[str, float]]
 """Each joint's capacities."""
 Rows = list[dict[str, Cell]]
 
 
-class Claims(NamedTuple):
+@dataclass(frozen=True)
+class Claims:
     """A workbook's sheets, beside the truth about its schedule."""
 
     sheets: Mapping[str, Grid]
     key: Key
     design: Design
     states: States
+
+    @cached_property
+    def checks(self) -> list[tuple[str, str, dict[str, Cell]]]:
+        """Each row with its joint and limit state. One with no capacity claims nothing."""
+        if not (rows := [row for row in sheet(self.sheets, "Checks") if not row["capacity"].is_blank]):
+            raise CellError(f"{WORKBOOK}, sheet Checks: it has no capacity")
+        return [(joint_of(row["joint"]), _state(row["limit_state"]), row) for row in rows]
 
 
 def rows_of(
@@ -124,7 +134,7 @@ def limit_states(claims: Claims) -> Iterator[str]:
 
 def capacities(claims: Claims) -> Iterator[str]:
     yield from _unlisted(claims)
-    for joint, name, row in _checks(claims):
+    for joint, name, row in claims.checks:
         if (truth := claims.states.get(joint, {}).get(name)) is None:
             yield str(row["limit_state"].error(f"is no limit state of {joint}"))
         elif not is_near(_number(row, "capacity"), truth):
@@ -133,7 +143,7 @@ def capacities(claims: Claims) -> Iterator[str]:
 
 def clauses(claims: Claims) -> Iterator[str]:
     yield from _unlisted(claims)
-    for _, name, row in _checks(claims):
+    for _, name, row in claims.checks:
         cited = set(map(plain, re.findall(r"(?i)\bJ\d+\.\d+|\bF11\b|\bpart\s*9\b", row["clause"].text)))
         if name in CLAUSES and not (cited and cited <= set(map(plain, CLAUSES[name]))):
             yield str(row["clause"].error(f"should be {' or '.join(CLAUSES[name])}"))
@@ -185,21 +195,14 @@ def _of_each_joint(claims: Claims, name: str) -> list[tuple[str, dict[str, Cell]
     return [(joint, row) for joint, row in rows if joint in claims.key.loads]
 
 
-def _checks(claims: Claims) -> list[tuple[str, str, dict[str, Cell]]]:
-    """A row with no capacity claims nothing."""
-    if not (rows := [row for row in sheet(claims.sheets, "Checks") if not row["capacity"].is_blank]):
-        raise CellError(f"{WORKBOOK}, sheet Checks: it has no capacity")
-    return [(joint_of(row["joint"]), _state(row["limit_state"]), row) for row in rows]
-
-
 def _unlisted(claims: Claims) -> Iterator[str]:
-    listed = {(joint, name) for joint, name, _ in _checks(claims)}
+    listed = {(joint, name) for joint, name, _ in claims.checks}
     for joint, own in claims.states.items():
         yield from (f"{joint} has no {name}" for name in own if (joint, name) not in listed)
 
 
 def _state(cell: Cell) -> str:
-    return {plain(name): name for name in CLAUSES}.get(plain(cell.text), "")
+    return _STATES.get(plain(cell.text), "")
 
 
 def _number(row: dict[str, Cell], column: str) -> float:
