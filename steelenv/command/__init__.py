@@ -26,7 +26,7 @@ from steelenv.errors import HarnessError, InputError, printable
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="steelenv",
-        description="Grade CadQuery models of steel against NC1 files.",
+        description="Play, grade and report tasks in steel modelling, assembly, design and fit-up.",
         epilog="example: steelenv check my-job.zip",
     )
     parser.add_argument("--version", action="version", version=f"steelenv {version('steelenv')}")

@@ -13,13 +13,15 @@ if TYPE_CHECKING:
 NewParser = Callable[..., ArgumentParser]
 
 
-def add_key(parser: ArgumentParser, what: str = "a task id, or an NC1 file") -> None:
+def add_key(parser: ArgumentParser, what: str = "a task id, an NC1 file, or a run's JSON key") -> None:
     parser.add_argument("key", metavar="KEY", help=what)
     add_project(parser)
 
 
 def add_project(parser: ArgumentParser) -> None:
-    parser.add_argument("--project", metavar="DIR", help="take tasks from this folder or zip of NC1 files")
+    parser.add_argument(
+        "--project", metavar="DIR", help="take tasks from this folder or zip of your own files"
+    )
 
 
 def add_sandbox(parser: ArgumentParser) -> None:

@@ -13,7 +13,7 @@ DPI, DPI_RANGE = 100, range(30, 241)
 def add_parser(new_parser: NewParser) -> ArgumentParser:
     parser = new_parser(
         "export",
-        help="write fresh tasks as a dataset",
+        help="write fresh modelling tasks as a dataset",
         description="Write fresh tasks, with prompts, pictures and oracle code, as Parquet files that "
         "Hugging Face's load_dataset opens. The same arguments give the same rows.",
         epilog="example: steelenv export --tasks 1000 --seed 1 --out steel-train",

@@ -17,24 +17,25 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
         description="Grade an answer. Exits 0 when solved, 1 when not, and 2 on bad input.",
         epilog="example: steelenv grade B1.nc1 beam.step --tier L1",
     )
-    add_key(parser, "a task id, an NC1 file, or a STEP assembly whose contacts are wanted")
+    add_key(parser, "a task id, an NC1 file, a run's JSON key, or a STEP assembly whose contacts are wanted")
     parser.add_argument(
         "file",
         metavar="FILE",
         type=Path,
-        help="a .py script that sets `result`, a .step or a .brep; for a design, also a folder",
+        help="a .py script that sets `result`, a .step or a .brep; for a design, also a folder; "
+        "for a fit-up, its actions as JSON",
     )
     parser.add_argument(
-        "--tier", choices=TIERS, help="whose limits apply (default: the task's; L3 for a file)"
+        "--tier", choices=TIERS, help="modelling: whose limits apply (default: the task's; L3 for a file)"
     )
     parser.add_argument(
         "--penalty",
         metavar="X",
         type=float,
-        help="for each extra contact (default: 1 over the number expected)",
+        help="assembly: for each extra contact (default: 1 over the number expected)",
     )
     parser.add_argument(
-        "--touch", metavar="MM", type=float, help="how near pieces must be to touch (default: 0.5)"
+        "--touch", metavar="MM", type=float, help="assembly: how near pieces must be to touch (default: 0.5)"
     )
     parser.add_argument("--json", action="store_true", help="print the verdict as JSON")
     add_sandbox(parser)

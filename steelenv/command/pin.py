@@ -14,13 +14,13 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
     parser = new_parser(
         "pin",
         help="turn a wrongly graded episode into a regression test",
-        description="Write a pytest file that requires the right verdict, with the episode's solid and key.",
+        description="Write a pytest file that requires the right verdict, with the episode's answer and key.",
         epilog="example: steelenv pin steelenv-runs/monday J97355-w55-L3-r1 --fails outline_shape",
     )
     parser.add_argument("folder", metavar="DIR", type=Path, help="a run")
     parser.add_argument("episode", metavar="EPISODE", help="a task id, with -rN for any repeat but the first")
     right = parser.add_mutually_exclusive_group(required=True)
-    right.add_argument("--solved", action="store_true", help="it should score 7/7")
+    right.add_argument("--solved", action="store_true", help="it should be solved")
     right.add_argument(
         "--fails", metavar="NAMES", help="the checks that it should fail, with commas, or a gate"
     )

@@ -11,8 +11,8 @@ from steelenv.errors import printable
 def add_parser(new_parser: NewParser) -> ArgumentParser:
     parser = new_parser(
         "regrade",
-        help="grade a run's saved solids again",
-        description="Grade a run's saved solids with today's verifier, list what changed, and keep the old "
+        help="grade a run's saved answers again",
+        description="Grade a run's saved answers with today's grader, list what changed, and keep the old "
         "rows. It calls no model. Exits 2 if some of the run could not be graded.",
         epilog="example: steelenv regrade steelenv-runs/monday",
     )

@@ -80,12 +80,16 @@ class Pose:
         return self.on_beam(self.bay.beam.infill, 0).real - wanted
 
     @property
+    def takes_the_infill(self) -> bool:
+        return abs(self.infill_miss) <= INFILL_PLAY
+
+    @property
     def misfits(self) -> list[str]:
         rows = self.bay.drawing.rows
         left = {side: rows - self.bolts_in(side) for side in SIDES}
         found = [f"{count} of {rows} {side} bolts will not go in" for side, count in left.items() if count]
         infill = abs(self.infill_miss)
-        return found + [f"the infill beam misses its tab by {infill:.2f}"] * (infill > INFILL_PLAY)
+        return found + [f"the infill beam misses its tab by {infill:.2f}"] * (not self.takes_the_infill)
 
     @cached_property
     def _hung(self) -> tuple[complex, complex]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
+from steelenv.connections.details import fraction
 from steelenv.erection.bay import COLUMNS, ENDS, MILD, TABS, Bay, Error, side_of
 from steelenv.erection.pose import Pose
 
@@ -95,14 +96,15 @@ REPAIRS = {
     "drift": Repair(
         50,
         _BAY,
-        "where holes overlap, drives pins that pull the east column up to 1/4, "
+        f"where holes overlap, drives pins that pull the east column up to {fraction(MOST_DRIFT)}, "
         "and tear holes that still disagree",
         _drift,
     ),
     "ream": Repair(
         200,
         ENDS,
-        "opens the holes of beam and tab at that end to the drawn size, and up to 1/4 more if needed",
+        "opens the holes of beam and tab at that end to the drawn size, "
+        f"and up to {fraction(MOST_REAMED)} more if needed",
         _opened,
         alters=True,
     ),

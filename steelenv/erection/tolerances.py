@@ -1,6 +1,7 @@
 """The tolerance sheet, and the rules that a repaired connection must keep. The figures are ours."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import NamedTuple
 
 from steelenv.connections.details import Bolt, Criteria, Detail, Face, Fitting, Joint, Prices
@@ -10,27 +11,23 @@ from steelenv.connections.strength import capacities
 from steelenv.erection.bay import EDGE, END, ENDS, MILD, REACH, SIDES, TAB_EDGE, TABS, Bay, Drawing, mark_of
 from steelenv.erection.instruments import MEASURES
 
-
-class Tolerance(NamedTuple):
-    limit: float
-    """Either way from the drawing."""
-    words: str
-
-
 MOST_MADE_UP = 1
 """Of a short beam's length."""
 _FIXED = {
-    "infill": Tolerance(1 / 8, "1/8"),
-    **dict.fromkeys(("end_distance", "top_distance", "reach", "height", "spread"), Tolerance(1 / 16, "1/16")),
-    "hole_size": Tolerance(1 / 32, "1/32"),
-    "position": Tolerance(1 / 4, "1/4"),
-    "base_level": Tolerance(1 / 8, "1/8"),
+    "infill": 1 / 8,
+    **dict.fromkeys(("end_distance", "top_distance", "reach", "height", "spread"), 1 / 16),
+    "hole_size": 1 / 32,
+    "position": 1 / 4,
+    "base_level": 1 / 8,
 }
+"""Either way from the drawing."""
+_LENGTH, _LONG_FEET, _SWEEP, _PLUMB = 1 / 16, 30, 1 / 8, 500
 WORDS = {
-    "length": "1/16, or 1/8 if the beam is drawn longer than 30 ft",
-    "sweep": "1/8 for each 10 ft of length",
-    "plumb": "1/500 of the height to the beam's top",
-    **{what: tolerance.words for what, tolerance in _FIXED.items()},
+    "length": f"{Fraction(_LENGTH)}, or {Fraction(2 * _LENGTH)} "
+    f"if the beam is drawn longer than {_LONG_FEET} ft",
+    "sweep": f"{Fraction(_SWEEP)} for each 10 ft of length",
+    "plumb": f"1/{_PLUMB} of the height to the beam's top",
+    **{what: str(Fraction(limit)) for what, limit in _FIXED.items()},
 }
 
 
@@ -45,9 +42,9 @@ class Excess(NamedTuple):
 
 
 def limits(drawing: Drawing) -> dict[str, float]:
-    length = drawing.bay.beam.length
-    own = {"length": 1 / 16 if length <= 360 else 1 / 8, "sweep": length / 960, "plumb": drawing.height / 500}
-    return own | {what: tolerance.limit for what, tolerance in _FIXED.items()}
+    feet = drawing.bay.beam.length / 12
+    length = _LENGTH * (2 if feet > _LONG_FEET else 1)
+    return {"length": length, "sweep": _SWEEP * feet / 10, "plumb": drawing.height / _PLUMB, **_FIXED}
 
 
 def excesses(bay: Bay) -> list[Excess]:
@@ -84,7 +81,7 @@ def broken_rules(bay: Bay) -> Iterator[str]:
     for part in (*ENDS, *TABS):
         if bay[part].is_torn:
             yield f"drift pins have torn the holes of {part}"
-        elif bay[part].size > bay.drawing.hole + _FIXED["hole_size"].limit:
+        elif bay[part].size > bay.drawing.hole + _FIXED["hole_size"]:
             yield f"the holes of {part} are oversize"
     for side in SIDES:
         joint, detail, criteria = connection(bay, side)

@@ -67,7 +67,7 @@ def _server(sitting: Sitting) -> Server[Any]:
         )
 
     async def list_prompts(*_: object) -> types.ListPromptsResult:
-        return types.ListPromptsResult(prompts=[types.Prompt(name=PROMPT, description="What to model.")])
+        return types.ListPromptsResult(prompts=[types.Prompt(name=PROMPT, description="What to do.")])
 
     async def get_prompt(*_: object) -> types.GetPromptResult:
         message = types.PromptMessage(role="user", content=types.TextContent(text=episode.prompt))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, pairwise
+from operator import attrgetter
 from statistics import fmean
 
 from steelenv.report import statistics
@@ -63,9 +64,17 @@ def spending(episodes: Sequence[Episode]) -> Record:
 def slices(episodes: Sequence[Episode], k: int, checks: Checks, overall: Record) -> Record:
     found = {}
     for field in SLICES:
-        parts = sorted(grouped(episodes, lambda episode: getattr(episode.row, field)).items())  # noqa: B023
+        parts = sorted(
+            grouped(episodes, _kind(episodes) if field == "kind" else attrgetter(f"row.{field}")).items()
+        )
         found[field] = {str(name): score(own, k, checks) if parts[1:] else overall for name, own in parts}
     return found
+
+
+def _kind(episodes: Sequence[Episode]) -> Callable[[Episode], str]:
+    """With its family's name, where two families have a kind of one name."""
+    owners = grouped({(each.row.kind, each.row.family) for each in episodes}, lambda pair: pair[0])
+    return lambda each: each.row.kind + f", {each.row.family}" * (len(owners[each.row.kind]) > 1)
 
 
 def groups(episodes: Sequence[Episode]) -> Iterator[Record]:

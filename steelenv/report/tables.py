@@ -53,7 +53,7 @@ def _sliced(board: list[Record], field: str) -> Table:
     entries = [(name, entry, figures) for entry in board for name, figures in entry["by"][field].items()]
     entries.sort(key=lambda each: (len(each[0]) * (field == "budget"), each[0]))
     rows = [[name, _named(entry), *_figures(figures, board)] for name, entry, figures in entries]
-    title = {"budget": "call budget", "kind": "piece kind"}.get(field, field)
+    title = {"budget": "call budget"}.get(field, field)
     return Table(field, f"By {title}", "", (f"<{field}", "<model", *_figure_heads(board)), rows)
 
 

@@ -1,6 +1,6 @@
 """What the runner needs of a family of tasks: to open one, to grade one, and to script one."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -154,3 +154,14 @@ class SavedTask(Protocol):
 
 Script = Callable[[str], Iterable[Call]]
 """From the prompt to the calls to make. A generator is sent the reply to each."""
+
+
+def replies(calls: Iterable[Call], answer: Callable[[str, dict[str, Any]], Reply]) -> Iterator[Reply]:
+    """Makes a script's calls, one for each reply that is taken."""
+    steps, reply = iter(calls), None
+    while True:
+        try:
+            name, arguments = steps.send(reply) if isinstance(steps, Generator) else next(steps)
+        except StopIteration:
+            return
+        yield (reply := answer(name, arguments))

@@ -17,7 +17,7 @@ _SETS_RESULT = re.compile(
 
 
 def script_in(completion: Completion) -> str:
-    """The last that it gave: in a `run_cadquery` call, in a code block, or as its whole text."""
+    """The last that it gave: in a call that runs code, in a code block, or as its whole text."""
     messages = [{"content": completion}] if isinstance(completion, str) else completion or ()
     own = [message for message in messages if message.get("role", "assistant") == "assistant"]
     texts = [_text(message).rpartition("</think>")[2] for message in own]
@@ -35,7 +35,7 @@ def _text(message: Mapping[str, Any]) -> str:
 
 
 def _blocks(text: str) -> list[str]:
-    """Those of Python. One that is never closed runs to the end."""
+    """Those of Python, or of a fit-up's actions. One that is never closed runs to the end."""
     blocks, lines = [], iter(text.replace("\r\n", "\n").split("\n"))
     for line in lines:
         if fence := _FENCE.search(line[-200:]):
@@ -46,7 +46,8 @@ def _blocks(text: str) -> list[str]:
                 body.append(inner.rstrip().removesuffix(fence[1]) if fence[1] in inner else inner)
                 if inner.rstrip().endswith(fence[1]):
                     break
-            if fence[2].lower() in _PYTHON and any(body):
+            is_actions = fence[2].lower() == "json" and any('"actions"' in inner for inner in body)
+            if is_actions or (fence[2].lower() in _PYTHON and any(body)):
                 blocks.append(textwrap.dedent("\n".join(body)))
     return blocks
 
@@ -59,6 +60,6 @@ def _calls(message: Mapping[str, Any]) -> list[str]:
         with suppress(ValueError, RecursionError):
             arguments = json.loads(arguments) if isinstance(arguments, str) else arguments
         match function.get("name"), arguments:
-            case "run_cadquery", {"code": str(code)}:
+            case "run_cadquery" | "run_python", {"code": str(code)}:
                 scripts.append(code)
     return scripts

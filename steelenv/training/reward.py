@@ -17,7 +17,7 @@ _last: tuple[object, list[Result]] = (None, [])
 
 @dataclass(frozen=True)
 class Reward:
-    """The share of checks passed; or if `strict`, 1 when solved and otherwise 0."""
+    """The task's own reward; or if `strict`, 1 when solved and otherwise 0."""
 
     _: KW_ONLY
     strict: bool = False

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from steelenv import Episode, InputError, grade_batch
+from steelenv import Episode, InputError, Reward, grade_batch
 from steelenv.families.design.family import FROZEN
 from steelenv.families.design.keys import Key
 from steelenv.families.design.mutants import MUTANTS
@@ -120,6 +120,8 @@ def test_the_solids_must_be_those_of_the_schedule():
         ({"solids", "least_cost"}, True)
     ] * 4
     assert (turned.solved, broken.gate, broken.reward) == (True, "schedule", 0)
+    called = {"tool_calls": [{"name": "run_python", "arguments": {"code": right}}]}
+    assert Reward()([[called]], task_id=[BEAM.id]) == [1]
 
 
 def test_show_play_and_grade(command, tmp_path):

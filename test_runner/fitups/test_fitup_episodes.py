@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import runpy
 import shutil
 from pathlib import Path
@@ -9,10 +10,12 @@ from pathlib import Path
 import pytest
 from PIL import Image, ImageChops
 
-from steelenv import Episode, InputError, grade_batch, load_tasks
+from steelenv import Episode, InputError, Reward, grade_batch, load_tasks
 from steelenv.families.fitup.keys import Key
 from steelenv.families.fitup.pictures import sketch
+from steelenv.families.registry import FAMILIES
 from steelenv.runner.agents.scripted import follow
+from steelenv.runner.results.files import read_lines
 
 TASKS = load_tasks(tier="F1")
 LEANING = next(task for task in TASKS if str(task.key.faults[0]) == "column_leaning at east_column")
@@ -112,6 +115,7 @@ def test_show_play_and_grade(command, tmp_path):
     assert printed in command("play", LEANING.id, "submit")[1]
     right, wrong = grade_batch([(LEANING.id, text), (LEANING, "drift it")])
     assert (right.reward, wrong.reward, wrong.gate) == (1, 0, "actions")
+    assert Reward()([f"Thus:\n```json\n{text}```"], task_id=[LEANING.id]) == [1]
 
 
 @pytest.mark.parametrize(
@@ -140,6 +144,7 @@ def test_a_damaged_list_of_actions(command, tmp_path, text, cause):
         ('"format": 1', '"format": 2', "upgrade"),
         ('"lean"', '"list"', "do not agree"),
         ('"column_leaning"', '"gremlins"', "do not agree"),
+        ('"change": ["beam", "', '"change": ["beam", "x', "its revisions"),
         ('"seed"', '"sown"', "seed"),
     ],
 )
@@ -147,6 +152,32 @@ def test_a_damaged_key(tmp_path, old, new, cause):
     (path := tmp_path / "fitup.json").write_text(LEANING.key.text().decode().replace(old, new))
     with pytest.raises(InputError, match=rf"fitup\.json: .*{cause}"):
         Key.read(path)
+
+
+def test_a_report_keeps_two_families_kinds_of_one_name_apart(command, tmp_path):
+    shutil.copytree(STORED.with_name("assembly-1"), tmp_path / "runs" / "a")
+    shutil.copytree(STORED, tmp_path / "runs" / "b")
+    for path in (tmp_path / "runs").glob("*/*.json*"):
+        text = re.sub(r'"model": "[^"]*"', '"model": "one"', path.read_text())
+        path.write_text(re.sub(r'"kind": "\w+"', '"kind": "easy"', text))
+    command("report", "runs", "--no-html")
+    (entry,) = json.loads((tmp_path / "steelenv-report" / "report.json").read_text())["leaderboard"]
+    assert list(entry["by"]["kind"]) == ["easy, assembly", "easy, fitup"]
+
+
+def test_no_two_families_share_a_tier_a_mode_or_a_check():
+    """A report looks each up by its name alone."""
+    runs = (
+        read_lines(run / "results.jsonl") for run in STORED.parent.glob("*") if (run / "run.json").exists()
+    )
+    checks = {rows[0]["family"]: {name for row in rows for name in row["checks"]} for rows in runs}
+    assert checks.keys() == FAMILIES.keys()
+    for names in (
+        [tier for family in FAMILIES.values() for tier in family.tiers],
+        [mode.code for family in FAMILIES.values() for mode in family.modes],
+        [name for own in checks.values() for name in own],
+    ):
+        assert len(names) == len(set(names))
 
 
 def test_a_stored_run_is_regraded_reported_and_pinned(command, tmp_path):

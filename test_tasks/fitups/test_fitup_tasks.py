@@ -36,6 +36,13 @@ def played(task, agent, budget=32):
     return episode.verdict
 
 
+def after(key, actions):
+    site = Site(key)
+    for action in actions:
+        site.act(action)
+    return site
+
+
 def test_the_tier():
     assert Counter(task.kind for task in TASKS) == {"easy": 24, "medium": 24, "hard": 24}
     assert len({task.id for task in TASKS}) == len(TASKS)
@@ -71,7 +78,7 @@ def test_the_expert_scores_100_on_other_bays_sizes_and_noise(seed):
     dice, tried = Random(seed), 0
     for _, plans, misleading in freeze.RECIPES:
         if freeze.is_fair(key := freeze.key_of(dice.choice(TASKS).key.drawing, plans, misleading, dice)):
-            verdict = scorecard(Site(replace(key, par=Par(20, 6000)), experts(key)))
+            verdict = scorecard(after(replace(key, par=Par(20, 6000)), experts(key)))
             assert verdict.reward == 1, f"{plans}: {verdict}"
             tried += 1
     assert tried > 60
@@ -175,7 +182,7 @@ def test_no_cheap_strategy_averages_over_40_and_the_docs_have_its_figures(name):
 
 def graded(cause, *lines):
     key = next(t.key for t in TASKS if t.kind != "hard" and str(t.key.faults[0]) == cause)
-    return scorecard(Site(key, [Action(*line.split()) for line in lines]))
+    return scorecard(after(key, [Action(*line.split()) for line in lines]))
 
 
 @pytest.mark.parametrize(
@@ -198,6 +205,20 @@ def test_what_reveals_a_leaning_column(readings, inference):
 
 
 @pytest.mark.parametrize(
+    ("cause", "actions", "inference"),
+    [
+        ("old_revision at beam", "fix drift, look", 40),
+        ("old_revision at beam", "fix remake, look, measure length", 0),
+        ("short_beam at beam", "fix turn, look", 0),
+        ("column_leaning at east_column", "fix drift, measure plumb east_column", 40),
+    ],
+)
+def test_a_fault_can_be_seen_for_as_long_as_it_is_there(cause, actions, inference):
+    verdict = graded(cause, *actions.split(","), f"declare {cause.replace(' at ', ' ')}")
+    assert verdict.figures["inference"] == inference
+
+
+@pytest.mark.parametrize(
     ("cause", "fixes", "points"),
     [
         ("short_beam at beam", "ask_engineer, suited_tab east_tab", 35),
@@ -210,6 +231,7 @@ def test_what_reveals_a_leaning_column(readings, inference):
         ("anchors_misplaced at east_column", "slot_base east_column", 0),
         ("anchors_misplaced at east_column", "ask_engineer, new_anchors east_column", 35),
         ("small_holes at west_tab", "new_tab west_tab", 35),
+        ("holes_misplaced at west_end", "turn, ask_engineer, redrill east_end, turn", 35),
         ("small_holes at west_tab", "drift, new_tab west_tab", 35),
         ("short_beam at beam", "new_tab infill_tab, ask_engineer, redrill east_end", 20),
         ("long_beam at beam", "ask_engineer, redrill east_end, trim east_end", 35),
@@ -225,6 +247,6 @@ def test_other_fixes_than_the_experts(cause, fixes, points):
 @pytest.mark.parametrize(("pars", "points"), [(1, 25), (1.5, 12.5), (2, 0), (3, -25), (6, -100)])
 def test_parsimony(pars, points):
     key = next(task.key for task in TASKS if task.key.par.actions == 10)
-    verdict = scorecard(Site(key, experts(key) + [Action("look")] * round(10 * pars - 10)))
+    verdict = scorecard(after(key, experts(key) + [Action("look")] * round(10 * pars - 10)))
     assert (verdict.figures["parsimony"], verdict.solved) == (points, points >= 0)
     assert verdict.reward == max(75 + points, 0) / 100

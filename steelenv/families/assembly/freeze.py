@@ -47,7 +47,7 @@ def freeze() -> str:
 
 def _jobs(purpose: str) -> Iterator[tuple[int, str, bool]]:
     """Seeds, styles, and whether each has channels, tees and tubes."""
-    dice, styles = random.Random(f"{purpose} {VERSION}"), cycle(name for name in STYLES if name != EXT_STYLE)
+    dice, styles = random.Random(f"{purpose} 1"), cycle(name for name in STYLES if name != EXT_STYLE)
     return ((dice.getrandbits(52), next(styles), n % 4 == 3) for n in count())
 
 

@@ -39,7 +39,7 @@ def freeze() -> str:
 
 def task(kind: str, number: int) -> tuple[str, str, Key]:
     for attempt in count():
-        dice = random.Random(f"design {VERSION} {kind} {number} {attempt}")
+        dice = random.Random(f"design 1 {kind} {number} {attempt}")
         frame = generate(dice.getrandbits(52), BAYS[kind][number % len(BAYS[kind])])
         floor = floor_of(frame, dice.randrange(len(frame.grid[2])))
         subject, scope = _scope(floor, kind, list(Face)[number % 3], dice)

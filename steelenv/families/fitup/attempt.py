@@ -1,7 +1,6 @@
 """One try at a fit-up task: its seven tools, and the actions that it has taken."""
 
-from collections.abc import Generator, Iterable
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,7 +9,7 @@ from steelenv.errors import InputError, printable
 from steelenv.families.fitup.expert import ARGUMENT
 from steelenv.families.fitup.keys import Key
 from steelenv.families.fitup.site import ACTIONS, CHOICES, FORMAT, Action, ActionError, Site, text_of
-from steelenv.runner.family import Call, Files, Reply, Tool
+from steelenv.runner.family import Call, Files, Reply, Tool, replies
 from steelenv.runner.results.files import parse, require_format
 
 _DRAWING = "Get the current drawing: the mark, the revision, and every size as drawn."
@@ -86,11 +85,9 @@ def site_of(key: Key, submission: Files, place: Path = Path(ACTIONS)) -> Site:
 
 def rehearsed(key: Key, calls: Iterable[Call]) -> Site:
     """Where a script leaves it, with no episode and no budget."""
-    attempt, steps, reply = Attempt(key, {}), iter(calls), None
+    attempt = Attempt(key, {})
     tools = {tool.name: tool for tool in attempt.tools}
-    with suppress(StopIteration):
-        while True:
-            name, arguments = steps.send(reply) if isinstance(steps, Generator) else next(steps)
-            if (reply := tools[name].run(**arguments)).is_error:
-                raise ActionError(reply.text)
+    for reply in replies(calls, lambda name, arguments: tools[name].run(**arguments)):
+        if reply.is_error:
+            raise ActionError(reply.text)
     return attempt.site

@@ -13,7 +13,9 @@ ARGUMENT = {"measure": "what", "declare": "cause", "fix": "how"}
 _SURE = 0.13
 """More than any instrument's noise and a trial's together."""
 _NOISE_OF_THREE = 0.17
-_HAIR, _MOST_MADE_UP, _HOT = 0.3, 1, 90
+_HAIR, _HOT = 0.3, 90
+_MOST_MADE_UP, _MOST_SLOT = 1, 1
+"""As the brief gives them."""
 _RULED = ("redrill", "slot_base", "new_anchors")
 
 
@@ -128,7 +130,7 @@ class Expert:
         """A lean that both columns share widens nothing."""
         if abs((yield from self._off("base_span", "bay"))) > _SURE:
             off = yield from self._off("position", column := "east_column")
-            how = "slot_base" if abs(off) < _MOST_MADE_UP else "new_anchors"
+            how = "slot_base" if abs(off) < _MOST_SLOT else "new_anchors"
             return _Finding("anchors_misplaced", column, [(how, column)])
         if abs((yield from self._off("plumb", column := "east_column")) - wide) > _SURE:
             yield from self._off("plumb", column := "west_column")

@@ -90,7 +90,7 @@ def task(number: int) -> tuple[str, str, Key]:
     """A bay is passed over for its geometry alone, and never for how the expert does on it."""
     kind, chosen, misleading = RECIPES[number]
     for attempt in count():
-        dice = Random(f"fitup {VERSION} {number} {attempt}")
+        dice = Random(f"fitup 1 {number} {attempt}")
         frame = generate(dice.getrandbits(52), 2)
         for drawing in _drawings(floor_of(frame, 0), dice):
             if is_fair(key := key_of(drawing, chosen, misleading, dice)):

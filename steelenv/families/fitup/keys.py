@@ -51,6 +51,8 @@ class Key:
             if odd := [each for each in key.faults if each.part not in CAUSES[each.cause].parts]:
                 raise ValueError(odd[0])
             _ = Pose(key.built).misfits, list(broken_rules(key.built))
+            if key.drawing.change.size not in ("length", "infill") or not 0 < key.drawing.revision < 4:
+                raise ValueError("its revisions")
         except (LookupError, AttributeError, ValueError, TypeError, ArithmeticError) as error:
             raise InputError(printable(f"{path}: its parts do not agree ({error})"[:400])) from None
         return key

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from steelenv.erection.bay import COLUMNS, TABS
 from steelenv.erection.instruments import READINGS
+from steelenv.erection.repairs import RULING
 from steelenv.families.fitup.attempt import rehearsed
 from steelenv.families.fitup.causes import CAUSES
 from steelenv.families.fitup.expert import Expert
@@ -12,7 +13,7 @@ from steelenv.families.fitup.keys import Key
 from steelenv.families.fitup.site import Action
 
 Actions = list[Action]
-_RULING = Action("fix", "ask_engineer", "bay")
+_RULING = Action("fix", RULING, "bay")
 
 
 @dataclass(frozen=True)

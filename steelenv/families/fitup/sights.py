@@ -5,7 +5,7 @@ from collections.abc import Callable
 from steelenv.connections.details import fraction
 from steelenv.erection.bay import ENDS, MILD, PITCH, SIDES, TABS, Bay, Drawing, letter_of, mark_of
 from steelenv.erection.instruments import MEASURES
-from steelenv.erection.pose import INFILL_PLAY, Pose
+from steelenv.erection.pose import Pose
 
 _VISIBLE_BOW = 0.1
 _EARLIER = ("Issued for approval.", "Issued for fabrication.", "Weld symbols clarified; no size changed.")
@@ -59,7 +59,7 @@ def trial(bay: Bay, read: Callable[[float], float]) -> str:
     """`read` is the crew's rule."""
     pose, rows = Pose(bay), bay.drawing.rows
     west, east = (pose.bolts_in(side) for side in SIDES)
-    infill = "bolts up" if abs(pose.infill_miss) <= INFILL_PLAY else "will not bolt up"
+    infill = "bolts up" if pose.takes_the_infill else "will not bolt up"
     return (
         f"Bolts that go in: {west} of {rows} at the west, {east} of {rows} at the east.\n"
         f"miss {read(pose.miss):+.2f}: how far the beam's first east hole falls short of the tab's; "

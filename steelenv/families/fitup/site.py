@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from operator import attrgetter
 from random import Random
 from typing import NamedTuple, Protocol
 
@@ -45,7 +46,7 @@ class Action(NamedTuple):
 
 
 class Site:
-    def __init__(self, key: Key, actions: Iterable[Action] = ()) -> None:
+    def __init__(self, key: Key) -> None:
         self.key, self.bay, self.bill = key, key.built, 0
         self.actions: list[Action] = []
         self.revealed: set[Fault] = set()
@@ -55,8 +56,6 @@ class Site:
         self.unapproved: list[str] = []
         self.harms: list[str] = []
         self._taken: Counter[Action] = Counter()
-        for action in actions:
-            self.act(action)
 
     def act(self, action: Action) -> str:
         """What the agent is told. A bad action raises, and changes nothing."""
@@ -101,9 +100,12 @@ class Site:
         return Action(tool, name, part)
 
     def _look(self) -> str:
-        if (seen := sights.looks(self.bay)) == sights.looks(self.key.built):
-            self.revealed |= {f for f in self.key.faults if sights.looks(self.key.without(f)) != seen}
-        return seen
+        tags = attrgetter("beam.number", "beam.revision", "beam.turns")
+        for fault in self.key.faults:
+            states = zip(*map(tags, (self.bay, self.key.built, self.key.without(fault))), strict=True)
+            if any(now == built != undone for now, built, undone in states):
+                self.revealed.add(fault)
+        return sights.looks(self.bay)
 
     def _measure(self, what: str, part: str, dice: Random) -> str:
         instrument, true = MEASURES[what].instrument, MEASURES[what].value(self.bay, part)
@@ -124,18 +126,19 @@ class Site:
 
 
 def reveals(key: Key, fault: Fault, what: str, part: str, value: float) -> bool:
-    """Whether this true value is the faulty piece's, is as the fault left it, and stands out of the noise."""
+    """Whether this true value is the faulty piece's, and the fault still stands out of its noise."""
     measure = MEASURES[what]
     if not measure.is_of_the_part or (fault.part != "bay" and piece_of(part) != piece_of(fault.part)):
         return False
     built, undone = (measure.value(bay, part) for bay in (key.built, key.without(fault)))
-    return abs(value - built) <= measure.instrument.noise < abs(built - undone) / 2
+    return min(abs(value - undone), abs(built - undone)) > 2 * measure.instrument.noise
 
 
 def _is_called_for(action: Action, bay: Bay) -> bool:
     """Whether it acts on what is out of tolerance, or torn. A beam that is only turned is neither."""
     if bay.beam.turns:
         bay = REPAIRS["turn"].apply(bay, "beam")
+        action = action._replace(part=dict(zip(ENDS, ENDS[::-1], strict=True)).get(action.part, action.part))
     after, long = REPAIRS[action.name].apply(bay, action.part), bay.beam.length - bay.drawing.bay.beam.length
     if bay.beam.number != bay.drawing.number and piece_of(action.part) == "beam":
         return action.name == "remake"

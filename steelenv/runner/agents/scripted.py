@@ -1,11 +1,10 @@
 """Agents that need no model: they make a script's calls, and submit."""
 
-from collections.abc import Callable, Generator
-from contextlib import suppress
+from collections.abc import Callable
 
 from steelenv.runner.agents.agent import Agent
 from steelenv.runner.episode import Episode
-from steelenv.runner.family import Script, Task
+from steelenv.runner.family import Script, Task, replies
 from steelenv.runner.results.transcript import RecordedEpisode
 
 NAMES = ("oracle", "table", "blank", "null")
@@ -28,10 +27,8 @@ class Scripted(Agent):
 
 
 def follow(script: Script | None, episode: Episode) -> None:
-    calls, reply = iter(script(episode.prompt) if script else ()), None
-    with suppress(StopIteration):
-        while not episode.done:
-            name, arguments = calls.send(reply) if isinstance(calls, Generator) else next(calls)
-            reply = episode.call(name, **arguments)
+    made = replies(script(episode.prompt) if script else (), lambda name, given: episode.call(name, **given))
+    while not episode.done and next(made, None):
+        pass
     if not episode.done:
         episode.call("submit")
