@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from steelenv.connections.rules import RULES
 from steelenv.families.design.keys import Key
-from steelenv.families.design.workbook import WEIGHTS, is_near
+from steelenv.families.design.workbook import TOLERANCE, WEIGHTS
 from steelenv.families.tools.findings import Scorecard
 from steelenv.runner.family import Mode
 
@@ -40,7 +40,13 @@ def label(key: Key, verdict: Scorecard, claimed: Mapping[str, float]) -> dict[st
     """`claimed` are the workbook's loads."""
     if verdict.gate:
         return {"mode": "K6", "evidence": verdict.reason}
-    for mode in MODES[:3] if "loads" in verdict.failed else ():
-        if all(is_near(claimed.get(joint, 0), load) for joint, load in key.wrong_loads[mode.name].items()):
-            return {"mode": mode.code, "evidence": verdict.checks["loads"].where}
+
+    def off(mode: Mode) -> float:
+        return max(
+            abs(claimed.get(joint, 0) / load - 1) for joint, load in key.wrong_loads[mode.name].items()
+        )
+
+    # On one joint, two mistakes may come to nearly the same load.
+    if "loads" in verdict.failed and off(nearest := min(MODES[:3], key=off)) <= TOLERANCE:
+        return {"mode": nearest.code, "evidence": verdict.checks["loads"].where}
     return verdict.label(_BY_CHECK)
