@@ -152,7 +152,7 @@ def test_the_prompt_is_right_that_a_small_repair_of_a_short_beam_keeps_the_rules
 
 @pytest.mark.parametrize("name", [name for name in MUTANTS if name not in STRATEGIES])
 def test_a_mutant_fails_just_what_it_names(name):
-    verdicts = [played(task, f"mutant:{name}", 64) for task in TASKS if task.script(f"mutant:{name}")]
+    verdicts = [played(task, f"mutant:{name}") for task in TASKS if task.script(f"mutant:{name}")]
     first = next(check for check in CHECKS if check in MUTANTS[name].fails)
     assert len(verdicts) >= 3
     assert {(each.failed, each.reward < 0.9, label(each)["mode"]) for each in verdicts} == {

@@ -11,6 +11,7 @@ from steelenv.families.fitup.causes import CAUSES
 from steelenv.families.fitup.expert import Expert
 from steelenv.families.fitup.keys import Key
 from steelenv.families.fitup.site import Action
+from steelenv.runner.episode import BUDGET
 
 Actions = list[Action]
 _RULING = Action("fix", RULING, "bay")
@@ -76,8 +77,10 @@ def _second_fault_missed(key: Key) -> Actions | None:
     return actions[: actions.index(Action("try_bolts"), 1)]
 
 
-def _dawdles(key: Key) -> Actions:
-    return experts(key) + [Action("look")] * (key.par.actions + 1)
+def _dawdles(key: Key) -> Actions | None:
+    """Where the usual budget has room for it."""
+    actions = experts(key) + [Action("look")] * (key.par.actions + 1)
+    return actions if len(actions) <= BUDGET else None
 
 
 _LIKELIEST = {
