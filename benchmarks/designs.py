@@ -14,17 +14,13 @@ from steelenv.families.tools.builds import SOLID
 from steelenv.runner.family import Grade
 from steelenv.runner.sandbox.client import shared_sandbox
 
-MOST = 2
+MOST, TURNS = 2, 9
 
 
 def seconds(grade: Callable[[], Grade]) -> float:
-    """The best of three."""
-    times = []
-    for _ in range(3):
-        start = time.perf_counter()
-        assert grade().solved
-        times.append(time.perf_counter() - start)
-    return min(times)
+    start = time.perf_counter()
+    assert grade().solved
+    return time.perf_counter() - start
 
 
 if __name__ == "__main__":
@@ -32,7 +28,9 @@ if __name__ == "__main__":
     for task in (task for task in load_tasks(tier="D1") if task.kind == "floor"):
         submission, *_ = workshop.run(sandbox, task.key, oracle(task.key).encode(), {})
         solids = partial(bench.grade, sandbox, submission[SOLID], task.pieces, workshop.LIMITS, True)
-        ratios.append(seconds(partial(task.grade, sandbox, submission)) / seconds(solids))
+        whole = partial(task.grade, sandbox, submission)
+        # In turns, so that a change in the machine's speed falls on both.
+        ratios.append(statistics.median(seconds(whole) / seconds(solids) for _ in range(TURNS)))
     print(f"A floor's grade takes {statistics.median(ratios):.2f} times its solids' at the median.")
     print(f"The worst of {len(ratios)} floors takes {max(ratios):.2f} times.")
     sys.exit(max(ratios) > MOST)
