@@ -35,7 +35,7 @@ no depth goes right through its own web, flange, leg or plate, and stops there.
 - Any position is accepted, but a mirror image is not: put each cut and hole on the face, side and end \
 where the views show it.
 - A rolled section has the sizes that `lookup_shape` gives. Its flanges and legs have parallel faces, \
-and its rolling radii may be left out.
+and its rolling radii may be left out: the limit on its volume allows for them.
 {copes}\
 - A bent plate is graded as the flat blank that the shop cuts, even where it is drawn formed.{blanks}
 - Its lengths, outlines and holes' places are within {limits.position:g} mm, its thicknesses within \
