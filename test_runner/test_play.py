@@ -60,6 +60,15 @@ def test_leaving_keeps_the_episode_open(command, type_in):
     assert command("play", TASK, "prompt", "--out", "here")[1].endswith("Calls left: 31.\n")
 
 
+def test_commands_that_are_piped_later_do_not_get_the_prompt_again(command, type_in):
+    shown = []
+    for _ in range(2):
+        type_in("lookup_shape W8X10\n")
+        shown.append(command("play", TASK)[1])
+    assert ["Model this steel plate" in out for out in shown] == [True, False]
+    assert shown[1].startswith("W8X10")
+
+
 @pytest.mark.parametrize(
     "words", [["2", "0", "0", "0.5", "0.5"], ["region=[0, 0, 0.5, 0.5]", "page=2"], ["2", "0,0,.5,.5"]]
 )
@@ -87,6 +96,7 @@ NAMES = {"type": "array", "items": TEXT}
         (tool_with(axis=CHOICE, size=NUMBER), "x 2", {"axis": "x", "size": 2}),
         (tool_with(axis=CHOICE, size=NUMBER), "-2", {"size": -2}),
         (tool_with(marks=NAMES, size=NUMBER), "a, b 3 size=4", {"marks": ["a", "b", "3"], "size": 4}),
+        (tool_with(box={"type": "array", "items": NUMBER}), "[.04, +1]", {"box": [0.04, 1]}),
         (tool_with(marks=NAMES), '["a,b"]', {"marks": ["a,b"]}),
         (tool_with(name=TEXT, text=TEXT), "a.csv mine.csv", {"name": "a.csv", "text": "<mine.csv>"}),
         (tool_with(code=TEXT), "", {"code": "<->"}),

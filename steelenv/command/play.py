@@ -59,8 +59,13 @@ def run(options: Namespace) -> int:
 
 
 def _run_typed_commands(episode: "RecordedEpisode") -> None:
-    """Show the prompt, and run each line of standard input until the player leaves or the episode ends."""
-    _print_prompt(episode)
+    """Run each line of standard input until the player leaves or the episode ends.
+
+    The prompt comes first, unless commands are piped to an episode that is under way.
+    """
+    is_under_way = any(event["event"] == "call" for event in episode.transcript.events)
+    if sys.stdin.isatty() or not is_under_way:
+        _print_prompt(episode)
     for line in _input_lines("\n> "):
         try:
             words = shlex.split(line, comments=True)

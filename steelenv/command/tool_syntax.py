@@ -100,9 +100,11 @@ def _parse_value(name: str, text: str, schema: Schema) -> Any:
             return text
         if kind == "number":
             return float(text)  # JSON has no "+0.5" and no ".5".
+        if kind == "array" and schema.get("items", {}).get("type") == "number":
+            return [float(item) for item in text.strip("[]").replace(",", " ").split()]
         if kind == "array" and not text.startswith("["):
             items = text.replace(",", " ").split()
-            return items if _is_list_of_strings(schema) else [float(item) for item in items]
+            return items if _is_list_of_strings(schema) else [json.loads(item) for item in items]
         return json.loads(text)
     except ValueError:
         raise InputError(printable(f"{name}: '{text}' is no {kind}")) from None
