@@ -144,7 +144,7 @@ def test_a_hole_that_is_a_little_unlike_its_key(change):
 
 
 def mended_sheet_of(piece, style="harbor"):
-    return part_sheet(Package(frame(), style, is_mended=True).order, [piece])
+    return part_sheet(Package(frame(), style, is_fresh=True).order, [piece])
 
 
 def test_the_middle_notch_of_three_in_a_plates_end_needs_an_extension_line():

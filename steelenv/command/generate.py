@@ -52,7 +52,7 @@ def run(options: Namespace) -> int:
 
     if not 1 <= options.bays <= MOST_BAYS:
         raise InputError(f"--bays must be from 1 to {MOST_BAYS}")
-    package = Package(generate(options.seed, options.bays, options.hollow), options.style, is_mended=True)
+    package = Package(generate(options.seed, options.bays, options.hollow), options.style, is_fresh=True)
     with_progress = partial(tqdm, desc="Drawing", unit=" PDFs", mininterval=1)
     deliver(package, options.out, options.scanned, with_progress)
     counts = (

@@ -137,7 +137,7 @@ class FaceDimensioner:
             and not face.is_in_notch(corner)
         ]
         nearest_last = sorted(corners, key=lambda corner: -abs(corner.q - edge))
-        if not face.view.style.is_mended or face.piece.kind is not Kind.PLATE:
+        if not face.view.style.is_fresh or face.piece.kind is not Kind.PLATE:
             return nearest_last
         # Notches in a plate's end share an extension line, which starts at the furthest.
         return [*nearest_last, *(corner for corner in reversed(nearest_last) if corner.radius)]

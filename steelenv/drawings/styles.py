@@ -43,8 +43,8 @@ class Style:
     orientation_marks: bool
     title_block: Literal["corner", "strip"]
     bill_columns: tuple[str, ...]
-    is_mended: bool = False
-    """Whether it follows the rules that the frozen sheets lack, and that would move their lines.
+    is_fresh: bool = False
+    """Whether the job is a fresh one, whose sheets follow two rules that would move a frozen sheet's lines.
 
     No label goes inside a large hole, and an extension line runs through a row of notches in a plate's end.
     """

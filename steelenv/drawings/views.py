@@ -133,7 +133,7 @@ class DrawingView(AnnotatedFigure):
             if np.ptp(rims[:, 0, 2]) > _EDGE_ON_TOLERANCE:
                 on_paper = self._rims_on_paper(rims)
                 self._draw_facing_bore(on_paper, is_filled, is_hidden)
-                if self.style.is_mended and bore.hole.diameter >= _LARGEST_FILLED_HOLE:
+                if self.style.is_fresh and bore.hole.diameter >= _LARGEST_FILLED_HOLE:
                     # A label would fit inside it, where it crosses no outline, and hide its centre.
                     self.reserved.append(Box.around(*map(complex, on_paper[0])))
             else:

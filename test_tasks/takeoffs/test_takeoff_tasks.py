@@ -88,7 +88,7 @@ def test_a_level_has_just_its_size_and_details_every_piece_once(level):
     assert len({piece.mark for piece in pieces}) == len(pieces) == 2 ** (level - 1)
     assert len({generate._shape_of(piece) for piece in pieces}) == len(pieces)
 
-    assert all(sheet.order.style.is_mended for sheet in sheets), "or a plate's middle notch has no dimension"
+    assert all(sheet.order.style.is_fresh for sheet in sheets), "or a plate's middle notch has no dimension"
 
     assemblies = [assembly for sheet in sheets for assembly in sheet.assemblies]
     shapes = {piece.mark: generate._shape_of(piece) for piece in pieces}

@@ -94,7 +94,7 @@ def _benchmark() -> tuple[set[str], Lookalikes]:
 
 @lru_cache(maxsize=4)
 def _package(seed: int) -> Package:
-    return Package(generate(seed, BAYS, hollow=False), is_mended=True)
+    return Package(generate(seed, BAYS, hollow=False), is_fresh=True)
 
 
 @lru_cache(maxsize=MOST_TASKS_OF_A_JOB)

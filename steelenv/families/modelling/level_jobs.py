@@ -51,7 +51,7 @@ def level_job(tier: PieceTier, size: int, rng: random.Random) -> Package:
     else:
         add_work = partial(_add_pieces, per_assembly=size)
     hollow = rng.random() < _HOLLOW_CHANCE
-    return Package(generate(rng.getrandbits(_SEED_BITS), _BAYS, hollow, add_work), is_mended=True)
+    return Package(generate(rng.getrandbits(_SEED_BITS), _BAYS, hollow, add_work), is_fresh=True)
 
 
 def _add_holes_and_cuts(structure: Structure, size: int) -> None:

@@ -82,7 +82,7 @@ def plan_job(seed: int, size: int, held_out: HeldOut, style: str | None = None) 
     name = job_name(seed)
     first = _next_building(rng, size)
     order = order_of(replace(first, name=name), style or rng.choice(USUAL_STYLES))
-    order = replace(order, style=replace(order.style, is_mended=True))
+    order = replace(order, style=replace(order.style, is_fresh=True))
     if size == 1:
         plate = _bare_plate(rng, name, held_out)
         return [SheetPlan(number=plate.mark, order=order, parts=(plate,))]

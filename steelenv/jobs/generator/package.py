@@ -48,11 +48,11 @@ class _SetContents:
 class Package:
     """A package is all the drawings of one generated job, in one shop's style."""
 
-    def __init__(self, frame: Frame, style: str | None = None, is_mended: bool = False) -> None:
-        """`is_mended` is as in `Style`. A frozen job must do without it."""
+    def __init__(self, frame: Frame, style: str | None = None, is_fresh: bool = False) -> None:
+        """`is_fresh` is as in `Style`."""
         self.frame = frame
         order = order_of(frame, style)
-        self.order = replace(order, style=replace(order.style, is_mended=is_mended))
+        self.order = replace(order, style=replace(order.style, is_fresh=is_fresh))
         self.pieces = {piece.mark: piece for piece in frame.pieces}
         self.assemblies = {assembly.mark: assembly for assembly in frame.assemblies}
 
