@@ -387,9 +387,9 @@ def without_landlock(monkeypatch):
 
 def test_a_kernel_that_cannot_confine_is_refused_in_one_line(without_landlock):
     with pytest.raises(
-        HarnessError, match=r"^this kernel cannot confine.*Landlock.*--steelenv-sandbox=process.*$"
+        HarnessError, match=r"^this kernel cannot confine.*Landlock.*Reward\(sandbox='process'\)\.$"
     ):
-        Sandbox().check()
+        Sandbox().check("Reward(sandbox='{}')")
     with pytest.raises(HarnessError, match=r"^this kernel cannot confine"):
         build_solids(Sandbox(), PLATE.encode())
     with closing(Sandbox("process")) as weaker:

@@ -51,7 +51,7 @@ def test_no_other_command_takes_it(command, capsys):
 @pytest.mark.parametrize(("flags", "isolation"), [([], "full"), (["--sandbox=process"], "process")])
 @pytest.mark.parametrize("name", COMMANDS)
 def test_a_command_asks_for_the_chosen_sandbox(command, monkeypatch, name, flags, isolation):
-    def refuse(sandbox):
+    def refuse(sandbox, *_):
         raise HarnessError(f"the {sandbox.isolation} sandbox cannot start")
 
     monkeypatch.setattr(Sandbox, "check", refuse)
@@ -64,7 +64,7 @@ def test_a_command_asks_for_the_chosen_sandbox(command, monkeypatch, name, flags
 @pytest.mark.slow
 @pytest.mark.usefixtures("files")
 def test_a_machine_that_cannot_confine_code_still_plays_and_grades(command, monkeypatch):
-    def refuse_to_confine(sandbox):
+    def refuse_to_confine(sandbox, *_):
         if sandbox.isolation == "full":
             raise HarnessError("this kernel cannot confine submitted code")
 

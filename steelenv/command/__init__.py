@@ -27,6 +27,7 @@ from steelenv.command import (
 from steelenv.command.arguments import Parser
 from steelenv.command.statuses import BAD_INPUT, BROKEN_PIPE, HARNESS_FAULT, INTERRUPTED
 from steelenv.errors import HarnessError, InputError, printable
+from steelenv.sandbox.isolation import COMMAND_OPTION, chosen_by
 
 _COMMANDS = (tasks, make, check, show, play, mcp, grade, oracle, generate, export, report, regrade, pin)
 """The help lists them in this order."""
@@ -36,7 +37,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status. An error is printed as one line."""
     options = _parse(arguments)
     try:
-        status: int = options.run(options)
+        with chosen_by(COMMAND_OPTION):
+            status: int = options.run(options)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return INTERRUPTED

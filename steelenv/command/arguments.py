@@ -5,6 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from steelenv.sandbox.isolation import ISOLATIONS
+
 NewParser = Callable[..., ArgumentParser]
 """It is argparse's `subparsers.add_parser`, whose class is private."""
 
@@ -50,7 +52,7 @@ def add_project(parser: ArgumentParser) -> None:
 def add_sandbox(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--sandbox",
-        choices=("full", "process"),
+        choices=ISOLATIONS,
         default="full",
         help="full (the default) confines submitted code; process leaves it your own rights",
     )

@@ -31,6 +31,7 @@ def steelenv(
     from steelenv.registry import checked_tasks, require_each, select
     from steelenv.report.logs import FORMAT, KEY
     from steelenv.runner.episode import Episode
+    from steelenv.sandbox.isolation import chosen_by
 
     # Inspect reads `-T project=2024` as a number.
     offered = checked_tasks(None if project is None else str(project))
@@ -38,7 +39,8 @@ def steelenv(
     require_each(tasks, split, tier, family)
     if not tasks:
         raise InputError("there is no task to play")
-    Episode(tasks[0], budget, sandbox=sandbox)  # It refuses a bad budget or sandbox before any model is paid.
+    with chosen_by("-T sandbox={}"):  # A bad budget or sandbox is refused before any model is paid.
+        Episode(tasks[0], budget, sandbox=sandbox)
 
     tasks_by_id = {task.id: task for task in tasks}
     return inspect_ai.Task(

@@ -23,6 +23,7 @@ from steelenv.runner.results.folder import RUNS, RunFolder, new_folder, read_man
 from steelenv.runner.results.settings import Settings
 from steelenv.runner.run import CONCURRENCY, Run
 from steelenv.sandbox.client import Sandbox
+from steelenv.sandbox.isolation import PLUGIN_OPTION
 
 
 class EpisodeTest(TaskItem):
@@ -121,7 +122,7 @@ class Evaluation(TaskPlugin):
 
     def prepare(self) -> None:
         """Start the sandbox, and raise unless both it and the agent work."""
-        self.sandbox.check()
+        self.sandbox.check(PLUGIN_OPTION)
         tools = self._first_usable_episode().tools
         self.agent.check(tools, needs_price=self.options.steelenv_max_cost is not None)
         self.sandbox.await_servers()

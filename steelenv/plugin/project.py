@@ -17,6 +17,7 @@ from steelenv.plugin.matrix import Matrix, run_mutant
 from steelenv.runner.agents.scripted import follow
 from steelenv.runner.episode import Episode
 from steelenv.sandbox.client import Sandbox, shared_sandbox
+from steelenv.sandbox.isolation import PLUGIN_OPTION, chosen_by
 
 
 class SelfTest(TaskPlugin):
@@ -103,10 +104,11 @@ class ProjectTest(TaskItem):
 def _run_trial(trial: Trial, item: pytest.Item) -> None:
     sandbox = shared_sandbox(item.config.option.steelenv_sandbox or "full")
     run = partial(trial.run, sandbox)
-    if trial.mutant:
-        run_mutant(item, mutant=trial.mutant, task_id=trial.task_id, run=run)
-    else:
-        run()
+    with chosen_by(PLUGIN_OPTION):
+        if trial.mutant:
+            run_mutant(item, mutant=trial.mutant, task_id=trial.task_id, run=run)
+        else:
+            run()
 
 
 def _oracle_trial(task: Task) -> Trial:

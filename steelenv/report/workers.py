@@ -11,6 +11,7 @@ from steelenv.errors import HarnessError, InputError, first_fault
 from steelenv.report.notices import abridge
 from steelenv.report.runs import SavedEpisode
 from steelenv.sandbox.client import Sandbox, cores, shared_sandbox
+from steelenv.sandbox.isolation import COMMAND_OPTION
 
 T = TypeVar("T")
 
@@ -35,7 +36,7 @@ class Workers:
         from tqdm import tqdm
 
         sandbox = shared_sandbox(self.isolation)
-        sandbox.check()
+        sandbox.check(COMMAND_OPTION)
         faults = []
         pool = ThreadPoolExecutor(cores())
         futures = {}

@@ -18,13 +18,13 @@ from typing import Any, TypeVar
 from steelenv.errors import HarnessError, InputError, printable
 from steelenv.sandbox import probe
 from steelenv.sandbox.grants import code_paths, family_paths, grants_without, sample_files
+from steelenv.sandbox.isolation import ISOLATIONS, PYTHON_OPTION, ConfinementError, chosen_by
 from steelenv.sandbox.jobs import JobError, Outcome, SandboxJob
 from steelenv.sandbox.launch import Server, ServerError, Spawned, last_line, spawn
 from steelenv.sandbox.outcomes import read_outcome
 from steelenv.sandbox.request import MB, OUTPUT, REQUEST, SCRATCH, Caps, Request
 from steelenv.sandbox.watch import watch
 
-ISOLATIONS = ("full", "process")
 CAPS = Caps()
 CAN_FORK = sys.platform == "linux"
 _LEAST_FREE = 32 * MB
@@ -33,10 +33,6 @@ _LEAST_SLOTS = 4
 """So many jobs may run at once on any machine, so that one that sleeps does not hold up the rest."""
 _KILLED = -9
 """This is the status after SIGKILL, which a confined job cannot send itself."""
-_CHOOSE_PROCESS = (
-    "To run it with your own rights, choose the `process` sandbox: --steelenv-sandbox=process for pytest, "
-    '--sandbox=process for a steelenv command, -T sandbox=process for Inspect, or sandbox="process" in Python'
-)
 
 R = TypeVar("R")
 
@@ -54,10 +50,13 @@ class Sandbox:
         self._is_checked = False
         self._start_afresh()
 
-    def check(self) -> None:
-        """Raise `HarnessError` unless this machine can confine a job. Only the first call tries one."""
+    def check(self, option: str = PYTHON_OPTION) -> None:
+        """Raise `HarnessError` unless this machine can confine a job. Only the first call tries one.
+
+        The error tells the user to choose another sandbox with `option`, such as `Reward(sandbox="{}")`.
+        """
         self._follow_fork()
-        with self._checking:
+        with self._checking, chosen_by(option):
             if self.isolation == "full" and not self._is_checked:
                 self._probe()
                 self._is_checked = True
@@ -128,10 +127,11 @@ class Sandbox:
             if server := self._servers.pop(probe.__name__, None):
                 server.close()
         if unread:
-            raise HarnessError(
+            raise ConfinementError(
                 f"confined code cannot read {printable(unread[0])}, so a right script might fail. "
                 "Install Python's packages as copies, not as symbolic links, and on a disk of Linux's own, "
-                f"not on /mnt/c or a folder that Docker Desktop shares. {_CHOOSE_PROCESS}"
+                "not on /mnt/c or a folder that Docker Desktop shares.",
+                weaker=("process",),
             )
 
     def _call(
@@ -209,9 +209,9 @@ class Sandbox:
         (folder / REQUEST).write_bytes(pickle.dumps(Request(job=job, caps=caps, grants=grants)))
 
 
-def _cannot_confine(cause: str) -> HarnessError:
-    advice = "Install libseccomp (libseccomp2 on Debian and Ubuntu). " if "libseccomp" in cause else ""
-    return HarnessError(f"this kernel cannot confine submitted code ({cause}). {advice}{_CHOOSE_PROCESS}")
+def _cannot_confine(cause: str) -> ConfinementError:
+    advice = " Install libseccomp (libseccomp2 on Debian and Ubuntu)." if "libseccomp" in cause else ""
+    return ConfinementError(f"this kernel cannot confine submitted code ({cause}).{advice}", ("process",))
 
 
 _SHARING = threading.Lock()
