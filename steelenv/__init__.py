@@ -21,11 +21,14 @@ if TYPE_CHECKING:
     from steelenv.runner.episode import Episode as Episode
     from steelenv.steel.catalogue import lookup_shape as lookup_shape
     from steelenv.training.batches import grade_batch as grade_batch
+    from steelenv.training.environment import Environment as Environment
+    from steelenv.training.environment import environments as environments
     from steelenv.training.reward import Reward as Reward
     from steelenv.verifier.grade import verify as verify
     from steelenv.verifier.several import verify_pieces as verify_pieces
 else:
     _MODULES = {
+        "Environment": "steelenv.training.environment",
         "Episode": "steelenv.runner.episode",
         "HarnessError": "steelenv.errors",
         "InputError": "steelenv.errors",
@@ -33,6 +36,7 @@ else:
         "Reward": "steelenv.training.reward",
         "UnsupportedNC1Error": "steelenv.errors",
         "Verdict": "steelenv.contract.verdicts",
+        "environments": "steelenv.training.environment",
         "grade_batch": "steelenv.training.batches",
         "load_tasks": "steelenv.registry",
         "lookup_shape": "steelenv.steel.catalogue",

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from steelenv.contract.labels import Label, Mode
-from steelenv.contract.scripts import Mutant, Script, TrialSet
+from steelenv.contract.scripts import Call, Mutant, Script, TrialSet
 from steelenv.contract.task_folders import HEADER, read_header, read_task
 from steelenv.contract.tasks import Files, Task
 from steelenv.contract.tiers import Tier
@@ -222,7 +222,17 @@ class Family(ABC):
         """
         return task_id
 
-    # Exporting, for the tiers that are `is_single_turn`
+    # Exporting
+
+    def first_looks(self, task: Task, sandbox: Sandbox) -> Sequence[Call]:
+        """Return the calls that show what the oracle knows from the key. A transcript starts with them."""
+        return ()
+
+    def is_like_frozen(self, task: Task) -> bool:
+        """Return whether a task of a user's job would give a frozen one away. An export leaves it out."""
+        return False
+
+    # Exporting without tools, for the tiers that are `is_single_turn`
 
     def single_turn_prompt(self, task: Task) -> str:
         """Return the prompt for a model that has the drawing's pages as pictures, and no tools."""

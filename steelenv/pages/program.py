@@ -9,6 +9,12 @@ from steelenv.pages.tool import DrawnPage, Region
 Image.preinit()  # The server does this once for all its jobs.
 
 
+def page_sizes(pdf: bytes) -> list[tuple[float, float]]:
+    """Return each page's width and height, in points."""
+    document = pdfium.PdfDocument(pdf)
+    return [document.get_page_size(index) for index in range(len(document))]
+
+
 def draw_page(pdf: bytes | str, number: int, region: Region) -> DrawnPage:
     """Draw a region of a page, as large as a picture may be. Pages count from 1, and a text names a file."""
     document = pdfium.PdfDocument(pdf)

@@ -44,7 +44,6 @@ class Episode:
         self._sandbox.warm(self._family.programs)
         self._lock = threading.RLock()
         self._stop: str | None = None
-        self._verdict: Verdict | None = None
         self._open({})
 
     def __enter__(self) -> Self:
@@ -66,7 +65,12 @@ class Episode:
     def verdict(self) -> Verdict | None:
         """The grade, which is None until the episode is done. The first look does the grading."""
         with self._lock:
-            if self.done and self._verdict is None:
+            return self.grade_so_far() if self.done else None
+
+    def grade_so_far(self) -> Verdict:
+        """Return the grade that the episode would have if it ended now. Never show it to the agent."""
+        with self._lock:
+            if self._verdict is None:
                 self._verdict = self._family.grade(self._task, self._sandbox, self._attempt.submission)
             return self._verdict
 
@@ -78,6 +82,7 @@ class Episode:
         return await asyncio.to_thread(self.answer, name, arguments)
 
     def _open(self, submission: Files) -> None:
+        self._verdict: Verdict | None = None
         self._attempt = self._family.open(self._task, self._sandbox, submission)
         self._tools = {tool.name: tool for tool in (*self._attempt.tools, SUBMIT)}
 
@@ -89,6 +94,7 @@ class Episode:
         with self._lock:
             if self.done:
                 return Reply("The episode has ended, so this call was not run.", is_error=True)
+            self._verdict = None
             reply = self._dispatch(name, arguments)
             if name == SUBMIT.name and not reply.is_error:
                 self._end("submitted")

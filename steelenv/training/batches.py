@@ -1,8 +1,8 @@
 """`grade_batch` builds and grades many answers at once."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,10 +10,10 @@ from steelenv.contract.discovery import family_named
 from steelenv.contract.tasks import Task
 from steelenv.contract.verdicts import Verdict
 from steelenv.errors import HarnessError, InputError, printable
-from steelenv.records import parse
-from steelenv.registry import Folder, load_tasks
+from steelenv.registry import Folder
 from steelenv.sandbox.client import Sandbox, cores, shared_sandbox
 from steelenv.sandbox.request import Caps
+from steelenv.training.keys import task_of, tasks_by_id
 from steelenv.training.replay import Rollout, replay
 
 Result = Verdict | InputError | HarnessError
@@ -43,12 +43,13 @@ def grade_batch(
     if not isinstance(seconds, int) or seconds < 1:
         raise InputError(f"seconds must be a whole number, 1 or more, and not {seconds!r}")
     shared = shared_sandbox(sandbox)
-    shared.check()
+    shared.check('grade_batch(..., sandbox="{}")')
     folder = None if project is None else Path(project).absolute()
     if folder:
-        _tasks_by_id(folder)  # A bad folder is the caller's fault, and no one sample's.
+        tasks_by_id(folder)  # A bad folder is the caller's fault, and no one sample's.
 
-    parsed = [_parse_sample(sample, folder) for sample in samples]
+    find_task = cache(partial(task_of, project=folder))  # A group's samples then share one task.
+    parsed = [_parse_sample(sample, find_task) for sample in samples]
     distinct = {sample.identity: sample for sample in parsed if isinstance(sample, _Sample)}
     for family in {sample.task.family for sample in distinct.values()}:
         shared.warm(family_named(family).programs)
@@ -75,37 +76,13 @@ def _grade(sample: _Sample, sandbox: Sandbox, seconds: int) -> Result:
         return HarnessError(printable(f"the grader of {task.id} failed: {type(error).__name__}: {error}"))
 
 
-def _parse_sample(sample: object, project: Path | None) -> _Sample | InputError | HarnessError:
+def _parse_sample(sample: object, find_task: Callable[[str], Task]) -> _Sample | InputError | HarnessError:
     try:
         match sample:
             case (Task() as task, str() | Rollout() as answer):
                 return _Sample(task, answer)
             case (str(name), str() | Rollout() as answer):
-                return _Sample(_task_of_text(name, project), answer)
+                return _Sample(find_task(name), answer)
         raise InputError("a sample must be a task, and its code as a string")
     except (InputError, HarnessError) as error:
         return error
-
-
-def _task_of_text(text: str, project: Path | None) -> Task:
-    """Return the task of an exported key, or of an id."""
-    if text.lstrip().startswith("{"):
-        return _task_of_key(text)
-    tasks = _tasks_by_id(project)
-    if text not in tasks:
-        raise InputError(printable(f"there is no task {text:.200}; `steelenv tasks` lists them"))
-    return tasks[text]
-
-
-@lru_cache(maxsize=64)
-def _task_of_key(text: str) -> Task:
-    record = parse(text.encode(errors="replace"), "the key")
-    family = record.get("family")
-    if not isinstance(family, str):
-        raise InputError("the key names no family; steelenv did not write it")
-    return family_named(family).import_key(record)
-
-
-@lru_cache(maxsize=8)
-def _tasks_by_id(project: Path | None) -> dict[str, Task]:
-    return {task.id: task for task in load_tasks(project=project)}

@@ -1,10 +1,10 @@
-"""Writes fresh tasks as Parquet files, which Hugging Face's `load_dataset` opens as they are."""
+"""Writes tasks as Parquet files, which Hugging Face's `load_dataset` opens as they are."""
 
 import json
 import multiprocessing
 import signal
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from importlib.metadata import version
@@ -19,49 +19,101 @@ from steelenv.errors import HarnessError
 from steelenv.records import Record
 from steelenv.sandbox.client import cores
 from steelenv.storage import atomic_folder
-from steelenv.training.rows import rows_of
+from steelenv.training.card import card
+from steelenv.training.fresh import Source
+from steelenv.training.rows import RowSettings, row_of
 
-FORMAT = 1
+FORMAT = 2
 TASKS_IN_A_BATCH = 50
-"""One process draws a batch, which is one row group. Tasks that are near each other share their job."""
-BATCHES_IN_A_FILE = 40
-"""It is only a chosen size, which keeps a file to about 100 MB."""
+"""One process makes a batch of rows. Tasks that are near each other share their job."""
+ROWS_IN_A_GROUP = 50
+BYTES_IN_A_GROUP = 16_000_000
+"""A reader holds a whole row group in memory, so one of large rows is ended early."""
+GROUPS_IN_A_FILE = 40
+"""It is only a chosen size, which keeps a file of ordinary rows to about 100 MB."""
+_BATCHES_AHEAD_FOR_A_CORE = 2
+"""Batches take unequal times, so a core that ends one must find another waiting."""
 
-SCHEMA = pa.schema(
-    [
-        ("task_id", pa.string()),
-        ("tier", pa.string()),
-        ("kind", pa.string()),
-        ("prompt", pa.list_(pa.struct([("role", pa.string()), ("content", pa.string())]))),
-        ("images", pa.list_(pa.struct([("bytes", pa.binary()), ("path", pa.string())]))),
-        ("oracle", pa.string()),
-        ("key", pa.string()),
-    ],
-    {
-        "huggingface": json.dumps({"info": {"features": {"images": [{"_type": "Image"}]}}}),
-        "steelenv": json.dumps({"format": FORMAT, "version": version("steelenv")}),
-    },
-)
+_PICTURES = pa.list_(pa.struct([("bytes", pa.binary()), ("path", pa.string())]))
+_OBJECTS = pa.list_(pa.json_())
+"""Each is kept as JSON, since a struct would give every object the fields of all the others."""
+_COLUMNS = {
+    "task_id": pa.string(),
+    "tier": pa.string(),
+    "kind": pa.string(),
+    "prompt": pa.list_(pa.struct([("role", pa.string()), ("content", pa.string())])),
+    "images": _PICTURES,
+    "oracle": pa.string(),
+    "key": pa.string(),
+    "level": pa.int64(),
+    "size": pa.int64(),
+}
+_TOOL_COLUMNS = {"budget": pa.int64(), "tools": _OBJECTS, "environment": pa.string()}
+_TRANSCRIPT_COLUMNS = {"messages": _OBJECTS, "pictures": _PICTURES}
 
 
 def export(
-    tasks: Iterable[Task], folder: Path, dpi: int, on_rows: Callable[[int], object] | None = None
+    sources: Iterable[Source],
+    folder: Path,
+    settings: RowSettings,
+    *,
+    batch_size: int = TASKS_IN_A_BATCH,
+    is_users_job: bool = False,
+    on_rows: Callable[[int], object] | None = None,
 ) -> None:
-    """Write the whole dataset to the folder, or none of it. `on_rows` is told each batch's size."""
+    """Write the whole dataset to the folder, or none of it. `on_rows` is told as rows are made."""
+    schema = _schema(settings)
+    counts: Counter[tuple[str, int | None]] = Counter()
+
+    def counted(batches: Iterable[pa.Table]) -> Iterator[pa.Table]:
+        for batch in batches:
+            counts.update(zip(batch["tier"].to_pylist(), batch["level"].to_pylist(), strict=True))
+            if on_rows:
+                on_rows(batch.num_rows)
+            yield batch
+
     with atomic_folder(folder) as draft:
-        batches = _draw_batches(iter(tasks), dpi)
-        # Both loops take from the one iterator, so that no more than a batch is held at a time.
-        for number, first_batch in enumerate(batches):
-            with pq.ParquetWriter(draft / f"train-{number:05}.parquet", SCHEMA, compression="zstd") as writer:
-                for rows in chain([first_batch], islice(batches, BATCHES_IN_A_FILE - 1)):
-                    writer.write_table(pa.Table.from_pylist(rows, SCHEMA))
-                    if on_rows:
-                        on_rows(len(rows))
+        groups = _row_groups(counted(_make_batches(iter(sources), settings, batch_size)))
+        # Both loops take from the one iterator, so that no more than a group is held at a time.
+        for number, first_group in enumerate(groups):
+            with pq.ParquetWriter(draft / f"train-{number:05}.parquet", schema, compression="zstd") as writer:
+                for group in chain([first_group], islice(groups, GROUPS_IN_A_FILE - 1)):
+                    writer.write_table(group)
+        (draft / "README.md").write_text(
+            card(counts, schema.names, is_users_job=is_users_job), encoding="utf-8"
+        )
 
 
-def _draw_batches(tasks: Iterator[Task], dpi: int) -> Iterator[list[Record]]:
-    """Yield each batch's rows in order. They are drawn on all cores, only a few batches ahead."""
-    ahead: deque[Future[list[Record]]] = deque()
+def _schema(settings: RowSettings) -> pa.Schema:
+    columns = dict(_COLUMNS)
+    if settings.has_tools:
+        columns |= _TOOL_COLUMNS
+    if settings.has_transcripts:
+        columns |= _TRANSCRIPT_COLUMNS
+    features = {name: [{"_type": "Image"}] for name, kind in columns.items() if kind == _PICTURES}
+    metadata = {
+        "huggingface": json.dumps({"info": {"features": features}}),
+        "steelenv": json.dumps({"format": FORMAT, "version": version("steelenv")}),
+    }
+    return pa.schema(columns, metadata)
+
+
+def _row_groups(batches: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """Join small batches, since a file of many tiny row groups is large and slow."""
+    waiting: list[pa.Table] = []
+    for batch in batches:
+        waiting.append(batch)
+        group = pa.concat_tables(waiting)
+        if group.num_rows >= ROWS_IN_A_GROUP or group.nbytes >= BYTES_IN_A_GROUP:
+            yield group
+            waiting = []
+    if waiting:
+        yield pa.concat_tables(waiting)
+
+
+def _make_batches(sources: Iterator[Source], settings: RowSettings, batch_size: int) -> Iterator[pa.Table]:
+    """Yield each batch's rows in order. They are made on all cores, only a few batches ahead."""
+    ahead: deque[Future[pa.Table]] = deque()
     pool = ProcessPoolExecutor(
         max_workers=cores(),
         mp_context=multiprocessing.get_context("spawn"),
@@ -69,12 +121,27 @@ def _draw_batches(tasks: Iterator[Task], dpi: int) -> Iterator[list[Record]]:
         initargs=(signal.SIGINT, signal.SIG_DFL),
     )
     try:
-        with pool:
-            while batch := list(islice(tasks, TASKS_IN_A_BATCH)):
-                ahead.append(pool.submit(rows_of, batch, dpi))
-                if len(ahead) > cores():
-                    yield ahead.popleft().result()
-            while ahead:
+        while batch := list(islice(sources, batch_size)):
+            ahead.append(pool.submit(_table_of, batch, settings))
+            if len(ahead) >= _BATCHES_AHEAD_FOR_A_CORE * cores():
                 yield ahead.popleft().result()
+        while ahead:
+            yield ahead.popleft().result()
     except BrokenProcessPool:
-        raise HarnessError("a process died while drawing, perhaps for want of memory") from None
+        raise HarnessError("a process died while making rows, perhaps for want of memory") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _table_of(sources: Sequence[Source], settings: RowSettings) -> pa.Table:
+    rows = [row_of(source if isinstance(source, Task) else source(), settings) for source in sources]
+    schema = _schema(settings)
+    return pa.table([_column(rows, field) for field in schema], schema=schema)
+
+
+def _column(rows: Sequence[Record], field: pa.Field) -> pa.Array:
+    values = [row[field.name] for row in rows]
+    if field.type != _OBJECTS:
+        return pa.array(values, field.type)
+    texts = [[json.dumps(each) for each in objects] for objects in values]
+    return pa.array(texts, pa.list_(pa.string())).cast(_OBJECTS)

@@ -1,14 +1,20 @@
-"""Supplies fresh tasks without end, from every family that has the tiers that are asked for."""
+"""Says which tasks an export holds: fresh ones without end, at levels or not, or those of a user's job."""
 
-from collections.abc import Collection, Iterator
-from itertools import cycle
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import count, cycle
 
 from steelenv.contract.discovery import families
 from steelenv.contract.tasks import Task
+from steelenv.levels import make_task
 from steelenv.registry import tiers
 
+Source = Task | Callable[[], Task]
+"""A source is a task, or a function that makes one. Either can be pickled."""
 
-def exportable_tiers() -> list[str]:
+
+def single_turn_tiers() -> list[str]:
     """Return the tiers that have fresh tasks which can be answered in one turn."""
     return [name for name, tier in tiers().items() if tier.is_generated and tier.is_single_turn]
 
@@ -22,3 +28,24 @@ def fresh_tasks(tier_names: Collection[str], seed: int) -> Iterator[Task]:
             streams.append(family.generate(own, seed))
     for stream in cycle(streams):
         yield next(stream)
+
+
+def level_sources(
+    tier_names: Collection[str], levels: Sequence[int], seed: int, sandbox: str
+) -> Iterator[Source]:
+    """Yield a task of each tier and level in turn. They are slow to make, so each is still to be made."""
+    chosen = [name for name in tiers() if name in tier_names]
+    for number in count(1):
+        for level in levels:
+            for tier in chosen:
+                yield partial(make_task, tier, level, seed, number=number, sandbox=sandbox)
+
+
+def with_its_files(task: Task) -> Task:
+    """Return the task with its files read, so that it can be sent to another process without its job."""
+    return replace(
+        task,
+        make_key=partial(dict, task.key),
+        make_given=partial(dict, task.given),
+        make_notes=partial(dict, dict(task.notes)),
+    )

@@ -8,10 +8,12 @@ from typing import Any
 from steelenv.errors import InputError
 from steelenv.registry import Folder
 from steelenv.runner.episode import require_budget
+from steelenv.sandbox.client import shared_sandbox
 from steelenv.sandbox.request import Caps
 from steelenv.training.batches import Result, grade_batch
 from steelenv.training.calls import calls_in
 from steelenv.training.completions import Completion
+from steelenv.training.keys import naming_row
 from steelenv.training.replay import Rollout
 from steelenv.training.scripts import script_in
 
@@ -29,11 +31,12 @@ class Reward:
     sandbox: str = "full"
     seconds: int = Caps.seconds
     budget: int | None = None
-    """A completion's episode was allowed so many calls. With None, it had its task's own number."""
+    """A completion's episode was allowed so many calls. With None, it had its row's number, or its task's."""
 
     def __post_init__(self) -> None:
         if self.budget is not None:
             require_budget(self.budget)
+        shared_sandbox(self.sandbox).check('Reward(sandbox="{}")')
 
     @property
     def __name__(self) -> str:
@@ -45,20 +48,27 @@ class Reward:
 
         Its task is in the column `key`, or else in `task_id`.
         """
-        tasks = _tasks_in(columns, len(completions))
+        count = len(completions)
+        if "key" not in columns and "task_id" not in columns:
+            raise InputError("the reward needs a `key` or a `task_id` for each completion")
+        ids = _column(columns, "task_id", count)
+        tasks = [key or task_id for key, task_id in zip(_column(columns, "key", count), ids, strict=True)]
+        budgets = _column(columns, "budget", count)
         # In a mixed dataset, a row with neither belongs to another reward.
         ours = [index for index, task in enumerate(tasks) if task]
-        results = self._grade([(tasks[index], self._rollout(completions[index])) for index in ours])
-        rewards: list[float | None] = [None] * len(tasks)
+        samples = [(tasks[index], self._rollout(completions[index], budgets[index])) for index in ours]
+        results = self._grade(samples)
+        rewards: list[float | None] = [None] * count
         for index, result in zip(ours, results, strict=True):
             if isinstance(result, Exception):
-                warnings.warn(f"steelenv gives a sample no reward: {result}", stacklevel=2)
+                warn_of_no_reward(naming_row(result, ids[index]))
             else:
                 rewards[index] = float(result.solved) if self.strict else result.reward
         return rewards
 
-    def _rollout(self, completion: Completion) -> Rollout:
-        return Rollout(calls=tuple(calls_in(completion)), script=script_in(completion), budget=self.budget)
+    def _rollout(self, completion: Completion, budget: int | None) -> Rollout:
+        calls = tuple(calls_in(completion))
+        return Rollout(calls=calls, script=script_in(completion), budget=self.budget or budget)
 
     def _grade(self, samples: list[tuple[Any, Rollout]]) -> list[Result]:
         global _last_batch
@@ -70,12 +80,13 @@ class Reward:
         return results
 
 
-def _tasks_in(columns: Mapping[str, Any], count: int) -> list[Any]:
-    """Return each row's key, or its task's id where it has no key."""
-    if "key" not in columns and "task_id" not in columns:
-        raise InputError("the reward needs a `key` or a `task_id` for each completion")
-    keys = list(columns.get("key", [None] * count))
-    ids = list(columns.get("task_id", [None] * count))
-    if len(keys) != count or len(ids) != count:
-        raise InputError(f"there are {count} completions, but not as many tasks")
-    return [key or task_id for key, task_id in zip(keys, ids, strict=True)]
+def warn_of_no_reward(error: Exception) -> None:
+    warnings.warn(f"steelenv gives a sample no reward: {error}", stacklevel=3)
+
+
+def _column(columns: Mapping[str, Any], name: str, count: int) -> list[Any]:
+    """Return a value for each completion, which is None if the dataset has no such column."""
+    values = list(columns.get(name, [None] * count))
+    if len(values) != count:
+        raise InputError(f"there are {count} completions, but not as many values of `{name}`")
+    return values

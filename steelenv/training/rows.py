@@ -1,43 +1,90 @@
-"""Makes a task a row of a dataset: all that it takes to answer it in one turn, and to grade the answer."""
+"""Makes a task a row of a dataset: all that it takes to answer it, and to grade the answer."""
 
+import hashlib
 import io
 import json
-from collections.abc import Sequence
-from functools import cache
+from dataclasses import dataclass
+from functools import lru_cache
 
 import pypdfium2 as pdfium
 
 from steelenv.contract.discovery import family_named
 from steelenv.contract.tasks import DRAWING, Task
 from steelenv.records import Record
+from steelenv.runner.episode import Episode
 from steelenv.sandbox.client import shared_sandbox
+from steelenv.training.keys import key_for_one_turn, key_for_tools
+from steelenv.training.transcripts import oracle_transcript
 
+DPI = 100
+"""The smallest print on a sheet can still be read at this resolution."""
 _POINTS_PER_INCH = 72
+_DRAWINGS_KEPT = 50
+"""The tasks of one job may share drawings, and no job gives more tasks than this."""
 
 
-def rows_of(tasks: Sequence[Task], dpi: int) -> list[Record]:
-    """Return each task's row, with its drawing's pages as pictures at that resolution."""
+@dataclass(frozen=True, kw_only=True)
+class RowSettings:
+    """What the rows of one dataset have in common."""
 
-    @cache  # Several tasks may share a drawing.
-    def pages(pdf: bytes) -> list[Record]:
-        return [{"bytes": _png(page, dpi)} for page in pdfium.PdfDocument(pdf)]
+    has_tools: bool = False
+    """Whether a row opens an episode. If not, it is answered in one turn."""
+    has_transcripts: bool = False
+    budget: int | None = None
+    """Each episode has so many calls. With None, it has its task's own number."""
+    dpi: int = DPI
+    sandbox: str = "full"
 
-    rows = []
-    for task in tasks:
-        family = family_named(task.family)
+
+def row_of(task: Task, settings: RowSettings) -> Record:
+    """Return the task's row, as `datasets` gives it back, except that a picture is still a PNG file."""
+    family = family_named(task.family)
+    sandbox = shared_sandbox(settings.sandbox)
+    row = {
+        "task_id": task.id,
+        "tier": task.tier,
+        "kind": task.kind,
+        "oracle": family.oracle_answer(task, sandbox),
+        "level": task.level,
+        "size": task.size,
+    }
+    if not settings.has_tools:
         drawing = task.given.get(DRAWING)
-        rows.append(
-            {
-                "task_id": task.id,
-                "tier": task.tier,
-                "kind": task.kind,
-                "prompt": [{"role": "user", "content": family.single_turn_prompt(task)}],
-                "images": pages(drawing) if drawing else [],
-                "oracle": family.oracle_answer(task, shared_sandbox("full")),
-                "key": json.dumps(family.export_key(task)),
-            }
-        )
-    return rows
+        return row | {
+            "prompt": _as_chat(family.single_turn_prompt(task)),
+            "images": [{"bytes": page} for page in _pages(drawing, settings.dpi)] if drawing else [],
+            "key": key_for_one_turn(task),
+        }
+
+    episode = Episode(task, settings.budget, sandbox=sandbox)
+    tools = [{"type": "function", "function": schema} for schema in episode.tools]
+    row |= {
+        "prompt": _as_chat(episode.prompt),
+        "images": [],
+        "key": key_for_tools(task),
+        "budget": episode.calls_left,
+        "tools": tools,
+        "environment": _name_of_tools(task, tools),
+    }
+    if settings.has_transcripts:
+        transcript = oracle_transcript(task, episode, sandbox)
+        row["messages"] = transcript.messages
+        row["pictures"] = [{"bytes": picture} for picture in transcript.pictures]
+    return row
+
+
+def _as_chat(prompt: str) -> list[Record]:
+    return [{"role": "user", "content": prompt}]
+
+
+def _name_of_tools(task: Task, tools: list[Record]) -> str:
+    """Return a name that rows share just when they have the same tools."""
+    return f"{task.family}_{hashlib.sha256(json.dumps(tools).encode()).hexdigest()[:6]}"
+
+
+@lru_cache(maxsize=_DRAWINGS_KEPT)
+def _pages(pdf: bytes, dpi: int) -> list[bytes]:
+    return [_png(page, dpi) for page in pdfium.PdfDocument(pdf)]
 
 
 def _png(page: pdfium.PdfPage, dpi: int) -> bytes:

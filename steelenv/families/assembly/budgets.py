@@ -9,7 +9,7 @@ from steelenv.families.assembly.keys import AssemblyKey
 from steelenv.families.assembly.sandboxed import PARTS_ON_A_PAGE
 from steelenv.families.assembly.scripts import MEMBERS_IN_A_LOT
 
-_PIXELS_PER_POINT = 1.4
+PIXELS_PER_POINT = 1.4
 """A framing plan's labels are then 13 pixels high, and its stacked fractions can still be read."""
 _LOOKS_AT_EACH_PICTURE = 3
 """An agent may look at each part of a sheet, look closer, and come back to it."""
@@ -19,9 +19,7 @@ _RUNS_OF_EACH_LOT = 4
 
 def legible_pictures(sheet_sizes: Iterable[tuple[float, float]]) -> int:
     """Return how many pictures show every label on sheets of these sizes, in points."""
-    return sum(
-        math.ceil(width * height * _PIXELS_PER_POINT**2 / MOST_PIXELS) for width, height in sheet_sizes
-    )
+    return sum(math.ceil(width * height * PIXELS_PER_POINT**2 / MOST_PIXELS) for width, height in sheet_sizes)
 
 
 def least_budget(key: AssemblyKey) -> int:
@@ -37,8 +35,12 @@ def budget(key: AssemblyKey) -> int:
     """Return the usual budget, with more for each picture, page of parts and lot of a task with a level."""
     if key.terms is None:
         return BUDGET
-    parts_pages = math.ceil(len(key.files) / PARTS_ON_A_PAGE)
-    return BUDGET + _LOOKS_AT_EACH_PICTURE * key.terms.pictures + parts_pages + _RUNS_OF_EACH_LOT * _lots(key)
+    looks = _LOOKS_AT_EACH_PICTURE * key.terms.pictures + parts_pages(key)
+    return BUDGET + looks + _RUNS_OF_EACH_LOT * _lots(key)
+
+
+def parts_pages(key: AssemblyKey) -> int:
+    return math.ceil(len(key.files) / PARTS_ON_A_PAGE)
 
 
 def _lots(key: AssemblyKey) -> int:

@@ -14,7 +14,7 @@ from steelenv.cad.modes import label_unbuilt
 from steelenv.contract.answers import answer_fault, failed_answer
 from steelenv.contract.family import Family
 from steelenv.contract.labels import Label
-from steelenv.contract.scripts import Mutant, Script
+from steelenv.contract.scripts import Call, Mutant, Script
 from steelenv.contract.tasks import DRAWING, Files, Task
 from steelenv.contract.tiers import Tier
 from steelenv.contract.tools import Attempt
@@ -34,6 +34,7 @@ from steelenv.families.assembly.solids import cached_solids
 from steelenv.families.assembly.tiers import FAMILY, TIERS, VERSION
 from steelenv.jobs.project import Project
 from steelenv.nc1.reader import parse_nc1
+from steelenv.pages.looks import legible_looks
 from steelenv.records import Record
 from steelenv.sandbox.client import Sandbox
 from steelenv.sandbox.request import Caps
@@ -145,6 +146,11 @@ class Assembling(Family):
         for name, path in cached_solids(key, sandbox).files.items():
             files[name] = path.read_bytes()
         return files
+
+    def first_looks(self, task: Task, sandbox: Sandbox) -> Sequence[Call]:
+        pages = range(1, budgets.parts_pages(read_key(task)) + 1)
+        parts = [("read_parts_sheet", {"page": page}) for page in pages]
+        return [*legible_looks(sandbox, task, budgets.PIXELS_PER_POINT), *parts]
 
     def oracle(self, task: Task, sandbox: Sandbox) -> Script:
         key = read_key(task)

@@ -4,12 +4,14 @@ import csv
 import difflib
 import io
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 
 from steelenv.cad.builds import SOLID, BuildError, encode_script, printed
 from steelenv.cad.pieces import render_tool
+from steelenv.contract.scripts import Call
 from steelenv.contract.tasks import Files, Task
 from steelenv.contract.tools import Reply, Tool
 from steelenv.errors import printable
@@ -26,6 +28,8 @@ PAGE_CHARACTERS = 24_000
 """A longer reply comes in pages, so that one call cannot fill a model's context."""
 MOST_REMARKS = 10
 """A reply names so many of a table's remarks, and counts the rest."""
+_MOST_PAGES_SHOWN = 16
+"""The oracle's transcript reads no more, which is half of the least default budget."""
 _LONGEST_NAME = 100
 """A name is matched and quoted only this far, since a model can send one of any length."""
 
@@ -112,14 +116,16 @@ class DesignAttempt:
 
     def read_files(self, names: list[str], page: int = 1) -> Reply:
         files = {**self.papers, **workspace.own_files(self.submission)}
-        wanted: list[str] = []
         for pattern in names:
-            matches = [name for name in files if fnmatchcase(name.lower(), pattern[:_LONGEST_NAME].lower())]
-            if not matches:
+            if not _matching(pattern, files):
                 return _no_such_file(pattern, files)
-            wanted += [name for name in matches if name not in wanted]
-        text = "\n\n".join(f"=== {name} ===\n{self._text(name, files[name]).strip()}" for name in wanted)
-        return _page_of(text, int(page))
+        return _page_of(self._texts(names, files), int(page))
+
+    def reads_of(self, patterns: Sequence[str]) -> list[Call]:
+        """Return the calls that read the first pages of the papers whose names match."""
+        names = [pattern for pattern in patterns if _matching(pattern, self.papers)]
+        last = min(math.ceil(len(self._texts(names, self.papers)) / PAGE_CHARACTERS), _MOST_PAGES_SHOWN)
+        return [("read_files", {"names": names, "page": page}) for page in range(1, last + 1)]
 
     def read_pdf_page(self, name: str, page: int = 1, region: pages.Region = pages.WHOLE_PAGE) -> Reply:
         pdfs = {paper: content for paper, content in self.papers.items() if paper.endswith(".pdf")}
@@ -175,6 +181,10 @@ class DesignAttempt:
             return f". Rows: {counts}{''.join(remarks)}"
         return ""
 
+    def _texts(self, patterns: Sequence[str], files: Files) -> str:
+        wanted = dict.fromkeys(name for pattern in patterns for name in _matching(pattern, files))
+        return "\n\n".join(f"=== {name} ===\n{self._text(name, files[name]).strip()}" for name in wanted)
+
     def _text(self, name: str, content: bytes) -> str:
         """Return a file as text, or why it cannot be read."""
         try:
@@ -188,6 +198,10 @@ class DesignAttempt:
         except TableError as error:
             return str(error)
         return content.decode(errors="replace").replace("\r\n", "\n")
+
+
+def _matching(pattern: str, files: Files) -> list[str]:
+    return [name for name in files if fnmatchcase(name.lower(), pattern[:_LONGEST_NAME].lower())]
 
 
 def _listing(files: Files) -> str:

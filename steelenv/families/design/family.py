@@ -7,7 +7,7 @@ from pathlib import Path
 from steelenv.cad import pieces
 from steelenv.contract.family import Family
 from steelenv.contract.labels import Label
-from steelenv.contract.scripts import Mutant, Script
+from steelenv.contract.scripts import Call, Mutant, Script
 from steelenv.contract.tasks import Files, Task
 from steelenv.contract.tiers import Tier
 from steelenv.contract.tools import Attempt
@@ -28,6 +28,8 @@ from steelenv.records import Record
 from steelenv.sandbox.client import Sandbox
 from steelenv.spreadsheets import TableError
 from steelenv.steel.piece import Piece
+
+_PAPERS_AS_TEXT = ("*.pdf", "*.eml", "*.csv", "*.xlsx")
 
 
 class Designing(Family):
@@ -84,6 +86,12 @@ class Designing(Family):
     ) -> Files:
         read_key(task)  # A damaged key is named before anything is run.
         return submissions.read_answer(task, sandbox, answer, seconds)
+
+    def first_looks(self, task: Task, sandbox: Sandbox) -> Sequence[Call]:
+        """The criteria, the RFIs and the tables are read as text. The first levels have no papers."""
+        if not task.given:
+            return ()
+        return [("list_files", {}), *DesignAttempt(task, sandbox, {}).reads_of(_PAPERS_AS_TEXT)]
 
     def oracle(self, task: Task, sandbox: Sandbox) -> Script:
         key = read_key(task)

@@ -6,12 +6,11 @@ import re
 from steelenv.contract.pictures import MOST_PIXELS
 from steelenv.contract.tasks import DRAWING, Task
 from steelenv.contract.tools import BUDGET
+from steelenv.pages.looks import LEGIBLE_PIXELS_PER_POINT
 from steelenv.steel.tiers import tier_named
 
 _PAGE_SIZE = re.compile(rb"/MediaBox \[ 0 0 (\d+(?:\.\d+)?) (\d+(?:\.\d+)?) \]")
 """ReportLab writes a page's size so. A saved task may be anyone's, so no PDF library opens it here."""
-_LEGIBLE_PIXELS_PER_POINT = 1.1
-"""The smallest graded figures, in stacked fractions, are then set about 8 pixels high."""
 _LOOKS_AT_ONE_DETAIL = 3
 """One piece is found on a picture of the whole page, and its detail is then read in two halves."""
 _CALLS_PER_PICTURE = 3
@@ -46,4 +45,4 @@ def _pictures_by_page(task: Task) -> list[int]:
     if drawing is None:
         return []
     areas = [float(width) * float(height) for width, height in _PAGE_SIZE.findall(drawing)]
-    return [math.ceil(area * _LEGIBLE_PIXELS_PER_POINT**2 / MOST_PIXELS) for area in areas]
+    return [math.ceil(area * LEGIBLE_PIXELS_PER_POINT**2 / MOST_PIXELS) for area in areas]

@@ -10,7 +10,7 @@ from typing import Any
 from steelenv.cad import builds, pieces
 from steelenv.contract.family import Family
 from steelenv.contract.labels import Label
-from steelenv.contract.scripts import Mutant, Script, TrialSet
+from steelenv.contract.scripts import Call, Mutant, Script, TrialSet
 from steelenv.contract.tasks import DRAWING, Files, Task
 from steelenv.contract.tiers import Tier
 from steelenv.contract.tools import Attempt
@@ -20,8 +20,10 @@ from steelenv.families.modelling.attempt import ModellingAttempt
 from steelenv.families.modelling.failures.modes import MODES
 from steelenv.families.modelling.failures.sheet import ShownPieces
 from steelenv.families.modelling.frozen import frozen_sources
+from steelenv.families.modelling.shapes import section_lookups
 from steelenv.jobs.intake.ledger import NC1_SUFFIXES
 from steelenv.jobs.project import Project
+from steelenv.pages.looks import legible_looks
 from steelenv.records import Record
 from steelenv.sandbox.client import Sandbox
 from steelenv.steel.piece import Piece
@@ -157,6 +159,16 @@ class Modelling(Family):
             return job_and_subject
         job = job_and_subject.rpartition("-")[0] or job_and_subject
         return f"{job}-{marks[0]}"
+
+    def first_looks(self, task: Task, sandbox: Sandbox) -> Sequence[Call]:
+        if not tier_named(task.tier).is_drawn:
+            return ()
+        return [*legible_looks(sandbox, task), *section_lookups(files.read_pieces(task))]
+
+    def is_like_frozen(self, task: Task) -> bool:
+        from steelenv.families.modelling.fresh import is_fresh
+
+        return not all(is_fresh(piece) for piece in files.read_pieces(task))
 
     def single_turn_prompt(self, task: Task) -> str:
         tier, wanted = tier_named(task.tier), files.read_pieces(task)

@@ -1,11 +1,13 @@
 """The `lookup_shape` tool."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
+from steelenv.contract.scripts import Call
 from steelenv.contract.tools import Reply, Tool
 from steelenv.errors import printable
 from steelenv.steel.catalogue import UnknownShapeError, is_same_name, lookup_shape
+from steelenv.steel.piece import Piece
 from steelenv.steel.section import Kind, Section
 
 _DESIGNATION = {"type": "string", "description": "Such as W12X26, L4X4X3/8, HSS6X4X1/4 or HEB200"}
@@ -21,6 +23,12 @@ def shape_tool(own_sections: Sequence[Section] = ()) -> Tool:
         required=("designation",),
         only_looks=True,
     )
+
+
+def section_lookups(pieces: Iterable[Piece]) -> list[Call]:
+    """Return a call of the tool for each rolled section among the pieces."""
+    names = dict.fromkeys(piece.section.name for piece in pieces if piece.kind is not Kind.PLATE)
+    return [("lookup_shape", {"designation": name}) for name in names]
 
 
 def sizes_of(section: Section) -> str:

@@ -8,13 +8,14 @@ from pathlib import Path
 from steelenv.cad import builds, pieces
 from steelenv.contract.family import Family
 from steelenv.contract.labels import Label
-from steelenv.contract.scripts import Mutant, Script
+from steelenv.contract.scripts import Call, Mutant, Script
 from steelenv.contract.tasks import DRAWING, Files, Task, fresh_id
 from steelenv.contract.tiers import Tier
 from steelenv.contract.tools import Attempt
 from steelenv.contract.verdicts import Verdict
 from steelenv.families.modelling.failures.modes import MODES
 from steelenv.families.modelling.files import CONTEXT, KEYS, read_context, read_pieces
+from steelenv.families.modelling.shapes import section_lookups
 from steelenv.families.takeoff import (
     answers,
     budgets,
@@ -29,6 +30,7 @@ from steelenv.families.takeoff import (
 from steelenv.families.takeoff.attempt import TakeoffAttempt
 from steelenv.families.takeoff.mutants import MUTANTS
 from steelenv.jobs.project import Project
+from steelenv.pages.looks import legible_looks
 from steelenv.records import Record
 from steelenv.sandbox.client import Sandbox
 from steelenv.steel.piece import Piece
@@ -99,6 +101,9 @@ class Takeoff(Family):
         self, task: Task, sandbox: Sandbox, answer: str | Path, seconds: int | None = None
     ) -> Files:
         return answers.read_answer({piece.mark for piece in read_pieces(task)}, sandbox, answer, seconds)
+
+    def first_looks(self, task: Task, sandbox: Sandbox) -> Sequence[Call]:
+        return [*legible_looks(sandbox, task), *section_lookups(read_pieces(task))]
 
     def oracle(self, task: Task, sandbox: Sandbox) -> Script:
         return scripts.oracle(task)

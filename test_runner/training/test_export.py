@@ -25,7 +25,8 @@ from steelenv.oracle import edits
 from steelenv.oracle.reading import holes_of, square_volume
 from steelenv.steel.tiers import TIERS
 from steelenv.training import dataset
-from steelenv.training.fresh import exportable_tiers, fresh_tasks
+from steelenv.training.fresh import fresh_tasks, single_turn_tiers
+from steelenv.training.rows import RowSettings
 from test_verifier.solids import oracle_solid
 
 
@@ -43,7 +44,17 @@ def test_an_export_loads_as_it_is_and_each_oracle_earns_full_reward(tmp_path, ca
     assert main(["export", "--tasks=12", "--seed=5", f"--out={tmp_path / 'out'}", *tiers]) == 0
     assert capsys.readouterr().out == f"Tasks: 12, in {tmp_path / 'out'}\n"
     rows = load(tmp_path / "out")
-    assert rows.column_names == ["task_id", "tier", "kind", "prompt", "images", "oracle", "key"]
+    assert rows.column_names == [
+        "task_id",
+        "tier",
+        "kind",
+        "prompt",
+        "images",
+        "oracle",
+        "key",
+        "level",
+        "size",
+    ]
     assert len(set(rows["task_id"])) == 12
     assert steelenv.Reward(strict=True)(rows["oracle"], key=rows["key"]) == [1] * 12
     for row in rows:
@@ -60,12 +71,12 @@ def test_an_export_loads_as_it_is_and_each_oracle_earns_full_reward(tmp_path, ca
 
 @pytest.mark.slow
 def test_files_hold_the_tasks_in_order_and_say_their_format(tmp_path, monkeypatch):
-    monkeypatch.setattr(dataset, "BATCHES_IN_A_FILE", 2)
+    monkeypatch.setattr(dataset, "GROUPS_IN_A_FILE", 2)
     chosen = list(islice(fresh_tasks(["L1"], 3), 110))
-    dataset.export(chosen, tmp_path / "out", 100)
-    files = sorted((tmp_path / "out").iterdir())
+    dataset.export(chosen, tmp_path / "out", RowSettings())
+    files = sorted((tmp_path / "out").glob("*.parquet"))
     assert [pq.read_metadata(file).num_rows for file in files] == [100, 10]
-    assert b'"format": 1' in pq.read_schema(files[0]).metadata[b"steelenv"]
+    assert b'"format": 2' in pq.read_schema(files[0]).metadata[b"steelenv"]
     ids = list(load(tmp_path / "out")["task_id"])
     assert ids == [task.id for task in chosen]
     assert all(re.fullmatch(r"T[0-9a-f]{12}-\w+-L1", task_id) for task_id in ids)
@@ -78,7 +89,15 @@ def test_files_hold_the_tasks_in_order_and_say_their_format(tmp_path, monkeypatc
     [
         (["--tasks=0"], "1 or more"),
         (["--tasks=1", "--dpi=9000"], "--dpi"),
-        (["--tasks=1", "--tier=F1"], "there is no tier 'F1' to export"),
+        (["--tasks=1", "--tier=F9"], "there is no tier 'F9' to export"),
+        (["--tasks=1", "--tier=F1"], "tier F1 cannot be answered in one turn; add --tools"),
+        (["--tasks=1", "--tier=A3", "--tools"], "add --project"),
+        (["--tasks=1", "--tier=F1", "--tools", "--level=5-7"], "its levels are 1 to 6"),
+        (["--tasks=1", "--level=0"], "no level 0"),
+        (["--tasks=1", "--budget=9"], "it needs --tools"),
+        (["--tasks=1", "--tools", "--dpi=100"], "--dpi is for an answer in one turn"),
+        (["--project=."], "not for --project"),
+        ([], "give --tasks and --seed"),
         (["--tasks=1"], "holds mine.txt"),
     ],
 )
@@ -112,7 +131,7 @@ def test_the_tiers_of_one_exported_piece_are_one_cluster():
 
 
 def test_every_modelling_tier_is_exported():
-    assert exportable_tiers() == list(TIERS)
+    assert single_turn_tiers() == list(TIERS)
 
 
 @pytest.mark.parametrize("tier", TIERS)

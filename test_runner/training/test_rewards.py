@@ -194,18 +194,18 @@ def test_a_row_of_another_dataset_gets_no_reward_and_no_warning():
 
 
 @pytest.mark.parametrize(
-    ("reward", "columns", "cause"),
+    ("options", "columns", "cause"),
     [
-        (Reward(), {}, "needs a `key` or a `task_id`"),
-        (Reward(), {"key": []}, "not as many tasks"),
-        (Reward(seconds=0), {"key": ["{}"]}, "seconds must be"),
-        (Reward(sandbox="none"), {"key": ["{}"]}, "there is no sandbox"),
-        (Reward(project="no such folder"), {"task_id": ["a"]}, "no such folder"),
+        ({}, {}, "needs a `key` or a `task_id`"),
+        ({}, {"key": []}, "not as many values of `key`"),
+        ({"seconds": 0}, {"key": ["{}"]}, "seconds must be"),
+        ({"sandbox": "none"}, {"key": ["{}"]}, "there is no sandbox"),
+        ({"project": "no such folder"}, {"task_id": ["a"]}, "no such folder"),
     ],
 )
-def test_a_wrong_set_up_is_raised(reward, columns, cause):
+def test_a_wrong_set_up_is_raised(options, columns, cause):
     with pytest.raises(InputError, match=cause):
-        reward([""], **columns)
+        Reward(**options)([""], **columns)
 
 
 def test_a_projects_tasks_are_found_by_id(tmp_path):
@@ -232,6 +232,6 @@ def test_the_trainers_process_loads_no_kernel():
 
 
 def test_a_key_of_format_1_still_grades():
-    folder = Path(__file__).parent / "stored" / "key-1"
+    folder = Path(__file__).parents[1] / "stored" / "key-1"
     (verdict,) = grade_batch([((folder / "key.json").read_text(), (folder / "oracle.py").read_text())])
     assert verdict.solved
