@@ -88,13 +88,12 @@ def test_its_replies_and_its_grade_are_those_of_the_benchmark():
 
 def test_a_policy_that_never_submits_has_its_grade_so_far():
     row = row_at("L3", 2)
-    ((_, without_holes),) = family_named("modelling").baseline("blank", task_of(row["key"]))("")
     environment, strict = Environment(), Environment(strict=True)
     assert environment.reward is None
     for each in (environment, strict):
         each.reset(**row)
         assert each.reward == 0
-        each.run_cadquery(**without_holes)
+        each.run_cadquery(row["oracle"].replace("hole_diameter = ", "hole_diameter = 2 + "))
     assert 0 == strict.reward < environment.reward < 1
     environment.run_cadquery(row["oracle"])
     assert (environment.reward, environment.done) == (1, False)

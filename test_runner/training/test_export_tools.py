@@ -83,7 +83,7 @@ def test_a_budget_that_the_oracle_cannot_keep_to_is_refused(command, tmp_path):
     flags = ["--transcripts", "--tier=F1", "--level=1", "--budget=2", "--tasks=1", "--seed=1", "--out=out"]
     status, _, error = command("export", *flags)
     assert (status, "in 2 calls; raise --budget" in error) == (2, True)
-    assert not (tmp_path / "out").exists()
+    assert not any((tmp_path / "out").iterdir())
 
 
 @pytest.mark.parametrize("levels", ["3-1", "two", "1-", ""])
