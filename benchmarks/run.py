@@ -46,6 +46,10 @@ BENCHMARKS = {
         commands=["benchmarks/contacts.py"],
         environment=ONE_THREAD,
     ),
+    "curriculum": Benchmark(
+        description="where a curriculum settles with agents whose reach is known",
+        commands=["benchmarks/curriculum.py"],
+    ),
     "design-levels": Benchmark(
         description="each design level's best known cost, against its bound and an exact solver",
         commands=["-m benchmarks.design_levels"],
@@ -54,6 +58,10 @@ BENCHMARKS = {
     "designs": Benchmark(
         description="the time to grade a floor's design, against verifying its solids",
         commands=["benchmarks/designs.py"],
+    ),
+    "environments": Benchmark(
+        description="the memory of 256 environments and of 10,000 resets, and the time of a reset",
+        commands=["benchmarks/environments.py"],
     ),
     "episodes": Benchmark(
         description="a warm build against a cold import, and the memory of 32 episodes at once",

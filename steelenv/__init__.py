@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from steelenv.runner.episode import Episode as Episode
     from steelenv.steel.catalogue import lookup_shape as lookup_shape
     from steelenv.training.batches import grade_batch as grade_batch
+    from steelenv.training.curriculum import Curriculum as Curriculum
     from steelenv.training.environment import Environment as Environment
     from steelenv.training.environment import environments as environments
     from steelenv.training.reward import Reward as Reward
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from steelenv.verifier.several import verify_pieces as verify_pieces
 else:
     _MODULES = {
+        "Curriculum": "steelenv.training.curriculum",
         "Environment": "steelenv.training.environment",
         "Episode": "steelenv.runner.episode",
         "HarnessError": "steelenv.errors",
