@@ -103,6 +103,11 @@ BENCHMARKS = {
         commands=["benchmarks/live/run.py .tox/models"],
         packages=["gguf", "huggingface-hub", "safetensors"],
     ),
+    "live-climbs": Benchmark(
+        description="where three tiny real models stop, through llama-server, which must be on the PATH",
+        commands=["benchmarks/live/climbs.py .tox/models"],
+        packages=["gguf", "huggingface-hub", "safetensors"],
+    ),
     "loop": Benchmark(
         description="the time of the quick tests and of one mutant, against a cold import of CadQuery",
         commands=["benchmarks/maintainer_loop.py"],

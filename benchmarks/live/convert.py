@@ -98,8 +98,9 @@ def write_vision(path: Path, folder: Path, config: Config, weights: Weights) -> 
 
 def convert(out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
-    folder, weights = load("HuggingFaceTB/SmolLM2-135M-Instruct")
-    write_text(out / "smollm2.gguf", folder, read(folder, "config.json"), weights)
+    for size in ("135M", "360M", "1.7B"):
+        folder, weights = load(f"HuggingFaceTB/SmolLM2-{size}-Instruct")
+        write_text(out / f"smollm2-{size}.gguf", folder, read(folder, "config.json"), weights)
 
     folder, weights = load("HuggingFaceTB/SmolVLM-256M-Instruct")
     config = read(folder, "config.json")

@@ -23,12 +23,11 @@ from steelenv.families.modelling.folders import FIXTURES
 
 
 @contextmanager
-def serving(*files: object) -> Iterator[str]:
+def serving(*files: object, most_tokens: int = 96) -> Iterator[str]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    settings = (
-        f"--host 127.0.0.1 --port {port} --offline -np 1 -c 8192 -n 96 --temp 0 -fa off -ctk f32 -ctv f32"
-    )
+    settings = f"--host 127.0.0.1 --port {port} --offline -np 1 -c 8192 -n {most_tokens}"
+    settings += " --temp 0 -fa off -ctk f32 -ctv f32"
     template = Path(__file__).with_name("tools.jinja")
     command = ["llama-server", *settings.split(), "--chat-template-file", template, *files]
     with subprocess.Popen(map(str, command), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
@@ -72,14 +71,19 @@ def drawn_job(folder: Path) -> Path:
     return folder
 
 
-def main(models: Path) -> None:
+def prepare(models: Path) -> None:
+    """Exit unless there is a server, and convert the models unless that has been done."""
     if not shutil.which("llama-server"):
         sys.exit("llama-server is not on the PATH; conda-forge's llama.cpp package has it")
-    if not (models / "smolvlm-mmproj.gguf").exists():
+    if not all((models / name).exists() for name in ("smollm2-360M.gguf", "smolvlm-mmproj.gguf")):
         convert(models)
+
+
+def main(models: Path) -> None:
+    prepare(models)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        with serving("-m", models / "smollm2.gguf") as url:
+        with serving("-m", models / "smollm2-135M.gguf") as url:
             play("SmolLM2", url, folder, "--steelenv-tier=L0", "--steelenv-limit=3")
         with serving("-m", models / "smolvlm.gguf", "--mmproj", models / "smolvlm-mmproj.gguf") as url:
             events = play("SmolVLM", url, folder, f"--steelenv-project={drawn_job(folder / 'job')}")
