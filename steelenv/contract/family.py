@@ -195,6 +195,8 @@ class Family(ABC):
     # Explaining a failure
 
     modes: Collection[Mode] = ()
+    states_conventions: bool = False
+    """Whether its prompts state every convention, even that of a shared mode which `is_unstated`."""
     labeller: int = 1
     """It rises when a label or a picture would come out otherwise, so that runs' kept ones are made again."""
 

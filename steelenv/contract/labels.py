@@ -19,7 +19,7 @@ class Mode:
     """It is the wider class, such as `perception` or `execution`, by which a report sums the modes."""
     definition: str
     is_unstated: bool = False
-    """Whether it breaks a convention that the task leaves unsaid, on purpose."""
+    """Whether it breaks a convention that is left unsaid on purpose, unless a family `states_conventions`."""
 
 
 class Label(Stored):

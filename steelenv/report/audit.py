@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from steelenv.contract.discovery import families
 from steelenv.contract.labels import Label
 from steelenv.jobs.likeness import quarter_turns
 from steelenv.records import Record
@@ -100,7 +101,6 @@ def _failed_pieces(episodes: Sequence[SavedEpisode]) -> Iterator[_FailedPiece]:
 
 def _agreement(same_solid: _SameSolid, same_task: Sequence[SavedEpisode]) -> Record:
     mark, label = same_solid[0].mark, same_solid[0].label
-    mode = modes().get(label.heading)
     return {
         "task": same_task[0].task_name,
         "mark": mark or None,
@@ -108,9 +108,17 @@ def _agreement(same_solid: _SameSolid, same_task: Sequence[SavedEpisode]) -> Rec
         "solved_by": sorted({episode.row.model for episode in same_task if _has_solved(episode, mark)}),
         "mode": label.heading,
         "evidence": label.evidence,
-        "is_convention": mode is not None and mode.is_unstated,
+        "is_convention": _breaks_unstated_convention(same_solid[0]),
         "withdrawn": bool(same_task[0].erratum),
     }
+
+
+def _breaks_unstated_convention(failure: _FailedPiece) -> bool:
+    """Return whether the failure comes from a convention that its task does not state."""
+    mode = modes().get(failure.label.heading)
+    family = families().get(failure.episode.row.family)
+    is_stated = family is not None and family.states_conventions
+    return mode is not None and mode.is_unstated and not is_stated
 
 
 def _priority(agreement: Record) -> tuple[bool, int, int, str]:

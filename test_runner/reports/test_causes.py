@@ -8,6 +8,7 @@ import pytest
 
 from steelenv import load_tasks, read_nc1, write_nc1
 from steelenv.api import Label
+from steelenv.cad.scripts import marked_script
 from steelenv.families.modelling.family import Modelling
 from steelenv.families.modelling.folders import FIXTURES
 from steelenv.oracle import edits
@@ -15,6 +16,7 @@ from steelenv.oracle.source import oracle_source
 from steelenv.registry import find_task
 from steelenv.steel.piece import Hole, Piece
 from steelenv.steel.section import Section
+from test_runner.jobs.shop import deliver, pdf, plate
 from test_runner.reports.answers import list_of_three, scripted
 
 
@@ -104,6 +106,28 @@ def test_a_key_that_disagrees_with_its_drawing_is_found(play, report, tmp_path):
     assert flag["solved_by"] == []
     assert flag["mode"] == "P1"
     assert "Audit: models agree on a wrong solid for J-a4-L1." in found["out"]
+
+
+@pytest.mark.parametrize(("tier", "is_unstated"), [("L3", True), ("T1", False)])
+def test_a_square_corner_is_set_aside_only_where_the_prompt_leaves_it_unsaid(
+    play, report, tmp_path, tier, is_unstated
+):
+    coped = FIXTURES / "a4.nc1"
+    files = {"a4.nc1": coped.read_bytes(), "a4.pdf": pdf("a4"), "p1.nc1": plate("p1"), "p1.pdf": pdf("p1")}
+    tasks = load_tasks(tier=tier, project=deliver(tmp_path / "J", files))
+    (task,) = (task for task in tasks if "a4" in [piece.mark for piece in task.pieces])
+    code = oracle_source(edits.each_corner(read_nc1(coped), edits.squared))
+    if tier == "T1":
+        code = marked_script({"a4": code})
+
+    found = report(play("one", {task: code}), play("two", {task: code}), html=True)
+
+    prompt = (tmp_path / "one" / "tasks" / task.id / "prompt.md").read_text()
+    assert ("inside corner" not in prompt) is is_unstated
+    (flag,) = found["audit"]["agreements"]
+    assert (flag["mode"], flag["is_convention"]) == ("C3", is_unstated)
+    page = (tmp_path / "steelenv-report" / "index.html").read_text()
+    assert ("(a convention)" in page) is is_unstated
 
 
 def test_a_failure_that_rounding_explains_is_set_apart(play, report, drawn_job):

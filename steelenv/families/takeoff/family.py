@@ -52,6 +52,7 @@ class Takeoff(Family):
     programs = (builds.PROGRAM, pieces.PROGRAM)
     position = 5
     modes = tuple(MODES.values())
+    states_conventions = True
 
     def frozen_tasks(self) -> Sequence[Task]:
         return seeded.frozen_tasks()

@@ -13,7 +13,7 @@ CAUSES = {
 }
 
 CONVENTIONS = ("C3", "C4", "C7")
-"""No sheet or prompt states these, so models may well agree on them."""
+"""No frozen modelling task states these, so models may well agree on them."""
 
 
 def _mode(code: str, name: str, definition: str) -> Mode:
