@@ -126,7 +126,7 @@ BENCHMARKS = {
         commands=["-m pytest -n auto --hypothesis-profile=long test_verifier/test_properties.py"],
     ),
     "readback": Benchmark(
-        description="how many of 1,000 unseen drawing tasks, of every tier and level, can be read back",
+        description="how many of 1,000 unseen drawings can be read back; --family says whose",
         commands=["benchmarks/readback.py"],
         environment=ONE_THREAD,
     ),
