@@ -195,10 +195,12 @@ class Family(ABC):
     # Explaining a failure
 
     modes: Collection[Mode] = ()
-    states_conventions: bool = False
-    """Whether its prompts state every convention, even that of a shared mode which `is_unstated`."""
     labeller: int = 1
     """It rises when a label or a picture would come out otherwise, so that runs' kept ones are made again."""
+
+    def states_conventions(self, level: int | None) -> bool:
+        """Return whether a task's prompt states the conventions of the modes that are `is_unstated`."""
+        return level is not None
 
     def explain(self, task: Task, sandbox: Sandbox, submission: Files, calls: Sequence[Record]) -> Label:
         """Say why a submission failed. `calls` are the transcript's, if the submission is empty."""

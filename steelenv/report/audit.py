@@ -117,7 +117,7 @@ def _breaks_unstated_convention(failure: _FailedPiece) -> bool:
     """Return whether the failure comes from a convention that its task does not state."""
     mode = modes().get(failure.label.heading)
     family = families().get(failure.episode.row.family)
-    is_stated = family is not None and family.states_conventions
+    is_stated = family is not None and family.states_conventions(failure.episode.row.level)
     return mode is not None and mode.is_unstated and not is_stated
 
 

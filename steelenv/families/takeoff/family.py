@@ -52,7 +52,6 @@ class Takeoff(Family):
     programs = (builds.PROGRAM, pieces.PROGRAM)
     position = 5
     modes = tuple(MODES.values())
-    states_conventions = True
 
     def frozen_tasks(self) -> Sequence[Task]:
         return seeded.frozen_tasks()
@@ -115,6 +114,9 @@ class Takeoff(Family):
 
     def mutant(self, name: str, task: Task) -> Mutant | None:
         return MUTANTS[name](task)
+
+    def states_conventions(self, level: int | None) -> bool:
+        return True
 
     def explain(self, task: Task, sandbox: Sandbox, submission: Files, calls: Sequence[Record]) -> Label:
         return explain.explain(task, sandbox, submission, calls)
