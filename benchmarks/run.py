@@ -111,6 +111,11 @@ BENCHMARKS = {
         commands=["benchmarks/live/run.py .tox/models"],
         packages=["gguf", "huggingface-hub", "safetensors"],
     ),
+    "live-climbs": Benchmark(
+        description="where three tiny real models stop, through llama-server, which must be on the PATH",
+        commands=["benchmarks/live/climbs.py .tox/models"],
+        packages=["gguf", "huggingface-hub", "safetensors"],
+    ),
     "loop": Benchmark(
         description="the time of the quick tests and of one mutant, against a cold import of CadQuery",
         commands=["benchmarks/maintainer_loop.py"],
@@ -129,7 +134,7 @@ BENCHMARKS = {
         commands=["-m pytest -n auto --hypothesis-profile=long test_verifier/test_properties.py"],
     ),
     "readback": Benchmark(
-        description="how many of 1,000 unseen drawing tasks, of every tier and level, can be read back",
+        description="how many of 1,000 unseen drawings can be read back; --family says whose",
         commands=["benchmarks/readback.py"],
         environment=ONE_THREAD,
     ),

@@ -120,6 +120,9 @@ class Takeoff(Family):
     def mutant(self, name: str, task: Task) -> Mutant | None:
         return MUTANTS[name](task)
 
+    def states_conventions(self, level: int | None) -> bool:
+        return True
+
     def explain(self, task: Task, sandbox: Sandbox, submission: Files, calls: Sequence[Record]) -> Label:
         return explain.explain(task, sandbox, submission, calls)
 
