@@ -1,4 +1,4 @@
-"""The memory of many open environments and of many resets, and a reset's time against a page's. Linux only."""
+"""The memory of many environments and of many resets, and the time of a reset. Linux only."""
 
 import argparse
 import gc
