@@ -34,7 +34,7 @@ class FamilyConformance:
 
     family_name: str
     isolation = "full"
-    """Set it to `process` on a machine that cannot confine code."""
+    """Set it to `seccomp` or `process` on a machine where `full` cannot start."""
     mutants_to_try: int | None = None
     """Set it to try only the first few mutants, if other tests try them all."""
 

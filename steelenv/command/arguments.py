@@ -54,7 +54,8 @@ def add_sandbox(parser: ArgumentParser) -> None:
         "--sandbox",
         choices=ISOLATIONS,
         default="full",
-        help="full (the default) confines submitted code; process leaves it your own rights",
+        help="full (the default) confines submitted code; seccomp does so without Landlock; "
+        "process leaves it your own rights",
     )
 
 

@@ -104,8 +104,9 @@ _RUN_FLAGS: Flags = {
         "help": "what each extra contact costs an assembly (default: 1 over the number expected)",
     },
     "sandbox": {
-        "choices": ("full", "process"),
-        "help": "full (the default) confines submitted code; process leaves it your own rights",
+        "choices": ("full", "seccomp", "process"),
+        "help": "full (the default) confines submitted code; seccomp does so without Landlock; "
+        "process leaves it your own rights",
     },
 }
 _ALL_FLAGS = _MODE_FLAGS | _FILTER_FLAGS | _RUN_FLAGS

@@ -18,9 +18,9 @@ from typing import Any, TypeVar
 from steelenv.errors import HarnessError, InputError, printable
 from steelenv.sandbox import probe
 from steelenv.sandbox.grants import code_paths, family_paths, grants_without, sample_files
-from steelenv.sandbox.isolation import ISOLATIONS, PYTHON_OPTION, ConfinementError, chosen_by
+from steelenv.sandbox.isolation import ISOLATIONS, PYTHON_OPTION, ConfinementError, chosen_by, weaker_than
 from steelenv.sandbox.jobs import JobError, Outcome, SandboxJob
-from steelenv.sandbox.launch import Server, ServerError, Spawned, last_line, spawn
+from steelenv.sandbox.launch import BROKER, Server, ServerError, Spawned, last_line, spawn
 from steelenv.sandbox.outcomes import read_outcome
 from steelenv.sandbox.request import MB, OUTPUT, REQUEST, SCRATCH, Caps, Request
 from steelenv.sandbox.watch import watch
@@ -57,7 +57,7 @@ class Sandbox:
         """
         self._follow_fork()
         with self._checking, chosen_by(option):
-            if self.isolation == "full" and not self._is_checked:
+            if self.isolation != "process" and not self._is_checked:
                 self._probe()
                 self._is_checked = True
 
@@ -114,15 +114,16 @@ class Sandbox:
     def _probe(self) -> None:
         self._require_open()
         if sys.platform != "linux":
-            raise _cannot_confine("that needs Linux")
+            raise _cannot_confine("that needs Linux", weaker=("process",))
+        weaker = weaker_than(self.isolation)
         try:
             unread = self._call(SandboxJob.of(probe.unreadable, sample_files()), list[str], {}, CAPS).value
         except JobError as error:
-            raise _cannot_confine(f"a trial process {error}: {last_line(error.output)}") from None
+            raise _cannot_confine(f"a trial process {error}: {last_line(error.output)}", weaker) from None
         except ServerError as error:
-            raise _cannot_confine(error.cause) from None
+            raise _cannot_confine(error.cause, weaker) from None
         except HarnessError as error:
-            raise _cannot_confine(str(error)) from None
+            raise _cannot_confine(str(error), weaker) from None
         finally:
             if server := self._servers.pop(probe.__name__, None):
                 server.close()
@@ -131,7 +132,7 @@ class Sandbox:
                 f"confined code cannot read {printable(unread[0])}, so a right script might fail. "
                 "Install Python's packages as copies, not as symbolic links, and on a disk of Linux's own, "
                 "not on /mnt/c or a folder that Docker Desktop shares.",
-                weaker=("process",),
+                weaker,
             )
 
     def _call(
@@ -153,7 +154,9 @@ class Sandbox:
     ) -> Outcome[R] | None:
         """Run the job once. Return None if something else killed it while it was within its caps."""
         server = self._server(job.program) if CAN_FORK else None
-        with self._slots, tempfile.TemporaryDirectory(dir=server.root if server else None) as name:
+        root = server.root if server else None
+        # A broker may still make the last file that a job asked for, after the job has ended.
+        with self._slots, tempfile.TemporaryDirectory(dir=root, ignore_cleanup_errors=True) as name:
             folder = Path(name)
             if shutil.disk_usage(folder).free < _LEAST_FREE:
                 raise HarnessError(f"the disk that holds {tempfile.gettempdir()} is full")
@@ -178,7 +181,7 @@ class Sandbox:
         with self._lock:
             self._require_open()
             server = self._servers.get(program)
-            if server and server.process.poll() is None:
+            if server and server.is_running():
                 return server
             if server:
                 server.close()
@@ -196,11 +199,13 @@ class Sandbox:
         (folder / OUTPUT).touch()
         (folder / SCRATCH).mkdir()
         grants = None
-        if self.isolation == "full":
+        if self.isolation != "process":
             packages = code_paths(job.program) | family_paths()
             other_jobs = folder.parent.parent
             grants = grants_without(self.hidden | packages | {Path.cwd(), other_jobs})
             grants = replace(grants, files=(*grants.files, *map(str, mounts.values())))
+            if self.isolation == "seccomp":
+                grants = replace(grants, broker=str(folder.parent / BROKER))
         for name, path in mounts.items():
             if grants:
                 (folder / SCRATCH / name).symlink_to(path)
@@ -209,9 +214,12 @@ class Sandbox:
         (folder / REQUEST).write_bytes(pickle.dumps(Request(job=job, caps=caps, grants=grants)))
 
 
-def _cannot_confine(cause: str) -> ConfinementError:
-    advice = " Install libseccomp (libseccomp2 on Debian and Ubuntu)." if "libseccomp" in cause else ""
-    return ConfinementError(f"this kernel cannot confine submitted code ({cause}).{advice}", ("process",))
+def _cannot_confine(cause: str, weaker: tuple[str, ...]) -> ConfinementError:
+    message = f"this kernel cannot confine submitted code ({cause})."
+    if "libseccomp" in cause:
+        advice = "Install libseccomp (libseccomp2 on Debian and Ubuntu)."
+        return ConfinementError(f"{message} {advice}", weaker=("process",))
+    return ConfinementError(message, weaker)
 
 
 _SHARING = threading.Lock()

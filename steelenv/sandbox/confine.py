@@ -1,4 +1,8 @@
-"""Confines a process, with Landlock for files and an allow-list of system calls for everything else."""
+"""Confines a process with an allow-list of system calls.
+
+A filter cannot read a path. So either Landlock judges the calls that open, rename or remove a file, or the
+filter bars them all, and a broker does what is granted on the process's behalf.
+"""
 
 import ctypes
 import errno
@@ -7,6 +11,7 @@ import mmap
 import os
 import signal
 import socket
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,6 +22,7 @@ from py_landlock.abi import get_supported_fs
 from py_landlock.prctl import set_no_new_privs
 
 from steelenv.sandbox.request import Grants
+from steelenv.sandbox.traps import TRAPPED_CALLS, Traps
 
 # No call here starts a process or a thread, opens a socket, or changes a file's mode, owner or times.
 _ALLOWED = """
@@ -24,10 +30,10 @@ _ALLOWED = """
     faccessat2 fdatasync fstat fstatfs fsync ftruncate futex getcwd getdents getdents64 getegid geteuid
     getgid getpid getppid getrandom getrlimit getrusage gettid gettimeofday getuid lseek lstat madvise
     mprotect mremap munmap nanosleep newfstatat pause poll ppoll pread64 pselect6 pwrite64 read readlink
-    readlinkat readv rename renameat renameat2 restart_syscall rt_sigaction rt_sigprocmask rt_sigreturn
-    sched_getaffinity sched_yield select sigaltstack stat statx sysinfo time times uname unlink unlinkat
-    write writev
+    readlinkat readv restart_syscall rt_sigaction rt_sigprocmask rt_sigreturn sched_getaffinity sched_yield
+    select sigaltstack stat statx sysinfo time times uname write writev
 """.split()  # noqa: SIM905
+_ALLOWED_UNDER_LANDLOCK = ("rename", "renameat", "renameat2", "unlink", "unlinkat")
 _FCNTL = (fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_GETLK, fcntl.F_SETLK)
 # Not SIGKILL, which counts as the machine's fault: a script could turn its own failure into an error.
 _RAISABLE = (signal.SIGABRT, signal.SIGFPE, signal.SIGINT, signal.SIGSEGV, signal.SIGSTOP, signal.SIGTERM)
@@ -41,19 +47,30 @@ _WRITE = AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE
 _SCRATCH = _READ | _WRITE | AccessFs.MAKE_REG | AccessFs.REMOVE_FILE
 
 _libc = ctypes.CDLL(None, use_errno=True)
-_ABI = landlock.get_abi_version()
+_traps: Traps | None = None
+"""The kernel calls into this, so it must last as long as the process."""
 
 
 def confine(grants: Grants) -> None:
     """Shut this process into its working folder, for good."""
+    global _traps
     _drop_capabilities()
     _libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)  # never outlive the server
     set_no_new_privs()
-    _restrict_files(grants)
+    if grants.broker:
+        _traps = Traps(grants.broker, grants)
+        calls = _BROKER_FILTER
+    else:
+        _restrict_files(grants)
+        calls = _LANDLOCK_FILTER
     itself = seccomp.Arg(0, seccomp.EQ, os.getpid())
     for number in _RAISABLE:
-        _FILTER.add_rule(seccomp.ALLOW, "tgkill", itself, seccomp.Arg(2, seccomp.EQ, number))
-    _FILTER.load()
+        calls.add_rule(seccomp.ALLOW, "tgkill", itself, seccomp.Arg(2, seccomp.EQ, number))
+    calls.load()
+    _require_confinement()
+
+
+def _require_confinement() -> None:
     # Some container runtimes accept these calls and enforce nothing.
     for what, attempt in (("read steelenv", Path(__file__).read_bytes), ("open a socket", socket.socket)):
         with suppress(PermissionError):
@@ -70,7 +87,7 @@ def confine(grants: Grants) -> None:
 
 
 def _drop_capabilities() -> None:
-    """Root keeps only its rights to other users' files, which Landlock overrules."""
+    """Root keeps only its rights to other users' files, which the grants overrule."""
     header, sets = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0), (ctypes.c_uint32 * 6)()
     _libc.capget(header, sets)
     kept = sets[0] & (_CAP_DAC_OVERRIDE | _CAP_DAC_READ_SEARCH)  # Docker gives only the first
@@ -79,7 +96,7 @@ def _drop_capabilities() -> None:
 
 
 def _restrict_files(grants: Grants) -> None:
-    known = get_supported_fs(_ABI)
+    known = get_supported_fs(landlock.get_abi_version())
     ruleset = landlock.create_ruleset(landlock.RulesetAttr(handled_access_fs=known))
     for paths, access in (
         (grants.folders, _READ),
@@ -98,24 +115,44 @@ def _restrict_files(grants: Grants) -> None:
     os.close(ruleset)
 
 
-def _filter() -> seccomp.SyscallFilter:
-    def bits(argument: int, mask: int, value: int) -> seccomp.Arg:
-        return seccomp.Arg(argument, seccomp.MASKED_EQ, mask, value)
-
+def _common_filter() -> seccomp.SyscallFilter:
+    """Return a filter that lets no file be opened, renamed or removed."""
     calls = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
-    for name in _ALLOWED:
-        with suppress(OSError):  # an old libseccomp may not know the name
-            calls.add_rule(seccomp.ALLOW, name)
+    _add_rules(calls, seccomp.ALLOW, _ALLOWED)
     for command in _FCNTL:
         calls.add_rule(seccomp.ALLOW, "fcntl", seccomp.Arg(1, seccomp.EQ, command))
-    # Before Linux 6.2, Landlock lets a file that is opened for reading be truncated.
-    for mask, value in ((os.O_TRUNC, 0), (os.O_ACCMODE, os.O_WRONLY), (os.O_ACCMODE, os.O_RDWR)):
-        calls.add_rule(seccomp.ALLOW, "openat", bits(2, mask, value))
     # What goes to a file through a shared map would escape the count of bytes written.
-    calls.add_rule(seccomp.ALLOW, "mmap", bits(3, mmap.MAP_SHARED, 0))
+    calls.add_rule(seccomp.ALLOW, "mmap", _bits(3, mmap.MAP_SHARED, 0))
     calls.add_rule(seccomp.ALLOW, "prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))
     calls.add_rule(seccomp.ERRNO(errno.ENOTTY), "ioctl")
     return calls
 
 
-_FILTER = _filter()
+def _landlock_filter() -> seccomp.SyscallFilter:
+    calls = _common_filter()
+    _add_rules(calls, seccomp.ALLOW, _ALLOWED_UNDER_LANDLOCK)
+    # Before Linux 6.2, Landlock lets a file that is opened for reading be truncated.
+    for mask, value in ((os.O_TRUNC, 0), (os.O_ACCMODE, os.O_WRONLY), (os.O_ACCMODE, os.O_RDWR)):
+        calls.add_rule(seccomp.ALLOW, "openat", _bits(2, mask, value))
+    return calls
+
+
+def _broker_filter() -> seccomp.SyscallFilter:
+    calls = _common_filter()
+    _add_rules(calls, seccomp.TRAP, TRAPPED_CALLS)
+    calls.add_rule(seccomp.ALLOW, "recvmsg")  # The process has one socket, which leads to the broker.
+    return calls
+
+
+def _add_rules(calls: seccomp.SyscallFilter, action: int, names: Iterable[str]) -> None:
+    for name in names:
+        with suppress(OSError):  # An old libseccomp may not know the name, and the call then stays barred.
+            calls.add_rule(action, name)
+
+
+def _bits(argument: int, mask: int, value: int) -> seccomp.Arg:
+    return seccomp.Arg(argument, seccomp.MASKED_EQ, mask, value)
+
+
+_LANDLOCK_FILTER = _landlock_filter()
+_BROKER_FILTER = _broker_filter()

@@ -3,6 +3,7 @@
 Landlock can only allow. So a folder that holds something hidden is granted entry by entry.
 """
 
+import mimetypes
 import os
 import sys
 import sysconfig
@@ -23,7 +24,8 @@ FAMILIES_GROUP = "steelenv.families"
 _SITE_FOLDERS = ("site-packages", "dist-packages")
 _PROMISED_LIBRARIES = ("cadquery", "ezdxf", "numpy", "openpyxl", "scipy")
 """Scripts are told that they may import these."""
-_SYSTEM_PATHS = ("/etc/ld.so.cache", "/etc/fonts", "/usr/share/fonts", "/dev/urandom")
+_SYSTEM_PATHS = ("/etc/ld.so.cache", "/etc/fonts", "/usr/share/fonts", "/dev/urandom", *mimetypes.knownfiles)
+"""Importing openpyxl reads whichever of the lists of media types exist."""
 
 
 class _Access(Enum):

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from steelenv.errors import HarnessError
 
-ISOLATIONS = ("full", "process")
+ISOLATIONS = ("full", "seccomp", "process")
 """The strongest comes first."""
 PYTHON_OPTION = 'sandbox="{}"'
 """An option is what a user writes to choose a sandbox, with `{}` in place of the sandbox's name."""
@@ -13,6 +13,7 @@ COMMAND_OPTION = "--sandbox={}"
 PLUGIN_OPTION = "--steelenv-sandbox={}"
 
 _OFFERS = {
+    "seccomp": "To confine it without Landlock, choose {}.",
     "process": "To run it with your own rights, choose {}.",
 }
 
@@ -42,3 +43,8 @@ def chosen_by(option: str) -> Iterator[None]:
     except ConfinementError as error:
         error.option = option
         raise
+
+
+def weaker_than(isolation: str) -> tuple[str, ...]:
+    """Return the sandboxes that need less of a machine, the strongest first."""
+    return ISOLATIONS[ISOLATIONS.index(isolation) + 1 :]

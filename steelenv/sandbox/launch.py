@@ -17,6 +17,8 @@ from steelenv.errors import HarnessError, printable
 from steelenv.sandbox.grants import PACKAGE, package_folders, package_paths, top_package
 from steelenv.sandbox.request import INHERITED_VARIABLES, OUTPUT
 
+BROKER = "broker"
+"""A server's broker listens on a socket of this name, in the server's folder."""
 FIXED_VARIABLES = {
     "PYTHONHASHSEED": "0",
     # A confined child can start no thread, and make no folder for a cache.
@@ -74,11 +76,37 @@ class Spawned(subprocess.Popen[bytes]):
                 os.killpg(self.pid, signal.SIGKILL)
 
 
+class Broker:
+    """The client's end of the process that opens files for a server's jobs. `broker.py` is the other end."""
+
+    def __init__(self, root: Path) -> None:
+        command = [sys.executable, *_PYTHON_FLAGS, str(Path(__file__).with_name("broker.py")), BROKER]
+        self._log = root / "broker-log"
+        self._control, brokers_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self._control.settimeout(_START_SECONDS)
+        with brokers_end, self._log.open("wb") as log:
+            self.process = _start(command, root, stdin=brokers_end, stdout=log)
+
+    def await_start(self) -> None:
+        """Wait until it listens, or raise `ServerError`."""
+        _await_greeting(self._control, self._log)
+
+    def is_running(self) -> bool:
+        return self.process.poll() is None
+
+    def close(self) -> None:
+        self._control.close()
+        if self.is_running():
+            self.process.kill()
+            self.process.wait()
+
+
 class Forked:
     """A server's child, with as much of `Popen`'s interface as the client uses."""
 
-    def __init__(self, status_socket: socket.socket) -> None:
+    def __init__(self, status_socket: socket.socket, broker: Broker | None) -> None:
         self._status_socket = status_socket
+        self._broker = broker
         self._status: int | None = None
         self.pid = self._receive_number(timeout=None)
 
@@ -87,6 +115,8 @@ class Forked:
         if self._status is None:
             self._status = self._receive_number(timeout)
             self._status_socket.close()
+        if self._broker and not self._broker.is_running():  # The job may have failed for want of a file.
+            raise HarnessError("the sandbox's broker ended in the middle of a job")
         return self._status
 
     def kill(self) -> None:
@@ -120,18 +150,19 @@ class Server:
         self._control.settimeout(_START_SECONDS)
         with servers_end, self._log.open("wb") as log:
             self.process = _start([*command, str(self.root)], self.root, stdin=servers_end, stdout=log)
+        self.broker = Broker(self.root) if isolation == "seccomp" else None
+
+    def is_running(self) -> bool:
+        """Return whether it is starting or serving, and any broker too."""
+        if self.broker and not self.broker.is_running():
+            return False
+        return self.process.poll() is None
 
     def await_start(self) -> None:
         """Wait until the server has imported its program, or raise `ServerError`."""
-        with suppress(OSError):
-            # The greeting stays unread, so that any thread can wait for it.
-            if self._control.recv(1, socket.MSG_PEEK):
-                return
-        try:
-            cause = last_line(self._log.read_text("utf-8", "replace"))
-        except OSError:
-            cause = "it was stopped"
-        raise ServerError(cause)
+        _await_greeting(self._control, self._log)
+        if self.broker:
+            self.broker.await_start()
 
     def fork(self, folder: Path) -> Forked:
         """Have the server start a child for the job in the folder."""
@@ -141,7 +172,7 @@ class Server:
         with servers_end, suppress(OSError):  # If the server has gone, `Forked` finds its socket closed.
             socket.send_fds(self._control, [b"1"], [folder_descriptor, servers_end.fileno()])
         os.close(folder_descriptor)
-        return Forked(status_socket)
+        return Forked(status_socket, self.broker)
 
     def close(self) -> None:
         """End the server and its children, and remove its folder."""
@@ -156,6 +187,8 @@ class Server:
         if self.process.poll() is None:
             self.process.kill()
             self.process.wait()
+        if self.broker:
+            self.broker.close()
         shutil.rmtree(self.root, ignore_errors=True)
 
 
@@ -192,6 +225,19 @@ def _start(command: list[str], folder: Path, **streams: Any) -> Spawned:
         start_new_session=True,  # Ctrl-C is for the client, which then ends this process.
         **streams,
     )
+
+
+def _await_greeting(control: socket.socket, log: Path) -> None:
+    """Wait until a process says that it has started, or raise `ServerError` with the end of its log."""
+    with suppress(OSError):
+        # The greeting stays unread, so that any thread can wait for it.
+        if control.recv(1, socket.MSG_PEEK):
+            return
+    try:
+        cause = last_line(log.read_text("utf-8", "replace"))
+    except OSError:
+        cause = "it was stopped"
+    raise ServerError(cause)
 
 
 def _is_readable(connection: socket.socket) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 def unreadable(paths: list[str]) -> list[str]:
     """Return those of the files that the job cannot read."""
     Path("trial").write_bytes(b"1")
+    Path("trial").rename("renamed").unlink()
     unread = []
     for path in paths:
         try:

@@ -57,6 +57,8 @@ class Grants:
     files: tuple[str, ...] = ()
     listings: tuple[str, ...] = ()
     """These folders' names may be listed, but they hold something hidden."""
+    broker: str | None = None
+    """This is the socket of the broker that enforces them. With None, Landlock does."""
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ _MOST_WAKEUPS = 4096
 
 def main(program: str, isolation: str, root: str = "") -> None:
     """Serve jobs whose folders are in `root`. Without a root, run the one job in the working folder."""
-    if isolation == "full":
+    if isolation != "process":
         import_module("steelenv.sandbox.confine")
     module = import_module(program)
     if not root:
