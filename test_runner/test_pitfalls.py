@@ -2,7 +2,7 @@
 
 Those of the test tools are elsewhere: snapshots and totals under xdist in test_suite.py; a path as a separate
 word, and a plugin with side effects, in test_project_flag.py; keys that reach a model's code in
-test_sandbox.py; and a wheel that works only in its repository in .ci/use_wheel.py.
+sandboxes/; and a wheel that works only in its repository in .ci/use_wheel.py.
 """
 
 import multiprocessing

@@ -48,7 +48,10 @@ def test_no_other_command_takes_it(command, capsys):
 
 
 @pytest.mark.usefixtures("files")
-@pytest.mark.parametrize(("flags", "isolation"), [([], "full"), (["--sandbox=process"], "process")])
+@pytest.mark.parametrize(
+    ("flags", "isolation"),
+    [([], "full"), (["--sandbox=seccomp"], "seccomp"), (["--sandbox=process"], "process")],
+)
 @pytest.mark.parametrize("name", COMMANDS)
 def test_a_command_asks_for_the_chosen_sandbox(command, monkeypatch, name, flags, isolation):
     def refuse(sandbox, *_):

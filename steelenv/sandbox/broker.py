@@ -8,7 +8,8 @@ it sends after that may be hostile. Each request is a line of JSON. Each reply i
 or 0, with the descriptor of any file that was opened.
 """
 
-# ruff: noqa: PTH (pathlib would tidy a path before it is judged)
+# pathlib would tidy a path before it is judged.
+# ruff: noqa: PTH104, PTH108, PTH118, PTH120
 
 import errno
 import json
