@@ -90,7 +90,8 @@ def main(address: str) -> None:
     # A fault of the broker's must end it. The client then reports an error, and blames no script.
     threading.excepthook = lambda _: os._exit(1)
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    with suppress(ValueError):  # The usual limit is enough for all but the largest machines.
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
 
     with socket.socket(fileno=0) as control, socket.socket(socket.AF_UNIX) as listener:
         listener.bind(address)

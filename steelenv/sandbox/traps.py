@@ -119,18 +119,20 @@ class Traps:
 
 def _request(call: str, arguments: Sequence[int]) -> list[Any]:
     """Return the broker's form of a system call."""
-    match call, *arguments:
-        case "openat", folder, path, flags, mode, _:
-            return ["open", _path(path, folder), _as_int(flags), _as_int(mode)]
-        case "unlink", path, *_:
-            return ["remove", _path(path)]
-        case "unlinkat", folder, path, flags, *_ if not _as_int(flags):
+    if call == "openat":
+        folder, path, flags, mode = arguments[:4]
+        return ["open", _path(path, folder), _as_int(flags), _as_int(mode)]
+    if call == "unlink":
+        return ["remove", _path(arguments[0])]
+    if call == "rename":
+        return ["rename", _path(arguments[0]), _path(arguments[1])]
+    if call == "unlinkat":
+        folder, path, flags = arguments[:3]
+        if not _as_int(flags):
             return ["remove", _path(path, folder)]
-        case "rename", old, new, *_:
-            return ["rename", _path(old), _path(new)]
-        case "renameat", old_folder, old, new_folder, new, _:
-            return ["rename", _path(old, old_folder), _path(new, new_folder)]
-        case "renameat2", old_folder, old, new_folder, new, flags if not _as_int(flags):
+    if call in ("renameat", "renameat2"):
+        old_folder, old, new_folder, new, flags = arguments
+        if call == "renameat" or not _as_int(flags):  # Only renameat2 has flags.
             return ["rename", _path(old, old_folder), _path(new, new_folder)]
     raise OSError(errno.EACCES, "the broker neither removes folders nor swaps files")
 

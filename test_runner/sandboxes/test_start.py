@@ -1,5 +1,6 @@
 """A sandbox that cannot start says so at once, and only the user chooses another."""
 
+import json
 import pickle
 import re
 import sys
@@ -9,6 +10,7 @@ import pytest
 
 from steelenv import Episode, HarnessError
 from steelenv.cad.builds import build_solids
+from steelenv.records import read_lines
 from steelenv.sandbox import client, launch
 from steelenv.sandbox.client import Sandbox
 from steelenv.sandbox.isolation import ConfinementError, weaker_than
@@ -81,6 +83,19 @@ def test_only_the_user_chooses_the_weaker_sandbox(without_landlock, command, mon
     assert list(client._SHARED) == ["full"]
     assert "it is no STEP file" in command("oracle", step, "--sandbox=process")[2]
     client._SHARED["process"].close()
+
+
+@pytest.mark.release
+def test_a_run_without_landlock_records_its_sandbox_and_keeps_to_it(without_landlock, pytester):
+    flags = ["--steelenv-model=oracle", "--steelenv-tier=L0", "--steelenv-limit=1", "--steelenv-out=out"]
+    pytester.runpytest_inprocess(*flags, "--steelenv-sandbox=seccomp").assert_outcomes(passed=1)
+    (row,) = read_lines(pytester.path / "out" / "results.jsonl")
+    manifest = json.loads((pytester.path / "out" / "run.json").read_text())
+    assert row["isolation"] == manifest["settings"]["isolation"] == "seccomp"
+
+    resumed = pytester.runpytest_inprocess(*flags, "--steelenv-resume", "--steelenv-sandbox=process")
+    assert resumed.ret == pytest.ExitCode.USAGE_ERROR
+    assert "seccomp" in resumed.stderr.str()
 
 
 def test_a_user_with_no_passwd_entry_has_a_home(monkeypatch):
