@@ -9,6 +9,7 @@ import pytest
 from steelenv import Episode, InputError
 from steelenv.api import family_named
 from steelenv.families.design.keys import KEY, read_key
+from steelenv.families.design.workspace import MOST_BYTES
 from steelenv.registry import find_key
 from steelenv.runner.agents.scripted import follow
 from test_tasks.designs.levels import SCARCE_BARS, SHARED_BOLTS, parametrize_levels, task_at
@@ -35,6 +36,17 @@ def test_the_briefs_and_the_tools_of_the_levels(snapshot):
                 f"{episode.prompt}{[tool['name'] for tool in episode.tools]}\n{list(task_at(level).given)}"
             )
     assert "\n-----\n".join(briefs) == snapshot
+
+
+def test_the_prompt_and_each_refusal_name_the_limit_on_a_file():
+    limit = "at most 20 files of 2 MB each can be kept"
+    script = "open('small.txt', 'w').write('x')\nopen('search.bin', 'wb').write(bytes({size}))"
+    with Episode(task_at(3)) as episode:
+        assert limit in episode.prompt
+        assert limit in episode.call("write_file", name="notes.txt", text="x" * (MOST_BYTES + 1)).text
+        assert limit in episode.call("run_python", code=script.format(size=MOST_BYTES + 1)).text
+        assert "Yours:\nnone" in episode.call("list_files").text
+        assert "Kept search.bin" in episode.call("run_python", code=script.format(size=MOST_BYTES)).text
 
 
 def test_the_papers_of_a_coupled_floor_as_the_agent_reads_them(snapshot):

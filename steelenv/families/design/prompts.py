@@ -4,7 +4,7 @@ from steelenv.families.design.connections.costs import bill
 from steelenv.families.design.connections.details import JointDetail
 from steelenv.families.design.keys import DesignKey
 from steelenv.families.design.schedule import COLUMNS, format_schedule
-from steelenv.families.design.workspace import CAPS
+from steelenv.families.design.workspace import CAPS, FILE_LIMITS
 
 _BRIEF = """\
 You design connections for a steel fabricator. On job {job}, design the bolted shear {scope}, at the least \
@@ -38,7 +38,8 @@ must pass every check."""
 _BEST_KNOWN = """\
 The best known design was found from these papers by a search that would fit in one run of {seconds} \
 seconds. It may not be the cheapest of all, and a cheaper one is credited as such. Your files are kept \
-between runs, so a search can go on in the next."""
+between runs, so a search can go on in the next. But {file_limits}, and a run that leaves more, or a larger \
+one, keeps nothing."""
 
 _CHOICE = """\
 You choose bolted connections for a steel fabricator, on job {job}.
@@ -72,7 +73,7 @@ def prompt(key: DesignKey, budget: int) -> str:
         deliverables = _THREE_THINGS.format(solids=_solids(key))
         grading = _GRADING_OF_THREE_THINGS.format(target=target)
     if key.lower_bound is not None:
-        deliverables += f"\n\n{_BEST_KNOWN.format(seconds=CAPS.seconds)}"
+        deliverables += f"\n\n{_BEST_KNOWN.format(seconds=CAPS.seconds, file_limits=FILE_LIMITS)}"
     return _BRIEF.format(
         job=key.job, scope=_scope(key), deliverables=deliverables, grading=grading, budget=budget
     )

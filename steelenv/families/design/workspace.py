@@ -25,6 +25,8 @@ CAPS = Caps(seconds=120, shown=6000)
 MOST_FILES = 20
 MOST_BYTES = 2 * MB
 """These are ample for a schedule, a workbook and some notes, and keep a run's folder small."""
+FILE_LIMITS = f"at most {MOST_FILES} files of {MOST_BYTES // MB} MB each can be kept"
+"""A refusal says this, and so does a level's prompt."""
 _PORTABLE_NAME = re.compile(r"\w[\w.+-]{0,60}", re.ASCII)
 """The files go into a run's folder, on any system."""
 
@@ -78,7 +80,7 @@ def checked_files(papers: Files, files: Files, output: str = "") -> dict[str, by
                 printable(f"the name '{name:.80}' may have only letters, digits and . _ + -"), output
             )
         if len(content) > MOST_BYTES or len(kept) == MOST_FILES:
-            raise BuildError(f"at most {MOST_FILES} files of {MOST_BYTES // MB} MB each can be kept", output)
+            raise BuildError(FILE_LIMITS, output)
         taken.add(name.lower())
         kept[name.lower() if name.lower() in TABLES else name] = content
     return kept
