@@ -1,7 +1,7 @@
 """How good the best known design is at each level, and how the work grows.
 
-It fails if a search with other luck misses a level's margin, if an exact solver beats a lower bound, or if
-the largest level takes longer to grade, for each joint, than twice what a level of 128 joints does.
+It fails if a level's margin is under twice the spread of the search, if an exact solver beats a lower bound,
+or if the largest level takes longer to grade, for each joint, than twice what a level of 128 joints does.
 """
 
 import sys
@@ -11,23 +11,27 @@ from typing import NamedTuple
 
 from steelenv.api import family_named
 from steelenv.families.design.keys import read_key
-from steelenv.families.design.search.best import best_known, each_alone
+from steelenv.families.design.ladder import SPREADS_IN_A_MARGIN
+from steelenv.families.design.search.best import each_alone
 from steelenv.families.design.search.tables import tables_of
 from steelenv.families.design.tasks import TIER, level_task
 from steelenv.sandbox.client import shared_sandbox
 from test_tasks.designs.exact import solve
+from test_tasks.designs.levels import spread_of_search
 
 TASKS_AT_EACH_LEVEL = (5, 5, 5, 5, 5, 5, 3, 3, 2, 1, 1, 1)
+OTHER_SEEDS = (1, 2)
 LAST_EXACT_LEVEL, EXACT_SECONDS = 6, 120
 LINEAR_FROM, MOST_GROWTH = 8, 2
+HEADS = "| level | tasks | optimum found | bound, at worst | spread | each alone, at best | seconds |"
 FAMILY = family_named("design")
 
 
 class Trial(NamedTuple):
-    """Its costs are shares over the best known."""
+    """Its bound and its cost of each joint alone are shares of the best known."""
 
     bound: float
-    other_luck: float
+    spread: float
     each_alone: float
     is_optimum: bool | None
     is_sound: bool
@@ -39,15 +43,15 @@ def trial(level: int, seed: int) -> Trial:
     key = read_key(level_task(level, seed))
     seconds = time.process_time() - start
     problem, least = key.problem, key.least_cost
-    other_luck = problem.cost(best_known(problem, seed=1).design) / least - 1
-    is_optimum, is_sound = None, other_luck <= key.margin
+    spread = spread_of_search(key, OTHER_SEEDS)
+    is_optimum, is_sound = None, SPREADS_IN_A_MARGIN * spread <= key.margin
     if level <= LAST_EXACT_LEVEL:
         exact = solve(tables_of(problem), EXACT_SECONDS)
         is_optimum = exact.is_proven and least < exact.cost + 0.01
         is_sound &= key.lower_bound <= exact.cost + 0.01
     return Trial(
         bound=1 - key.lower_bound / least,
-        other_luck=other_luck,
+        spread=spread,
         each_alone=problem.cost(each_alone(problem)) / least - 1,
         is_optimum=is_optimum,
         is_sound=is_sound,
@@ -74,7 +78,7 @@ def row(level: int, trials: list[Trial]) -> str:
         len(trials),
         f"{sum(proven)} of {len(proven)}" if proven else "",
         f"{max(each.bound for each in trials):.2%}",
-        f"{min(each.other_luck for each in trials):+.2%} to {max(each.other_luck for each in trials):+.2%}",
+        f"{max(each.spread for each in trials):.2%}",
         f"{min(each.each_alone for each in trials):.1%}",
         f"{median(each.making_seconds for each in trials):.1f}",
     ]
@@ -82,7 +86,7 @@ def row(level: int, trials: list[Trial]) -> str:
 
 
 def main() -> int:
-    print("| level | tasks | optimum found | bound, at worst | other luck | each alone, at best | seconds |")
+    print(HEADS)
     is_sound = True
     for level, count in zip(TIER.levels, TASKS_AT_EACH_LEVEL, strict=True):
         trials = [trial(level, seed) for seed in range(count)]

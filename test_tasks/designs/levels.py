@@ -5,6 +5,7 @@ from functools import cache
 import pytest
 
 from steelenv.families.design.keys import read_key
+from steelenv.families.design.search.best import best_known
 from steelenv.families.design.tasks import TIER, level_task
 
 SEED = 2**100 + 18
@@ -19,6 +20,15 @@ def task_at(level, seed=SEED):
 
 def key_at(level, seed=SEED):
     return read_key(task_at(level, seed))
+
+
+def spread_of_search(key, other_seeds):
+    """Return the share by which the dearest design passes the cheapest, of the key's and the other seeds'."""
+    costs = [key.least_cost]
+    for seed in other_seeds:
+        costs.append(key.problem.cost(best_known(key.problem, seed).design))
+    assert key.lower_bound <= min(costs)
+    return max(costs) / min(costs) - 1
 
 
 def parametrize_levels(default, levels=TIER.levels):

@@ -64,7 +64,7 @@ def test_a_seed_gives_the_same_key_on_every_machine_and_no_file_shows_it(level, 
 @pytest.mark.release
 def test_a_seed_gives_the_same_building_on_every_machine():
     """This is no snapshot, since a run that left it out would fail for an unused one."""
-    expected = "5c6d925c9dc4f6efc0e51840388a9f8aeb00ff08cf768486a95a035451c13c7f"
+    expected = "a811991581649989092e76fb000127e70e84c3b631fa2f35449eb27f0ccf1d3d"
     assert hashlib.sha256(task_at(12).key[KEY]).hexdigest() == expected
 
 
@@ -157,7 +157,7 @@ def test_a_safe_design_under_the_lower_bound_is_our_fault():
 
 def test_the_margin_of_the_prompt_is_the_one_that_is_graded():
     key = key_at(SCARCE_BARS)
-    assert "at most 0.5% more than the best known" in FAMILY.prompt(task_at(SCARCE_BARS), 32)
+    assert "at most 1% more than the best known" in FAMILY.prompt(task_at(SCARCE_BARS), 32)
     unlimited = replace(key, yard=replace(key.yard, scarce=()))
     name = next(iter(key.optimum))
     one_more_mark = with_marks(key.optimum) | {name: key.optimum[name]._replace(mark="extra")}

@@ -12,11 +12,12 @@ from steelenv.families.design.connections.optimum import InfeasibleError, optimu
 from steelenv.families.design.connections.rules import least_copes
 from steelenv.families.design.grade import joint_faults
 from steelenv.families.design.keys import read_key
+from steelenv.families.design.ladder import SPREADS_IN_A_MARGIN
 from steelenv.families.design.search import tables
 from steelenv.families.design.search.best import best_known
 from steelenv.families.design.search.tables import UNITS_IN_A_DOLLAR, tables_of
 from test_tasks.designs.exact import solve
-from test_tasks.designs.levels import SCARCE_BARS, SHARED_BOLTS, key_at, parametrize_levels
+from test_tasks.designs.levels import SHARED_BOLTS, key_at, parametrize_levels, spread_of_search
 from test_tasks.sample import parametrize_tasks
 from test_verifier.designs.answers import TASKS, first
 
@@ -123,11 +124,10 @@ def is_safe(key, design):
     return not any(any(joint_faults(key, design, states, name)) for name in design)
 
 
-@parametrize_levels(default=(), levels=range(SCARCE_BARS - 1, 13))
-def test_the_margin_is_reached_within_four_searches_with_other_luck(level):
+@parametrize_levels(default=(SHARED_BOLTS,), levels=range(SHARED_BOLTS, 13))
+def test_one_search_with_other_luck_comes_well_within_the_margin(level):
     key = key_at(level)
-    costs = (key.problem.cost(best_known(key.problem, seed).design) for seed in range(1, 5))
-    assert any(key.lower_bound <= cost <= (1 + key.margin) * key.least_cost for cost in costs)
+    assert SPREADS_IN_A_MARGIN * spread_of_search(key, other_seeds=[1]) <= key.margin
 
 
 @pytest.mark.quick

@@ -4,6 +4,12 @@ from dataclasses import dataclass, replace
 
 from steelenv.families.design.keys import MARGIN
 
+SPREADS_IN_A_MARGIN = 2
+"""A margin is at least so many times the spread of our search, so that luck does not decide a verdict.
+
+The spread is how much more the dearest of several searches costs than the cheapest, on one task.
+"""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Level:
@@ -24,7 +30,7 @@ class Level:
     weld_factor: float = 1
     """Welding is dearer in a shop that shares bolts, so that plates and angles are close rivals."""
     margin: float = MARGIN
-    """It narrows as the job grows, since the cost that no choice can change grows faster than the rest."""
+    """It is narrower on a whole floor, where more of the cost is beyond any choice."""
 
     @property
     def is_whole(self) -> bool:
@@ -41,7 +47,7 @@ _WITH_SHARED_BOLTS = replace(
     _WITH_FLOOR_LOADS, joints=32, kind="floor", can_share_bolts=True, weld_factor=1.6, sample=4, margin=0.01
 )
 _WITH_BARS = replace(_WITH_SHARED_BOLTS, joints=64, buys_bars=True)
-_WITH_SCARCE_BARS = replace(_WITH_BARS, joints=128, scarce_sizes=2, margin=0.005)
+_WITH_SCARCE_BARS = replace(_WITH_BARS, joints=128, scarce_sizes=2)
 _BUILDING = replace(_WITH_SCARCE_BARS, joints=256, kind="building", storeys=2, scarce_sizes=3)
 
 LEVELS = (
@@ -54,7 +60,7 @@ LEVELS = (
     _WITH_BARS,
     _WITH_SCARCE_BARS,
     _BUILDING,
-    replace(_BUILDING, joints=512, storeys=4, margin=0.0025),
-    replace(_BUILDING, joints=1024, storeys=6, mark_factor=2, margin=0.0025),
-    replace(_BUILDING, joints=2048, storeys=10, mark_factor=2, margin=0.0025),
+    replace(_BUILDING, joints=512, storeys=4),
+    replace(_BUILDING, joints=1024, storeys=6, mark_factor=2),
+    replace(_BUILDING, joints=2048, storeys=10, mark_factor=2),
 )
