@@ -10,6 +10,8 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
 """This keeps NumPy's threads from competing with a benchmark's own processes."""
+NO_TELEMETRY = {"HF_HUB_DISABLE_TELEMETRY": "1"}
+TRAINERS = ["peft", "torch", "trl"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,9 +95,10 @@ BENCHMARKS = {
         commands=["benchmarks/verifier_growth.py"],
     ),
     "grpo": Benchmark(
-        description="two steps of TRL's GRPO trainer, with a tiny model, on an export",
-        commands=["benchmarks/grpo.py"],
-        packages=["torch", "trl"],
+        description="real steps of TRL's trainers through the environment, and the docs' examples",
+        commands=["-m benchmarks.training.grpo .tox/training"],
+        environment=NO_TELEMETRY,
+        packages=TRAINERS,
     ),
     "intake": Benchmark(
         description="the time to load a user's job of 5,000 pieces, against one of 500",
@@ -105,6 +108,12 @@ BENCHMARKS = {
         description="the labeller's confusion matrices",
         commands=["benchmarks/labels.py"],
         environment=ONE_THREAD,
+    ),
+    "learning": Benchmark(
+        description="a tiny model's reward on unseen tasks, before and after it is trained on transcripts",
+        commands=["-m benchmarks.training.learning .tox/training"],
+        environment=NO_TELEMETRY,
+        packages=TRAINERS,
     ),
     "live": Benchmark(
         description="two tiny real models play through llama-server, which must be on the PATH",
@@ -154,6 +163,12 @@ BENCHMARKS = {
         description="how a takeoff's grading and its folder grow with its pieces, and its use of cores",
         commands=["benchmarks/takeoff.py"],
         environment=ONE_THREAD,
+    ),
+    "tokens": Benchmark(
+        description="how many right answers fit in a trainer's length, and the schemas that it reads",
+        commands=["-m benchmarks.training.tokens .tox/training"],
+        environment=NO_TELEMETRY,
+        packages=TRAINERS,
     ),
 }
 
