@@ -74,8 +74,8 @@ def report(name: str, results: list[dict]) -> None:
     rewards = [result["reward"] for result in results]
     callers = sum(any(message["role"] == "tool" for message in result["messages"]) for result in results)
     print(
-        f"{name}: mean reward {statistics.mean(rewards):.3f}; of {len(results)} episodes, {callers} call a tool "
-        f"and {sum(result['is_cut_off'] for result in results)} are cut off"
+        f"{name}: mean reward {statistics.mean(rewards):.3f}; of {len(results)} episodes, "
+        f"{callers} call a tool and {sum(result['is_cut_off'] for result in results)} are cut off"
     )
     for size in sorted({result["size"] for result in results}):
         solved = [result["solved"] for result in results if result["size"] == size]

@@ -1,7 +1,7 @@
 """Plays rows through `Environment` with a text model, which always takes its likeliest token.
 
-A batch's chats are laid out in one sequence, under a mask that keeps them apart. So they share one copy of the
-tools' schemas, where `generate` would work out and keep a copy for each.
+A batch's chats are laid out in one sequence, under a mask that keeps them apart. So they share one copy of
+the tools' schemas, where `generate` would work out and keep a copy for each.
 """
 
 from itertools import accumulate
@@ -111,7 +111,7 @@ class _Sequence:
             input_ids=torch.tensor([[token for tokens in unread.values() for token in tokens]]),
             attention_mask=mask[None, None],
             position_ids=mask.sum(dim=1)[None] - 1,
-            past_key_values=self._cache,
+            cache=self._cache,
             logits_to_keep=torch.tensor(list(accumulate(map(len, unread.values())))) - 1,
         ).logits
         return dict(zip(unread, logits[0].argmax(dim=1).tolist(), strict=True))

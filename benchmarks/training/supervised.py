@@ -1,7 +1,7 @@
 """Trains a model on transcripts, with the savings that one core needs and TRL's SFTTrainer lacks.
 
 Two thirds of a transcript's tokens are the tools' schemas, which every row shares. Their keys and values are
-kept for a few steps, and get no gradient. Only LoRA's weights are trained, and only on the assistant's tokens.
+kept for a few steps, and get no gradient. Only LoRA's weights are trained, on the assistant's tokens.
 """
 
 import copy
@@ -45,12 +45,12 @@ def train(model: PreTrainedModel, processor: Processor, rows: Dataset) -> PreTra
         shared = length_of_first_turn(tokens[0].tolist(), getattr(processor, "tokenizer", processor))
         if step % STEPS_FOR_A_PREFIX == 0:
             with torch.no_grad():
-                prefix = model(input_ids=tokens[:, :shared], use_cache=True, logits_to_keep=1).past_key_values
+                prefix = model(input_ids=tokens[:, :shared], use_cache=True, logits_to_keep=1).cache
         targets = inputs["assistant_masks"][0].nonzero()[:, 0]
         pictures = {name: value for name, value in inputs.items() if name.startswith("pixel_")}
         logits = model(
             input_ids=tokens[:, shared:],
-            past_key_values=copy.deepcopy(prefix),
+            cache=copy.deepcopy(prefix),
             logits_to_keep=targets - shared - 1,
             **pictures,
         ).logits

@@ -48,7 +48,7 @@ def check_lengths(name: str, lengths: list[int], words_of_example: str) -> bool:
 
 
 def check_schemas() -> bool:
-    """Print where transformers reads a method otherwise than its row says, and return whether it never does."""
+    """Print each method that transformers reads unlike its schema, and return whether there is none."""
     first_tasks = {task.tier: task for task in reversed(steelenv.load_tasks())}
     are_same = True
     for tier, task in sorted(first_tasks.items()):
