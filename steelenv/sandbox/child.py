@@ -15,6 +15,7 @@ from typing import Any, NoReturn
 from pydantic_core import to_json
 
 from steelenv.sandbox.jobs import RefusedError, SandboxJob
+from steelenv.sandbox.own_modules import OwnModules
 from steelenv.sandbox.request import (
     ANSWER,
     INHERITED_VARIABLES,
@@ -39,7 +40,7 @@ _DESCRIPTOR_LIMIT = 1024
 """Every descriptor that a child inherits is below this, since its server's `select` takes no higher one."""
 
 
-def run_job(program: ModuleType, is_forked: bool = False) -> NoReturn:
+def run_job(program: ModuleType, own_modules: OwnModules, is_forked: bool = False) -> NoReturn:
     """Confine this process, call the requested function, write its answer, and exit."""
     status = RAISED
     try:
@@ -55,7 +56,7 @@ def run_job(program: ModuleType, is_forked: bool = False) -> NoReturn:
                     from steelenv.sandbox.confine import confine
 
                     confine(request.grants)
-                _forget({"steelenv", program.__name__.partition(".")[0]})
+                _forget(own_modules)
                 ready.write(b"1")
             answer.writelines(_answer(function, request.job))
         status = 0
@@ -110,13 +111,9 @@ def _set_limits(caps: Caps) -> None:
             resource.setrlimit(kind, (soft, hard))
 
 
-def _forget(packages: set[str]) -> None:
-    """Stop these packages from being imported again. What has been imported goes on working."""
-    for name in list(sys.modules):
-        if name.partition(".")[0] in packages:
-            del sys.modules[name]
-    for package in packages:
-        sys.modules[package] = None  # type: ignore[assignment]
+def _forget(own_modules: OwnModules) -> None:
+    """Drop our own modules, and what the server was started with."""
+    own_modules.forget()
     for name in INHERITED_VARIABLES:
         os.environ.pop(name, None)
     sys.argv[:] = [""]

@@ -3,6 +3,9 @@
 Its standard input is the control socket. Each message there brings two descriptors: the job's folder, and a
 status socket, on which the server sends the child's pid and then its exit status. A status socket that closes
 kills its child. When the control socket closes, however the client ended, the server kills all and exits.
+
+The server keeps one spare child, which has been forked and has no job yet, so that a job need not wait for a
+fork. A child runs only one job.
 """
 
 import gc
@@ -11,16 +14,24 @@ import select
 import shutil
 import signal
 import socket
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from importlib import import_module
 from types import ModuleType
+from typing import NoReturn
 
 from steelenv.sandbox.child import run_job
+from steelenv.sandbox.memory import WorkingSet, use_huge_pages, working_set_of
+from steelenv.sandbox.own_modules import OwnModules
+from steelenv.sandbox.request import RAISED
 
 _GREETING = 1
 """The server sends this on the control socket once it can take jobs."""
 _MOST_WAKEUPS = 4096
 """So many bytes, one for each signal, are drained at once. Any more only wake the loop again."""
+_WARM_UPS = 8
+"""Python specialises a function's code once it has been called so many times."""
 
 
 def main(program: str, isolation: str, root: str = "") -> None:
@@ -29,21 +40,61 @@ def main(program: str, isolation: str, root: str = "") -> None:
         import_module("steelenv.sandbox.confine")
     module = import_module(program)
     if not root:
-        run_job(module)
-    gc.freeze()  # Otherwise a child's first collection would copy the whole heap.
-    ForkServer(module, socket.socket(fileno=0)).serve()
+        run_job(module, OwnModules(program))
+    working_set = _prepare_to_fork(getattr(module, "warm_up", None))
+    ForkServer(module, working_set, socket.socket(fileno=0)).serve()
     shutil.rmtree(root, ignore_errors=True)
     os._exit(0)
 
 
-class ForkServer:
-    """Forks a child for each request, and reports how each one ends."""
+def _prepare_to_fork(warm_up: Callable[[], object] | None) -> WorkingSet:
+    """Do once what every child would otherwise do, and return the memory that a job is likely to use."""
+    if warm_up:
+        for _ in range(_WARM_UPS):
+            warm_up()
+    gc.freeze()  # Otherwise a child's first collection would copy the whole heap.
+    use_huge_pages()
+    return _trial_working_set(warm_up) if warm_up else WorkingSet()
 
-    def __init__(self, program: ModuleType, control: socket.socket) -> None:
+
+def _trial_working_set(warm_up: Callable[[], object]) -> WorkingSet:
+    """Return the memory that a child uses to warm up. A real job's would tell the next job something of it."""
+    pid = os.fork()
+    if pid == 0:
+        try:
+            warm_up()
+            signal.raise_signal(signal.SIGSTOP)
+        finally:
+            os._exit(0)
+    _, status = os.waitpid(pid, os.WUNTRACED)
+    if not os.WIFSTOPPED(status):
+        return WorkingSet()
+    working_set = working_set_of(pid)
+    _kill(pid)
+    os.waitpid(pid, 0)
+    return working_set
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Spare:
+    """A child that waits for its job."""
+
+    pid: int
+    inbox: socket.socket
+    """The descriptor of the job's folder is sent here. If this closes first, the child exits."""
+
+
+class ForkServer:
+    """Gives each request a child of its own, and reports how each one ends."""
+
+    def __init__(self, program: ModuleType, working_set: WorkingSet, control: socket.socket) -> None:
         self._program = program
+        self._own_modules = OwnModules(program.__name__)
+        self._working_set = working_set
         self._control = control
+        self._spare: _Spare | None = None
         self._status_sockets: dict[int, socket.socket] = {}
-        """Each child that has not been reaped has its socket here, by pid."""
+        """Each child that has a job and has not been reaped has its socket here, by pid."""
         self._killed: set[int] = set()
         """These children are dying, so their sockets need no more watching."""
 
@@ -69,16 +120,18 @@ class ForkServer:
                 descriptors = self._receive_descriptors()
                 if not descriptors:
                     break
-                self._fork(*descriptors)
+                self._start_job(*descriptors)
         self._kill_all()
 
     def _report_ended_children(self) -> None:
-        while self._status_sockets:
+        while self._status_sockets or self._spare:
             pid, status = os.waitpid(-1, os.WNOHANG | os.WUNTRACED)
             if not pid:
                 return
             _kill_group(pid)  # This ends a stopped child, and any children that it had while unconfined.
-            if os.WIFSTOPPED(status):  # A child stops itself when it has succeeded.
+            if self._spare and pid == self._spare.pid:  # Something else has killed or stopped it.
+                self._drop_spare(self._spare, is_reaped=not os.WIFSTOPPED(status))
+            elif os.WIFSTOPPED(status):  # A child stops itself when it has succeeded.
                 self._killed.add(pid)
                 _send(self._status_sockets[pid], 0)
             else:
@@ -94,19 +147,50 @@ class ForkServer:
             return []
         return descriptors
 
-    def _fork(self, folder_descriptor: int, status_descriptor: int) -> None:
-        pid = os.fork()
-        if pid == 0:
+    def _start_job(self, folder_descriptor: int, status_descriptor: int) -> None:
+        child = self._spare or self._fork()
+        self._spare = None
+        with child.inbox, suppress(OSError):  # If it has just been killed, its status will say so.
+            socket.send_fds(child.inbox, [b"1"], [folder_descriptor])
+        os.close(folder_descriptor)
+        self._status_sockets[child.pid] = socket.socket(fileno=status_descriptor)
+        _send(self._status_sockets[child.pid], child.pid)
+        with suppress(OSError):  # At a limit on processes, the job that has started matters more.
+            self._spare = self._fork()
+
+    def _fork(self) -> _Spare:
+        inbox, childs_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with childs_end:
+            pid = os.fork()
+            if pid == 0:
+                inbox.close()
+                self._await_job(childs_end)
+        return _Spare(pid=pid, inbox=inbox)
+
+    def _await_job(self, inbox: socket.socket) -> NoReturn:
+        """Wait, in a new child, for a job's folder, and run the job."""
+        try:
             signal.set_wakeup_fd(-1)
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
             os.setsid()
-            os.fchdir(folder_descriptor)
-            run_job(self._program, is_forked=True)
-        os.close(folder_descriptor)
-        self._status_sockets[pid] = socket.socket(fileno=status_descriptor)
-        _send(self._status_sockets[pid], pid)
+            self._working_set.fetch()
+            _, descriptors, _, _ = socket.recv_fds(inbox, bufsize=1, maxfds=1)
+            if descriptors:
+                os.fchdir(descriptors[0])
+                run_job(self._program, self._own_modules, is_forked=True)
+        finally:
+            os._exit(RAISED)
+
+    def _drop_spare(self, spare: _Spare, is_reaped: bool) -> None:
+        spare.inbox.close()
+        if not is_reaped:
+            _kill(spare.pid)
+            os.waitpid(spare.pid, 0)
+        self._spare = None
 
     def _kill_all(self) -> None:
+        if self._spare:
+            self._drop_spare(self._spare, is_reaped=False)
         for pid in self._status_sockets:
             _kill(pid)  # It may not have made its own group yet.
             _kill_group(pid)

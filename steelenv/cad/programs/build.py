@@ -16,6 +16,7 @@ from steelenv.cad.programs.kernel import cq  # isort: split
 from OCP.BRepTools import BRepTools
 from OCP.TopTools import TopTools_FormatVersion
 
+from steelenv.cad.programs.planes import speed_up_named_planes
 from steelenv.cad.programs.results import MarkedSolids
 from steelenv.cad.programs.step_files import solids_of_step
 from steelenv.errors import InputError
@@ -25,6 +26,23 @@ from steelenv.verifier.geometry.topology import solids_in
 _FILE = "<code>"
 _MOST_FRAMES = 8
 """A traceback shows so many of the script's innermost calls, which cuts a runaway recursion short."""
+_SAMPLE_SCRIPT = b"""\
+import cadquery as cq
+
+plane = cq.Workplane("YZ", origin=(0, 0, 0))
+bar = plane.polyline([(0, 0), (90, 0), (90, 9.5), (9.5, 9.5), (9.5, 90), (0, 90)]).close().extrude(200.0)
+top = cq.Workplane("XY", origin=(0, 0, 9.5))
+bar = bar.copyWorkplane(top).pushPoints([(50.0, 50.0), (100, 50)]).hole(20.0, 9.5)
+result = bar.cut(cq.Workplane().box(30, 30, 30).translate((200, 90, 0)))
+"""
+"""This makes the calls that most scripts make."""
+
+speed_up_named_planes()
+
+
+def warm_up() -> None:
+    """Run a script of our own, so that no job has to pay for the first use of anything."""
+    run_script(_SAMPLE_SCRIPT)
 
 
 def run_script(code: bytes) -> bytes:

@@ -1,9 +1,32 @@
 """Imports CadQuery for a fork server. Import it before anything else that needs the kernel."""
 
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.metadata import distributions
+from types import ModuleType
+
+
+@contextmanager
+def _without_all_of_vtk() -> Iterator[None]:
+    """Make `import vtk` do nothing within the block.
+
+    OCP asks for it and uses none of it. Its libraries are over half of what each fork would have to map.
+    CadQuery imports the few parts that it needs by name, and a script can still import the whole.
+    """
+    if "vtk" in sys.modules:
+        yield
+        return
+    sys.modules["vtk"] = ModuleType("vtk")
+    try:
+        yield
+    finally:
+        del sys.modules["vtk"]
+
 
 try:
-    import cadquery as cq
+    with _without_all_of_vtk():
+        import cadquery as cq
     from OCP.OSD import OSD_Parallel, OSD_ThreadPool
 except ImportError as error:
     _builds = sorted(

@@ -1,6 +1,7 @@
 """Inspects, draws or grades the solids of steel pieces."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from steelenv.cad.programs.kernel import cq  # isort: split
 
@@ -10,18 +11,30 @@ from steelenv.cad.pieces import MOST_SOLIDS, ListFaults
 from steelenv.cad.programs.breps import load_brep, refusing_odd_solids
 from steelenv.cad.programs.findings import findings, findings_in_brief, findings_of_each
 from steelenv.cad.programs.results import Inspection
+from steelenv.cad.programs.sample import sample_brep, sample_piece
 from steelenv.contract.pictures import png
 from steelenv.contract.verdicts import Verdict
 from steelenv.render.pictures import contact_sheet, draw_part
 from steelenv.sandbox.jobs import RefusedError
 from steelenv.steel.catalogue import find_shape
 from steelenv.steel.piece import Piece
+from steelenv.steel.tiers import L1
 from steelenv.verifier.geometry.topology import solids_in
 from steelenv.verifier.grade import verify
+from steelenv.verifier.key.piece_key import key_of
 from steelenv.verifier.several import measure_pieces, verify_pieces
 from steelenv.verifier.solid.kernel_mesh import triangulate
 
 find_shape("W12X14")  # The grader needs the catalogue, so the server reads it once for all its jobs.
+_sample_brep = cache(sample_brep)
+"""No job builds a solid here, so only the first warm-up does."""
+
+
+def warm_up() -> None:
+    """Inspect and grade a plate of our own, so that no job pays for the first use of anything."""
+    inspect(_sample_brep(), is_list=False)
+    grade(_sample_brep(), sample_piece(), L1.name)
+    key_of.cache_clear()  # A job has to work its key out, so the next warm-up does too.
 
 
 def inspect(brep: bytes, is_list: bool) -> str:
