@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from pydantic_core import to_json
 
@@ -31,6 +31,9 @@ from steelenv.sandbox.request import (
     Request,
 )
 
+if TYPE_CHECKING:
+    from steelenv.sandbox.rulesets import SharedRuleset
+
 _GRACE_SECONDS = 60
 """The client has so much processor time in which to end a job that ignores SIGXCPU. The kernel's SIGKILL,
 which comes after that, could not be told from one for want of memory."""
@@ -40,11 +43,16 @@ _DESCRIPTOR_LIMIT = 1024
 """Every descriptor that a child inherits is below this, since its server's `select` takes no higher one."""
 
 
-def run_job(program: ModuleType, own_modules: OwnModules, is_forked: bool = False) -> NoReturn:
+def run_job(
+    program: ModuleType,
+    own_modules: OwnModules,
+    shared_ruleset: "SharedRuleset | None" = None,
+    is_forked: bool = False,
+) -> NoReturn:
     """Confine this process, call the requested function, write its answer, and exit."""
     status = RAISED
     try:
-        _redirect_streams()
+        _redirect_streams(kept=shared_ruleset.descriptor if shared_ruleset else _DESCRIPTOR_LIMIT)
         request: Request = pickle.loads(Path(REQUEST).read_bytes())
         function = getattr(program, request.job.function)
         with Path(ANSWER).open("wb") as answer:
@@ -55,7 +63,7 @@ def run_job(program: ModuleType, own_modules: OwnModules, is_forked: bool = Fals
                 if request.grants:
                     from steelenv.sandbox.confine import confine
 
-                    confine(request.grants)
+                    confine(request.grants, shared_ruleset)
                 _forget(own_modules)
                 ready.write(b"1")
             answer.writelines(_answer(function, request.job))
@@ -81,13 +89,14 @@ def _answer(function: Callable[..., Any], job: SandboxJob[Any]) -> tuple[bytes, 
     return RETURNED_JSON, to_json(value, bytes_mode="base64")
 
 
-def _redirect_streams() -> None:
-    """Read from nothing, print to the output file, and close every other descriptor."""
+def _redirect_streams(kept: int) -> None:
+    """Read from nothing, print to the output file, and close every other descriptor but one."""
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     output = os.open(OUTPUT, os.O_WRONLY | os.O_APPEND)
     for stream in (1, 2):
         os.dup2(output, stream)
-    os.closerange(3, _DESCRIPTOR_LIMIT)
+    os.closerange(3, kept)
+    os.closerange(kept + 1, _DESCRIPTOR_LIMIT)
 
 
 def _set_limits(caps: Caps) -> None:

@@ -22,7 +22,7 @@ from steelenv.sandbox.isolation import ISOLATIONS, PYTHON_OPTION, ConfinementErr
 from steelenv.sandbox.jobs import JobError, Outcome, SandboxJob
 from steelenv.sandbox.launch import BROKER, Server, ServerError, Spawned, last_line, spawn
 from steelenv.sandbox.outcomes import read_outcome
-from steelenv.sandbox.request import MB, OUTPUT, REQUEST, SCRATCH, Caps, Request
+from steelenv.sandbox.request import MB, OUTPUT, REQUEST, SCRATCH, Caps, Grants, Request
 from steelenv.sandbox.watch import watch
 
 CAPS = Caps()
@@ -185,7 +185,8 @@ class Sandbox:
                 return server
             if server:
                 server.close()
-            self._servers[program] = Server(program, self.isolation)
+            grants = self._grants(program) if self.isolation == "full" else None
+            self._servers[program] = Server(program, self.isolation, grants)
             return self._servers[program]
 
     def _spawn(self, program: str, folder: Path) -> Spawned:
@@ -195,14 +196,17 @@ class Sandbox:
             self._spawned.add(process)
             return process
 
+    def _grants(self, program: str) -> Grants:
+        packages = code_paths(program) | family_paths()
+        other_jobs = Path(tempfile.gettempdir()).resolve()
+        return grants_without(self.hidden | packages | {Path.cwd(), other_jobs})
+
     def _write_request(self, folder: Path, job: SandboxJob[Any], mounts: dict[str, Path], caps: Caps) -> None:
         (folder / OUTPUT).touch()
         (folder / SCRATCH).mkdir()
         grants = None
         if self.isolation != "process":
-            packages = code_paths(job.program) | family_paths()
-            other_jobs = folder.parent.parent
-            grants = grants_without(self.hidden | packages | {Path.cwd(), other_jobs})
+            grants = self._grants(job.program)
             grants = replace(grants, files=(*grants.files, *map(str, mounts.values())))
             if self.isolation == "seccomp":
                 grants = replace(grants, broker=str(folder.parent / BROKER))

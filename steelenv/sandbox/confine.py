@@ -15,13 +15,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-import py_landlock as landlock
 import pyseccomp as seccomp
-from py_landlock import AccessFs
-from py_landlock.abi import get_supported_fs
 from py_landlock.prctl import set_no_new_privs
 
+from steelenv.sandbox.compiled_filter import OWN_PID, CompiledFilter
 from steelenv.sandbox.request import Grants
+from steelenv.sandbox.rulesets import SharedRuleset, restrict_files
 from steelenv.sandbox.traps import TRAPPED_CALLS, Traps
 
 # No call here starts a process or a thread, opens a socket, or changes a file's mode, owner or times.
@@ -41,17 +40,12 @@ _PR_SET_PDEATHSIG = 1
 _CAPABILITY_VERSION_3 = 0x20080522
 _CAP_DAC_OVERRIDE, _CAP_DAC_READ_SEARCH = 1 << 1, 1 << 2
 
-_READ = AccessFs.READ_FILE | AccessFs.READ_DIR
-_WRITE = AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE
-# Scratch stays flat and free of links, so that it is quick to measure and safe to remove.
-_SCRATCH = _READ | _WRITE | AccessFs.MAKE_REG | AccessFs.REMOVE_FILE
-
 _libc = ctypes.CDLL(None, use_errno=True)
 _traps: Traps | None = None
 """The kernel calls into this, so it must last as long as the process."""
 
 
-def confine(grants: Grants) -> None:
+def confine(grants: Grants, shared_ruleset: SharedRuleset | None) -> None:
     """Shut this process into its working folder, for good."""
     global _traps
     _drop_capabilities()
@@ -61,11 +55,8 @@ def confine(grants: Grants) -> None:
         _traps = Traps(grants.broker, grants)
         calls = _BROKER_FILTER
     else:
-        _restrict_files(grants)
+        restrict_files(grants, shared_ruleset)
         calls = _LANDLOCK_FILTER
-    itself = seccomp.Arg(0, seccomp.EQ, os.getpid())
-    for number in _RAISABLE:
-        calls.add_rule(seccomp.ALLOW, "tgkill", itself, seccomp.Arg(2, seccomp.EQ, number))
     calls.load()
     _require_confinement()
 
@@ -95,32 +86,15 @@ def _drop_capabilities() -> None:
         raise OSError(ctypes.get_errno(), "cannot drop capabilities")
 
 
-def _restrict_files(grants: Grants) -> None:
-    known = get_supported_fs(landlock.get_abi_version())
-    ruleset = landlock.create_ruleset(landlock.RulesetAttr(handled_access_fs=known))
-    for paths, access in (
-        (grants.folders, _READ),
-        (grants.files, AccessFs.READ_FILE),
-        (grants.listings, AccessFs.READ_DIR),
-        ((os.devnull,), _WRITE),
-        ((os.curdir,), _SCRATCH),
-    ):
-        allowed = access & known
-        for path in paths:
-            with suppress(FileNotFoundError):
-                target = os.open(path, os.O_PATH)
-                landlock.add_rule(ruleset, landlock.PathBeneathAttr(allowed, target))
-                os.close(target)
-    landlock.restrict_self(ruleset, None)
-    os.close(ruleset)
-
-
 def _common_filter() -> seccomp.SyscallFilter:
     """Return a filter that lets no file be opened, renamed or removed."""
     calls = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
     _add_rules(calls, seccomp.ALLOW, _ALLOWED)
     for command in _FCNTL:
         calls.add_rule(seccomp.ALLOW, "fcntl", seccomp.Arg(1, seccomp.EQ, command))
+    itself = seccomp.Arg(0, seccomp.EQ, OWN_PID)
+    for number in _RAISABLE:
+        calls.add_rule(seccomp.ALLOW, "tgkill", itself, seccomp.Arg(2, seccomp.EQ, number))
     # What goes to a file through a shared map would escape the count of bytes written.
     calls.add_rule(seccomp.ALLOW, "mmap", _bits(3, mmap.MAP_SHARED, 0))
     calls.add_rule(seccomp.ALLOW, "prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))
@@ -154,5 +128,5 @@ def _bits(argument: int, mask: int, value: int) -> seccomp.Arg:
     return seccomp.Arg(argument, seccomp.MASKED_EQ, mask, value)
 
 
-_LANDLOCK_FILTER = _landlock_filter()
-_BROKER_FILTER = _broker_filter()
+_LANDLOCK_FILTER = CompiledFilter(_landlock_filter())
+_BROKER_FILTER = CompiledFilter(_broker_filter())

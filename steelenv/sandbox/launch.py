@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import selectors
 import shutil
 import signal
@@ -15,7 +16,7 @@ from typing import Any
 
 from steelenv.errors import HarnessError, printable
 from steelenv.sandbox.grants import PACKAGE, package_folders, package_paths, top_package
-from steelenv.sandbox.request import INHERITED_VARIABLES, OUTPUT
+from steelenv.sandbox.request import INHERITED_VARIABLES, OUTPUT, USUAL_GRANTS, Grants
 
 BROKER = "broker"
 """A server's broker listens on a socket of this name, in the server's folder."""
@@ -141,10 +142,11 @@ Process = Forked | Spawned
 class Server:
     """The client's end of one program's fork server. `server.py` is the other end, and has the protocol."""
 
-    def __init__(self, program: str, isolation: str) -> None:
+    def __init__(self, program: str, isolation: str, usual_grants: Grants | None) -> None:
         command = _command(program, isolation)
         self.root = Path(tempfile.mkdtemp(prefix="steelenv-")).resolve()
         """This folder holds the server's log, and a folder for each job."""
+        (self.root / USUAL_GRANTS).write_bytes(pickle.dumps(usual_grants))
         self._log = self.root / "log"
         self._control, servers_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._control.settimeout(_START_SECONDS)

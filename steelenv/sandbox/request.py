@@ -5,6 +5,9 @@ from typing import Any
 
 from steelenv.sandbox.jobs import SandboxJob
 
+USUAL_GRANTS = "grants"
+"""This file of a server's own folder has the grants that its jobs will have, unless they mount a file."""
+
 REQUEST = "request"
 READY = "ready"
 """The child writes to this file once it is confined."""

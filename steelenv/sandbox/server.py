@@ -10,6 +10,7 @@ fork. A child runs only one job.
 
 import gc
 import os
+import pickle
 import select
 import shutil
 import signal
@@ -17,14 +18,18 @@ import socket
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
-from types import ModuleType
-from typing import NoReturn
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
 
 from steelenv.sandbox.child import run_job
 from steelenv.sandbox.memory import WorkingSet, use_huge_pages, working_set_of
 from steelenv.sandbox.own_modules import OwnModules
-from steelenv.sandbox.request import RAISED
+from steelenv.sandbox.request import RAISED, USUAL_GRANTS
+
+if TYPE_CHECKING:
+    from steelenv.sandbox.rulesets import SharedRuleset
 
 _GREETING = 1
 """The server sends this on the control socket once it can take jobs."""
@@ -41,10 +46,22 @@ def main(program: str, isolation: str, root: str = "") -> None:
     module = import_module(program)
     if not root:
         run_job(module, OwnModules(program))
+    run_forked_job = partial(
+        run_job, module, OwnModules(program), _shared_ruleset(Path(root)), is_forked=True
+    )
     working_set = _prepare_to_fork(getattr(module, "warm_up", None))
-    ForkServer(module, working_set, socket.socket(fileno=0)).serve()
+    ForkServer(run_forked_job, working_set, socket.socket(fileno=0)).serve()
     shutil.rmtree(root, ignore_errors=True)
     os._exit(0)
+
+
+def _shared_ruleset(root: Path) -> "SharedRuleset | None":
+    grants = pickle.loads((root / USUAL_GRANTS).read_bytes())
+    if grants is None:
+        return None
+    from steelenv.sandbox.rulesets import share_ruleset
+
+    return share_ruleset(grants, root)
 
 
 def _prepare_to_fork(warm_up: Callable[[], object] | None) -> WorkingSet:
@@ -87,9 +104,9 @@ class _Spare:
 class ForkServer:
     """Gives each request a child of its own, and reports how each one ends."""
 
-    def __init__(self, program: ModuleType, working_set: WorkingSet, control: socket.socket) -> None:
-        self._program = program
-        self._own_modules = OwnModules(program.__name__)
+    def __init__(self, run: Callable[[], NoReturn], working_set: WorkingSet, control: socket.socket) -> None:
+        """`run` runs the job in the working folder, and exits."""
+        self._run = run
         self._working_set = working_set
         self._control = control
         self._spare: _Spare | None = None
@@ -177,7 +194,7 @@ class ForkServer:
             _, descriptors, _, _ = socket.recv_fds(inbox, bufsize=1, maxfds=1)
             if descriptors:
                 os.fchdir(descriptors[0])
-                run_job(self._program, self._own_modules, is_forked=True)
+                self._run()
         finally:
             os._exit(RAISED)
 

@@ -27,7 +27,7 @@ def test_a_kernel_that_cannot_confine_is_refused_in_one_line(without_landlock):
 
 
 def test_a_filter_that_is_accepted_and_not_enforced_is_refused(monkeypatch):
-    before_main(monkeypatch, "import pyseccomp; pyseccomp.SyscallFilter.load = lambda _: None")
+    before_main(monkeypatch, "from steelenv.sandbox import compiled_filter as c; c._prctl = lambda *_: 0")
     with pytest.raises(HarnessError, match="could still read steelenv") as caught:
         Sandbox("seccomp").check()
     assert re.findall(r'sandbox="(\w+)"', str(caught.value)) == ["process"]
