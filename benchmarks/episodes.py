@@ -1,19 +1,21 @@
-"""What episodes cost: a warm build against a cold import, and the memory of 32 at once, with pictures."""
+"""What episodes cost: a warm build and grade against a cold import, and the memory of 32 at once."""
 
+import argparse
 import statistics
 import subprocess
 import sys
 import tempfile
 import threading
 import time
-import timeit
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 from reportlab.pdfgen.canvas import Canvas
 
-from steelenv import Episode, load_tasks, write_nc1
+from steelenv import Episode, grade_batch, load_tasks, write_nc1
+from steelenv.api import Task
 from steelenv.oracle.source import oracle_source
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
@@ -21,23 +23,61 @@ from test_runner.stand_in import Request, StandIn, Turn
 from test_tasks.fixtures import fixture_tasks
 
 AT_ONCE, THINKING_SECONDS = 32, 2
-LEAST_RATIO, MOST_BYTES = 15, 2e9
+LEAST_RATIO, MOST_BYTES = 40, 2e9
+IMPORTS, PLATES_FOR_EACH = 5, 8
+TURN_SECONDS = 0.1
+"""This pause stands for a model's turn. In it the servers make their next spare children."""
+TIME_AN_IMPORT = "import time; t = time.perf_counter(); import cadquery; print(time.perf_counter() - t)"
 
 
 def cold_over_warm() -> float:
-    importer = "import time; t = time.perf_counter(); import cadquery; print(time.perf_counter() - t)"
+    """Return a cold import's time over that of an episode's build and grade. They are timed in turns."""
     task = next(task for task in load_tasks(tier="L0") if len(task.pieces[0].holes) == 4)
     code = oracle_source(task.pieces[0])
-    cold, warm = [], []
-    with Episode(task, budget=100) as episode:
-        episode.call("run_cadquery", code=code)
-        for _ in range(5):
-            cold.append(float(subprocess.check_output([sys.executable, "-c", importer])))
-            warm += timeit.repeat(lambda: episode.call("run_cadquery", code=code), number=1, repeat=8)
+    time_episode(task, code)  # The servers start here.
+    imports, episodes, samples = [], [], []
+    for _ in range(IMPORTS):
+        imports.append(float(subprocess.check_output([sys.executable, "-c", TIME_AN_IMPORT])))
+        episodes += [time_episode(task, code) for _ in range(PLATES_FOR_EACH)]
+        samples += [time_sample(task, code) for _ in range(PLATES_FOR_EACH)]
+
+    cold = statistics.median(imports)
+    warm = statistics.median(each.build + each.grade for each in episodes)
+    print(f"A cold import of CadQuery takes {cold:.2f} s. On a plate with 4 holes:")
+    for what, seconds in (
+        ("an episode's run_cadquery and its grade", warm),
+        ("run_cadquery alone", statistics.median(each.build for each in episodes)),
+        ("grade_batch's build and grade, with no pause between samples", statistics.median(samples)),
+    ):
+        print(f"  {what}: {seconds * 1000:.0f} ms, or 1/{cold / seconds:.1f} of that")
+    return cold / warm
+
+
+class EpisodeSeconds(NamedTuple):
+    build: float
+    """`run_cadquery` builds the solid and inspects it."""
+    grade: float
+
+
+def time_episode(task: Task, code: str) -> EpisodeSeconds:
+    episode = Episode(task)
+    time.sleep(TURN_SECONDS)
+    start = time.perf_counter()
+    episode.call("run_cadquery", code=code)
+    build = time.perf_counter() - start
+
+    time.sleep(TURN_SECONDS)
+    start = time.perf_counter()
+    episode.call("submit")
     assert episode.verdict.solved
-    ratio = statistics.median(cold) / statistics.median(warm)
-    print(f"A warm run_cadquery on a plate with 4 holes costs 1/{ratio:.0f} of a cold import of CadQuery.")
-    return ratio
+    return EpisodeSeconds(build=build, grade=time.perf_counter() - start)
+
+
+def time_sample(task: Task, code: str) -> float:
+    start = time.perf_counter()
+    (verdict,) = grade_batch([(task, code)])
+    assert verdict.solved
+    return time.perf_counter() - start
 
 
 def drawn_job(folder: Path) -> dict[str, str]:
@@ -88,6 +128,13 @@ def pss(process: psutil.Process) -> int:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=("speed", "memory"), help="measure only this")
+    only = parser.parse_args().only
+    missed = []
     # Memory first: servers of our own would share pages with the run's, and flatter it.
-    memory, ratio = peak_memory(), cold_over_warm()
-    sys.exit(memory >= MOST_BYTES or ratio < LEAST_RATIO)
+    if only in (None, "memory"):
+        missed.append(peak_memory() >= MOST_BYTES)
+    if only in (None, "speed"):
+        missed.append(cold_over_warm() < LEAST_RATIO)
+    sys.exit(any(missed))

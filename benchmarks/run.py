@@ -56,7 +56,7 @@ BENCHMARKS = {
         commands=["benchmarks/designs.py"],
     ),
     "episodes": Benchmark(
-        description="a warm build against a cold import, and the memory of 32 episodes at once",
+        description="a warm build and grade against a cold import, and the memory of 32 episodes at once",
         commands=["benchmarks/episodes.py"],
     ),
     "fitup-levels": Benchmark(
@@ -130,7 +130,7 @@ BENCHMARKS = {
         commands=["benchmarks/reports.py"],
     ),
     "rewards": Benchmark(
-        description="the reward function's rate on two cores against one, and its memory",
+        description="the reward function's rate against fresh processes and on two cores, and its memory",
         commands=["benchmarks/rewards.py"],
     ),
     "speed": Benchmark(

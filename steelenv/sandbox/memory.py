@@ -7,9 +7,12 @@ each step does nothing on a kernel that lacks it.
 
 import ctypes
 import mmap
+import os
 import re
-from contextlib import suppress
+import signal
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 _MADV_POPULATE_READ = 22
@@ -47,22 +50,42 @@ class _Mapping:
 
 def use_huge_pages() -> None:
     """Move the heap into huge pages, so that a fork and an exit handle one table entry in place of 512."""
-    with suppress(OSError):
-        heap = [each for each in _readable_mappings() if each.permissions == "rw-p" and not each.has_file]
-        _advise(tuple(each.addresses for each in heap), _MADV_COLLAPSE)
+    heap = [each for each in _readable_mappings() if each.permissions == "rw-p" and not each.has_file]
+    _advise(tuple(each.addresses for each in heap), _MADV_COLLAPSE)
 
 
-def working_set_of(pid: int) -> WorkingSet:
-    """Return the part of this process's memory that its stopped child has used."""
+def record_working_set(trial: Callable[[], object]) -> WorkingSet:
+    """Return the memory that a child uses to run the trial, which ends by stopping its own process."""
+    mappings = _readable_mappings()  # A page that we write to after the fork would count as the child's own.
+    pid = os.fork()
+    if pid == 0:
+        try:
+            trial()
+        finally:
+            os._exit(1)
+    _, status = os.waitpid(pid, os.WUNTRACED)
+    if not os.WIFSTOPPED(status):
+        return WorkingSet()
+    try:
+        return _read_pagemap(pid, mappings)
+    except OSError:
+        return WorkingSet()
+    finally:
+        os.kill(pid, signal.SIGKILL)
+        os.waitpid(pid, 0)
+
+
+def _read_pagemap(pid: int, mappings: list[_Mapping]) -> WorkingSet:
     written: list[range] = []
     read: list[range] = []
-    with suppress(OSError), Path(f"/proc/{pid}/pagemap").open("rb", buffering=0) as pagemap:
-        for mapping in _readable_mappings():
+    with Path(f"/proc/{pid}/pagemap").open("rb", buffering=0) as pagemap:
+        for mapping in mappings:
             pages = mapping.addresses[:: mmap.PAGESIZE]
             pagemap.seek(pages.start // mmap.PAGESIZE * _ENTRY_BYTES)
             flags = pagemap.read(len(pages) * _ENTRY_BYTES)[_ENTRY_BYTES - 1 :: _ENTRY_BYTES]
             written += _runs(_OWN_PAGES, flags, pages)
-            read += _runs(_FILE_PAGES, flags, pages)
+            if "w" not in mapping.permissions:  # A fork has already mapped the others.
+                read += _runs(_FILE_PAGES, flags, pages)
     return WorkingSet(written=tuple(written), read=tuple(read))
 
 
@@ -72,8 +95,12 @@ def _runs(pattern: re.Pattern[bytes], flags: bytes, pages: range) -> list[range]
 
 
 def _readable_mappings() -> list[_Mapping]:
+    try:
+        lines = Path("/proc/self/maps").read_text(errors="replace").splitlines()
+    except OSError:
+        return []
     mappings = []
-    for line in Path("/proc/self/maps").read_text(errors="replace").splitlines():
+    for line in lines:
         span, permissions, _offset, _device, inode, *_name = line.split()
         start, stop = (int(address, 16) for address in span.split("-"))
         if permissions.startswith("r"):
@@ -84,7 +111,14 @@ def _readable_mappings() -> list[_Mapping]:
 
 
 def _advise(spans: tuple[range, ...], advice: int) -> None:
-    madvise = ctypes.CDLL(None).madvise
-    madvise.argtypes = (ctypes.c_size_t, ctypes.c_size_t, ctypes.c_int)
+    madvise = _madvise()
     for span in spans:
         madvise(span.start, span.stop - span.start, advice)  # It is only advice, so a failure is no matter.
+
+
+@cache
+def _madvise() -> Callable[[int, int, int], int]:
+    """Return the C library's function. It is found late, since every system imports this module."""
+    madvise = ctypes.CDLL(None).madvise
+    madvise.argtypes = (ctypes.c_size_t, ctypes.c_size_t, ctypes.c_int)
+    return madvise

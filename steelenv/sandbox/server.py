@@ -24,9 +24,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from steelenv.sandbox.child import run_job
-from steelenv.sandbox.memory import WorkingSet, use_huge_pages, working_set_of
+from steelenv.sandbox.jobs import SandboxJob
+from steelenv.sandbox.memory import WorkingSet, record_working_set, use_huge_pages
 from steelenv.sandbox.own_modules import OwnModules
-from steelenv.sandbox.request import RAISED, USUAL_GRANTS
+from steelenv.sandbox.request import OUTPUT, RAISED, REQUEST, SCRATCH, USUAL_GRANTS, Caps, Grants, Request
 
 if TYPE_CHECKING:
     from steelenv.sandbox.rulesets import SharedRuleset
@@ -35,6 +36,8 @@ _GREETING = 1
 """The server sends this on the control socket once it can take jobs."""
 _MOST_WAKEUPS = 4096
 """So many bytes, one for each signal, are drained at once. Any more only wake the loop again."""
+_WARM_UP = "warm_up"
+"""A program may have a function of this name, which does a typical job on data of its own."""
 _WARM_UPS = 8
 """Python specialises a function's code once it has been called so many times."""
 
@@ -46,17 +49,20 @@ def main(program: str, isolation: str, root: str = "") -> None:
     module = import_module(program)
     if not root:
         run_job(module, OwnModules(program))
-    run_forked_job = partial(
-        run_job, module, OwnModules(program), _shared_ruleset(Path(root)), is_forked=True
-    )
-    working_set = _prepare_to_fork(getattr(module, "warm_up", None))
-    ForkServer(run_forked_job, working_set, socket.socket(fileno=0)).serve()
+    grants = pickle.loads(Path(root, USUAL_GRANTS).read_bytes())
+    run = partial(run_job, module, OwnModules(program), _shared_ruleset(grants, Path(root)), is_forked=True)
+    if warm_up := getattr(module, _WARM_UP, None):
+        for _ in range(_WARM_UPS):
+            warm_up()
+    gc.freeze()  # Otherwise a child's first collection would copy the whole heap.
+    use_huge_pages()
+    working_set = _try_a_job(run, program, grants, Path(root, "trial")) if warm_up else WorkingSet()
+    ForkServer(run, working_set, socket.socket(fileno=0)).serve()
     shutil.rmtree(root, ignore_errors=True)
     os._exit(0)
 
 
-def _shared_ruleset(root: Path) -> "SharedRuleset | None":
-    grants = pickle.loads((root / USUAL_GRANTS).read_bytes())
+def _shared_ruleset(grants: Grants | None, root: Path) -> "SharedRuleset | None":
     if grants is None:
         return None
     from steelenv.sandbox.rulesets import share_ruleset
@@ -64,31 +70,19 @@ def _shared_ruleset(root: Path) -> "SharedRuleset | None":
     return share_ruleset(grants, root)
 
 
-def _prepare_to_fork(warm_up: Callable[[], object] | None) -> WorkingSet:
-    """Do once what every child would otherwise do, and return the memory that a job is likely to use."""
-    if warm_up:
-        for _ in range(_WARM_UPS):
-            warm_up()
-    gc.freeze()  # Otherwise a child's first collection would copy the whole heap.
-    use_huge_pages()
-    return _trial_working_set(warm_up) if warm_up else WorkingSet()
+def _try_a_job(run: Callable[[], NoReturn], program: str, grants: Grants | None, folder: Path) -> WorkingSet:
+    """Run the warm-up as a job, and return what memory it used. A real job's would tell the next about it."""
+    (folder / SCRATCH).mkdir(parents=True)
+    (folder / OUTPUT).touch()
+    job: SandboxJob[None] = SandboxJob(program=program, function=_WARM_UP, arguments=(), keywords={})
+    (folder / REQUEST).write_bytes(pickle.dumps(Request(job=job, caps=Caps(), grants=grants)))
 
+    def trial() -> None:
+        os.chdir(folder)
+        run()
 
-def _trial_working_set(warm_up: Callable[[], object]) -> WorkingSet:
-    """Return the memory that a child uses to warm up. A real job's would tell the next job something of it."""
-    pid = os.fork()
-    if pid == 0:
-        try:
-            warm_up()
-            signal.raise_signal(signal.SIGSTOP)
-        finally:
-            os._exit(0)
-    _, status = os.waitpid(pid, os.WUNTRACED)
-    if not os.WIFSTOPPED(status):
-        return WorkingSet()
-    working_set = working_set_of(pid)
-    _kill(pid)
-    os.waitpid(pid, 0)
+    working_set = record_working_set(trial)
+    shutil.rmtree(folder)
     return working_set
 
 

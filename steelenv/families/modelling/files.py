@@ -58,7 +58,7 @@ def read_pieces(task: Task) -> tuple[Piece, ...]:
         if name not in key:
             raise InputError(printable(f"{task.id}: a key is missing"))
         try:
-            pieces.append(_parse_key(key[name]))
+            pieces.append(parse_key(key[name]))
         except NC1Error as error:
             raise type(error)(error.cause, error.line, task.place_of(name)) from None
     return tuple(pieces)
@@ -101,5 +101,5 @@ def _key_name(number: int) -> str:
     return f"key-{number}.nc1"
 
 
-_parse_key = lru_cache(maxsize=256)(parse_nc1)
+parse_key = lru_cache(maxsize=256)(parse_nc1)
 """An episode reads its key for its prompt, its tools and its grade, and a batch for each of its samples."""

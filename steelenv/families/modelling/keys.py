@@ -6,9 +6,9 @@ from pathlib import Path
 
 from steelenv.contract.tasks import Files, Task
 from steelenv.errors import InputError
-from steelenv.families.modelling.files import FAMILY, VERSION, key_files, key_of_pieces
+from steelenv.families.modelling.files import FAMILY, VERSION, key_files, key_of_pieces, parse_key
 from steelenv.families.modelling.sources import kind_of
-from steelenv.nc1.reader import parse_nc1, read_nc1
+from steelenv.nc1.reader import read_nc1
 from steelenv.records import Record, require_format
 from steelenv.steel.piece import Piece
 from steelenv.steel.tiers import L3, PieceTier, tier_named
@@ -42,7 +42,7 @@ def import_key(record: Record) -> Task:
     if len(texts) > 1 and not tier.is_list:
         raise InputError(_MALFORMED)
     contents = [text.encode(errors="replace") for text in texts]
-    pieces = [parse_nc1(content) for content in contents]
+    pieces = [parse_key(content) for content in contents]
     return _task(tier, pieces, key_files(contents))
 
 
