@@ -173,7 +173,7 @@ def gain() -> float:
 
 
 def growth(total: int) -> float:
-    """Return how the anonymous memory of this process and the sandbox's servers grows after the first tenth."""
+    """Return how the anonymous memory of this process and its servers grows after the first tenth."""
     us, source, held = psutil.Process(), samples(), []
     for _ in range(total // BATCH):
         reward(list(islice(source, BATCH)))

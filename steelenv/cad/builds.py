@@ -31,7 +31,7 @@ CODE = "code.py"
 SOLID = "solid.brep"
 """This file of a submission has its solids, which have passed inspection."""
 UNINSPECTED = ".uninspected.brep"
-"""An answer's solids have this name. They are inspected only if the grader cannot take them."""
+"""An answer's solids have this name. They are inspected only if the grader finds cause."""
 
 MOST_CHARACTERS = 200_000
 """A script may be this long, which is past any model's longest reply."""

@@ -49,11 +49,11 @@ def main(program: str, isolation: str, root: str = "") -> None:
     module = import_module(program)
     if not root:
         run_job(module, OwnModules(program))
-    grants = pickle.loads(Path(root, USUAL_GRANTS).read_bytes())
-    run = partial(run_job, module, OwnModules(program), _shared_ruleset(grants, Path(root)), is_forked=True)
     if warm_up := getattr(module, _WARM_UP, None):
         for _ in range(_WARM_UPS):
             warm_up()
+    grants = pickle.loads(Path(root, USUAL_GRANTS).read_bytes())
+    run = partial(run_job, module, OwnModules(program), _shared_ruleset(grants, Path(root)), is_forked=True)
     gc.freeze()  # Otherwise a child's first collection would copy the whole heap.
     use_huge_pages()
     working_set = _try_a_job(run, program, grants, Path(root, "trial")) if warm_up else WorkingSet()

@@ -29,12 +29,12 @@ def test_a_server_that_is_killed_is_an_error_and_is_replaced(episode, sandbox):
     with ThreadPoolExecutor() as pool:
         call = pool.submit(episode.call, "run_cadquery", code="while True: pass")
         family = eventually(lambda: spinning(server.parent()))
-        (build,) = set(family) & set(server.children())
+        build, spare = set(family) & set(server.children())
         server.kill()
         with pytest.raises(HarnessError, match="server ended"):
             call.result()
 
-    eventually(lambda: is_gone(build.pid))
+    eventually(lambda: is_gone(build.pid) and is_gone(spare.pid))
     assert episode.calls_left == 31
     assert not episode.call("run_cadquery", code=PLATE).is_error
 
@@ -47,7 +47,7 @@ def test_a_build_that_something_else_kills_is_run_again(episode, sandbox):
     with ThreadPoolExecutor() as pool:
         call = pool.submit(episode.call, "run_cadquery", code=code)
         eventually(lambda: spinning(server.parent()))
-        server.children()[0].kill()
+        max(server.children(), key=lambda child: child.cpu_times().user).kill()
         assert not call.result().is_error
 
 

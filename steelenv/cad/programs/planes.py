@@ -21,7 +21,7 @@ def speed_up_named_planes() -> None:
     cq.Plane.named = classmethod(named)  # type: ignore[assignment, method-assign]
 
 
-def named(cls: type[cq.Plane], stdName: Any, origin: Any = (0, 0, 0)) -> cq.Plane:  # noqa: N803
+def named(cls: type[cq.Plane], stdName: Any, origin: Any = (0, 0, 0)) -> cq.Plane:
     if isinstance(stdName, str) and stdName in _DIRECTIONS:
         x_direction, normal = _DIRECTIONS[stdName]
         return cq.Plane(origin, x_direction, normal)

@@ -24,13 +24,17 @@ def grade(task: Task, sandbox: Sandbox, submission: Files) -> Verdict:
     limits = tier_named(read_context(task).limits or task.tier)
     if UNINSPECTED in submission:
         brep = submission[UNINSPECTED]
-        # A solid that can be graded within an inspection's caps needs no inspection.
+        verdict = None
         with suppress(HarnessError):
-            return cad.grade(sandbox, brep, pieces, limits, is_list, Caps())
-        try:
-            cad.inspect(sandbox, brep, is_list)
-        except BuildError as error:
-            return _unbuilt(task, str(error))
+            verdict = cad.grade(sandbox, brep, pieces, limits, is_list, Caps())
+        # Valid solids that can be graded within an inspection's caps need no inspection.
+        if verdict is None or not _has_only_valid_solids(verdict):
+            try:
+                cad.inspect(sandbox, brep, is_list)
+            except BuildError as error:
+                return _unbuilt(task, str(error))
+        if verdict is not None:
+            return verdict
     elif SOLID in submission:
         brep = submission[SOLID]
     else:
@@ -51,6 +55,14 @@ def read_answer(task: Task, sandbox: Sandbox, answer: str | Path, seconds: int |
     except BuildError as error:
         return failed_answer(why_unbuilt(answer, error))
     return {SOLID: brep}
+
+
+def _has_only_valid_solids(verdict: Verdict) -> bool:
+    """Return whether the verdict shows that every solid is valid. It says nothing of a list's extra ones."""
+    if verdict.verdicts is None:
+        return verdict.gates["valid_solid"] is True
+    valid = [each for each in verdict.verdicts.values() if each.gates["valid_solid"]]
+    return bool(len(valid) == verdict.other_fields["submitted"])
 
 
 def _unbuilt(task: Task, reason: str) -> Verdict:
