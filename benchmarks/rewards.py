@@ -105,7 +105,7 @@ def over_fresh_processes() -> float:
         f"Processor time for each: {ours_each * 1000:.0f} ms against {fresh_each * 1000:.0f} ms, "
         f"which is 1/{fresh_each / ours_each:.1f}."
     )
-    return ratio
+    return min(ratio, fresh_each / ours_each)  # A busy machine favours the short jobs on the clock.
 
 
 def oracle_samples(tasks: list[Task], turn: int) -> list[tuple[str, str, float]]:

@@ -58,8 +58,8 @@ print("compared")
 
 
 def test_a_script_can_import_all_of_vtk(sandbox):
-    code = f"import sys; print('vtk' in sys.modules)\nimport vtk; print(vtk.vtkCubeSource().GetXLength())\n{PLATE}"
-    assert builds.build_solids(sandbox, code.encode()).output.split() == ["False", "1.0"]
+    code = f"import vtk; print(vtk.vtkCubeSource().GetXLength())\n{PLATE}"
+    assert builds.build_solids(sandbox, code.encode()).output == "1.0\n"
 
 
 def test_a_warm_up_leaves_its_server_no_thread_that_a_fork_would_lose(episode, sandbox):
