@@ -15,6 +15,7 @@ from pathlib import Path
 import py_landlock as landlock
 from py_landlock import AccessFs
 from py_landlock.abi import get_supported_fs
+from py_landlock.landlock_sys import RulesetFd
 
 from steelenv.sandbox.request import Grants
 
@@ -31,7 +32,7 @@ _LOWEST_DESCRIPTOR = 16
 class SharedRuleset:
     """The rules that a server has made for all its children."""
 
-    descriptor: int
+    descriptor: RulesetFd
     grants: Grants
     whole_libraries: Grants
     """These few grants cover all of `grants`, and no job's folder."""
@@ -54,7 +55,7 @@ def share_ruleset(grants: Grants, jobs_folder: Path) -> SharedRuleset | None:
     descriptor = fcntl.fcntl(ruleset, fcntl.F_DUPFD_CLOEXEC, _LOWEST_DESCRIPTOR)
     os.close(ruleset)
     return SharedRuleset(
-        descriptor=descriptor,
+        descriptor=RulesetFd(descriptor),
         grants=grants,
         whole_libraries=Grants(folders=folders, files=files),
         listed_at=listed_at,
@@ -73,7 +74,7 @@ def restrict_files(grants: Grants, shared: SharedRuleset | None) -> None:
     os.close(ruleset)
 
 
-def _make_ruleset(grants: Grants, scratch: str) -> int:
+def _make_ruleset(grants: Grants, scratch: str) -> RulesetFd:
     """Return the descriptor of a new ruleset."""
     known = get_supported_fs(landlock.get_abi_version())
     ruleset = landlock.create_ruleset(landlock.RulesetAttr(handled_access_fs=known))
