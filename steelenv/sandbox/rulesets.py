@@ -13,9 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import py_landlock as landlock
-from py_landlock import AccessFs
+from py_landlock import AccessFs, RulesetFd
 from py_landlock.abi import get_supported_fs
-from py_landlock.landlock_sys import RulesetFd
 
 from steelenv.sandbox.request import Grants
 
