@@ -228,8 +228,19 @@ def test_only_a_levels_prompt_states_the_conventions_and_only_those_that_apply()
     assert "flat blank" not in family().prompt(replace(bent, level=None), 32)
     coped = with_files(bent, key=find_task("S1-b5-L1").key)
     assert "radius of 1/2 inch" in family().prompt(coped, 32)
-    plain = made("L3", 1)
+    plain = replace(made("L3", 1), level=2)
     assert family().prompt(plain, 32) == family().prompt(replace(plain, level=None), 32)
+
+
+@pytest.mark.parametrize("tier", ["L0", "L1", "L3", "L4"])
+def test_a_first_levels_prompt_has_a_line_that_solves_it_with_the_plates_sizes(tier):
+    task, sandbox = made(tier, 1), shared_sandbox("full")
+    (plate,) = task.pieces
+    sizes = f"length, width, thickness = {plate.length}, {plate.section.depth}, {plate.section.width}\n"
+    for prompt in (family().prompt(task, 32), family().single_turn_prompt(task)):
+        answer = family().read_answer(task, sandbox, sizes + prompt.splitlines()[-1])
+        assert family().grade(task, sandbox, answer).solved
+    assert "first step" not in family().prompt(made("H1", 1), 32), "its plate is bent"
 
 
 def test_a_budget_grows_with_the_paper_and_the_pieces_but_only_at_a_level():

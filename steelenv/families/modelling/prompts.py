@@ -35,6 +35,10 @@ _LOOKUP = "`lookup_shape` gives the sizes of a rolled section."
 _HAND = "Hand matters: put each cut and hole on the face, side and end where the views show it."
 _ALONE = "without anything that is welded or bolted to it"
 _PARALLEL = "Flanges and legs have parallel faces, and the rolling radii of a section may be left out."
+_BARE_PLATE = (
+    "This task is a first step. Its whole script is this line, with the plate's three sizes as numbers:\n"
+    "result = cq.Workplane().box(length, width, thickness)"
+)
 _COPE_RADIUS = (
     "An inside corner of a cope or a flange cut has a radius of 1/2 inch, which is not dimensioned."
 )
@@ -85,6 +89,13 @@ def single_turn_prompt(pieces: Sequence[Piece], tier: PieceTier, sections: Itera
     )
     sizes = sorted({sizes_of(section) for section in sections if section.kind is not Kind.PLATE})
     return "\n".join([_prompt(pieces, tier, phrases), *(f"{each}\n" for each in sizes)])
+
+
+def first_step(pieces: Sequence[Piece], tier: PieceTier) -> str:
+    """Return a paragraph that shows how to build a bare plate. A very small model knows no CadQuery."""
+    if tier.is_list or pieces[0].kind is not Kind.PLATE or pieces[0].bends:
+        return ""
+    return f"\n{_BARE_PLATE}\n"
 
 
 def conventions(pieces: Sequence[Piece], tier: PieceTier) -> str:
