@@ -103,9 +103,9 @@ BENCHMARKS = {
         commands=["benchmarks/live/run.py .tox/models"],
         packages=["gguf", "huggingface-hub", "safetensors"],
     ),
-    "live-climbs": Benchmark(
-        description="where three tiny real models stop, through llama-server, which must be on the PATH",
-        commands=["benchmarks/live/climbs.py .tox/models"],
+    "live-levels": Benchmark(
+        description="where four small real models stop, through llama-server, which must be on the PATH",
+        commands=["benchmarks/live/levels.py .tox/models"],
         packages=["gguf", "huggingface-hub", "safetensors"],
     ),
     "loop": Benchmark(

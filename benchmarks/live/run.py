@@ -75,7 +75,7 @@ def prepare(models: Path) -> None:
     """Exit unless there is a server, and convert the models unless that has been done."""
     if not shutil.which("llama-server"):
         sys.exit("llama-server is not on the PATH; conda-forge's llama.cpp package has it")
-    if not all((models / name).exists() for name in ("smollm2-360M.gguf", "smolvlm-mmproj.gguf")):
+    if not all((models / name).exists() for name in ("smollm2-1.7B.gguf", "smolvlm-mmproj.gguf")):
         convert(models)
 
 
