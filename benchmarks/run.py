@@ -64,7 +64,7 @@ BENCHMARKS = {
         commands=["benchmarks/environments.py"],
     ),
     "episodes": Benchmark(
-        description="a warm build against a cold import, and the memory of 32 episodes at once",
+        description="a warm build and grade against a cold import, and the memory of 32 episodes at once",
         commands=["benchmarks/episodes.py"],
     ),
     "fitup-levels": Benchmark(
@@ -111,9 +111,9 @@ BENCHMARKS = {
         commands=["benchmarks/live/run.py .tox/models"],
         packages=["gguf", "huggingface-hub", "safetensors"],
     ),
-    "live-climbs": Benchmark(
-        description="where three tiny real models stop, through llama-server, which must be on the PATH",
-        commands=["benchmarks/live/climbs.py .tox/models"],
+    "live-levels": Benchmark(
+        description="where four small real models stop, through llama-server, which must be on the PATH",
+        commands=["benchmarks/live/levels.py .tox/models"],
         packages=["gguf", "huggingface-hub", "safetensors"],
     ),
     "loop": Benchmark(
@@ -143,7 +143,7 @@ BENCHMARKS = {
         commands=["benchmarks/reports.py"],
     ),
     "rewards": Benchmark(
-        description="the reward function's rate on two cores against one, and its memory",
+        description="the reward function's rate against fresh processes and on two cores, and its memory",
         commands=["benchmarks/rewards.py"],
     ),
     "speed": Benchmark(
