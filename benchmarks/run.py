@@ -104,7 +104,7 @@ BENCHMARKS = {
         packages=["gguf", "huggingface-hub", "safetensors"],
     ),
     "live-levels": Benchmark(
-        description="where four small real models stop, through llama-server, which must be on the PATH",
+        description="where three small real models stop, through llama-server, which must be on the PATH",
         commands=["benchmarks/live/levels.py .tox/models"],
         packages=["gguf", "huggingface-hub", "safetensors"],
     ),

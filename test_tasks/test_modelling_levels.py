@@ -236,9 +236,10 @@ def test_only_a_levels_prompt_states_the_conventions_and_only_those_that_apply()
 def test_a_first_levels_prompt_has_a_line_that_solves_it_with_the_plates_sizes(tier):
     task, sandbox = made(tier, 1), shared_sandbox("full")
     (plate,) = task.pieces
-    sizes = f"length, width, thickness = {plate.length}, {plate.section.depth}, {plate.section.width}\n"
+    sizes = f"{plate.length}, {plate.section.width}, {plate.section.depth}"
     for prompt in (family().prompt(task, 32), family().single_turn_prompt(task)):
-        answer = family().read_answer(task, sandbox, sizes + prompt.splitlines()[-1])
+        line = prompt.splitlines()[-1].replace("<length>, <width>, <thickness>", sizes)
+        answer = family().read_answer(task, sandbox, line)
         assert family().grade(task, sandbox, answer).solved
     assert "first step" not in family().prompt(made("H1", 1), 32), "its plate is bent"
 

@@ -11,14 +11,14 @@ from run import prepare, serving
 
 from steelenv.records import read_lines
 
-NAMES = ("SmolLM2-1.7B", "SmolLM2-360M", "SmolLM2-135M", "SmolVLM-256M")
+NAMES = ("SmolLM2-1.7B", "SmolLM2-360M", "SmolVLM-256M")
 TEXT_BUDGETS = {"L0": 1, "D1": 1, "F1": 4}
 """These tiers start with no picture. Each has just the calls that it needs, since a processor is slow."""
 DRAWN_BUDGETS = {"L3": 2, "A1": 1}
 """A drawing takes a call to look at it. The first assembly's prompt tells the move."""
-MOST_TOKENS = 200
+MOST_TOKENS = 160
 """A reply of this length holds any answer of the first two levels."""
-TASKS_OF_A_LEVEL = 6
+TASKS_OF_A_LEVEL = 4
 
 
 def solved_at(level: int, tier: str, budget: int, name: str, url: str) -> int:

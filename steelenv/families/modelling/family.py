@@ -102,7 +102,7 @@ class Modelling(Family):
     def prompt(self, task: Task, budget: int) -> str:
         is_metric = files.read_context(task).is_metric
         prompt = prompts.prompt(files.read_pieces(task), tier_named(task.tier), budget, is_metric)
-        return prompt + _ending(task)
+        return prompt + _ending(task, has_tools=True)
 
     def open(self, task: Task, sandbox: Sandbox, submission: Files) -> Attempt:
         return ModellingAttempt(task, sandbox, submission)
@@ -165,7 +165,7 @@ class Modelling(Family):
             # Every piece on the drawing is listed, so that the list does not say which is wanted.
             sheet = ShownPieces.of(files.read_shown(task))
             sections = [piece.section for piece in (*wanted, *sheet.current, *sheet.superseded)]
-        return prompts.single_turn_prompt(wanted, tier, sections) + _ending(task)
+        return prompts.single_turn_prompt(wanted, tier, sections) + _ending(task, has_tools=False)
 
     def export_key(self, task: Task) -> Record:
         return keys.export_key(task)
@@ -174,12 +174,12 @@ class Modelling(Family):
         return keys.import_key(record)
 
 
-def _ending(task: Task) -> str:
+def _ending(task: Task, has_tools: bool) -> str:
     """Return the end of a level's prompt. Other tasks leave the conventions for the agent to know."""
     if task.level is None:
         return ""
     wanted, tier = files.read_pieces(task), tier_named(task.tier)
-    first_step = prompts.first_step(wanted, tier) if task.level == 1 else ""
+    first_step = prompts.first_step(wanted, tier, has_tools) if task.level == 1 else ""
     return prompts.conventions(wanted, tier) + first_step
 
 

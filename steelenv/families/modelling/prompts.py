@@ -36,9 +36,10 @@ _HAND = "Hand matters: put each cut and hole on the face, side and end where the
 _ALONE = "without anything that is welded or bolted to it"
 _PARALLEL = "Flanges and legs have parallel faces, and the rolling radii of a section may be left out."
 _BARE_PLATE = (
-    "This task is a first step. Its whole script is this line, with the plate's three sizes as numbers:\n"
-    "result = cq.Workplane().box(length, width, thickness)"
+    "This task is a first step. Fill the plate's sizes into this line{hand_in}:\n"
+    "result = cq.Workplane().box(<length>, <width>, <thickness>)"
 )
+"""A very small model copies plain names, or an example's numbers, but fills in these blanks."""
 _COPE_RADIUS = (
     "An inside corner of a cope or a flange cut has a radius of 1/2 inch, which is not dimensioned."
 )
@@ -91,11 +92,12 @@ def single_turn_prompt(pieces: Sequence[Piece], tier: PieceTier, sections: Itera
     return "\n".join([_prompt(pieces, tier, phrases), *(f"{each}\n" for each in sizes)])
 
 
-def first_step(pieces: Sequence[Piece], tier: PieceTier) -> str:
+def first_step(pieces: Sequence[Piece], tier: PieceTier, has_tools: bool) -> str:
     """Return a paragraph that shows how to build a bare plate. A very small model knows no CadQuery."""
     if tier.is_list or pieces[0].kind is not Kind.PLATE or pieces[0].bends:
         return ""
-    return f"\n{_BARE_PLATE}\n"
+    hand_in = ", and call run_cadquery with it" if has_tools else ""
+    return f"\n{_BARE_PLATE.format(hand_in=hand_in)}\n"
 
 
 def conventions(pieces: Sequence[Piece], tier: PieceTier) -> str:
