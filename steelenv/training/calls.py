@@ -44,9 +44,11 @@ def calls_in(completion: Completion) -> list[WrittenCall]:
 
 def _parsed_calls(message: Message) -> Iterator[WrittenCall]:
     # Anthropic puts calls among the parts of the content.
-    for part in message.get("content") or ():
-        if isinstance(part, Mapping) and part.get("type") == "tool_use":
-            yield _written_call(part.get("name"), part.get("input"))
+    content = message.get("content") or ()
+    if not isinstance(content, str):
+        for part in content:
+            if isinstance(part, Mapping) and part.get("type") == "tool_use":
+                yield _written_call(part.get("name"), part.get("input"))
     # OpenAI and TRL list them beside it.
     for call in message.get("tool_calls") or ():
         function = call.get("function") or call
