@@ -3,24 +3,43 @@
 Its standard input is the control socket. Each message there brings two descriptors: the job's folder, and a
 status socket, on which the server sends the child's pid and then its exit status. A status socket that closes
 kills its child. When the control socket closes, however the client ended, the server kills all and exits.
+
+The server keeps one spare child, which has been forked and has no job yet, so that a job need not wait for a
+fork. A child runs only one job.
 """
 
 import gc
 import os
+import pickle
 import select
 import shutil
 import signal
 import socket
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
-from types import ModuleType
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
 
 from steelenv.sandbox.child import run_job
+from steelenv.sandbox.jobs import SandboxJob
+from steelenv.sandbox.memory import WorkingSet, record_working_set, use_huge_pages
+from steelenv.sandbox.own_modules import OwnModules
+from steelenv.sandbox.request import OUTPUT, RAISED, REQUEST, SCRATCH, USUAL_GRANTS, Caps, Grants, Request
+
+if TYPE_CHECKING:
+    from steelenv.sandbox.rulesets import SharedRuleset
 
 _GREETING = 1
 """The server sends this on the control socket once it can take jobs."""
 _MOST_WAKEUPS = 4096
 """So many bytes, one for each signal, are drained at once. Any more only wake the loop again."""
+_WARM_UP = "warm_up"
+"""A program may have a function of this name, which does a typical job on data of its own."""
+_WARM_UPS = 8
+"""Python specialises a function's code once it has been called so many times."""
 
 
 def main(program: str, isolation: str, root: str = "") -> None:
@@ -29,21 +48,64 @@ def main(program: str, isolation: str, root: str = "") -> None:
         import_module("steelenv.sandbox.confine")
     module = import_module(program)
     if not root:
-        run_job(module)
+        run_job(module, OwnModules(program))
+    if warm_up := getattr(module, _WARM_UP, None):
+        for _ in range(_WARM_UPS):
+            warm_up()
+    grants = pickle.loads(Path(root, USUAL_GRANTS).read_bytes())
+    run = partial(run_job, module, OwnModules(program), _shared_ruleset(grants, Path(root)), is_forked=True)
     gc.freeze()  # Otherwise a child's first collection would copy the whole heap.
-    ForkServer(module, socket.socket(fileno=0)).serve()
+    use_huge_pages()
+    working_set = _try_a_job(run, program, grants, Path(root, "trial")) if warm_up else WorkingSet()
+    ForkServer(run, working_set, socket.socket(fileno=0)).serve()
     shutil.rmtree(root, ignore_errors=True)
     os._exit(0)
 
 
-class ForkServer:
-    """Forks a child for each request, and reports how each one ends."""
+def _shared_ruleset(grants: Grants | None, root: Path) -> "SharedRuleset | None":
+    if grants is None:
+        return None
+    from steelenv.sandbox.rulesets import share_ruleset
 
-    def __init__(self, program: ModuleType, control: socket.socket) -> None:
-        self._program = program
+    return share_ruleset(grants, root)
+
+
+def _try_a_job(run: Callable[[], NoReturn], program: str, grants: Grants | None, folder: Path) -> WorkingSet:
+    """Run the warm-up as a job, and return what memory it used. A real job's would tell the next about it."""
+    (folder / SCRATCH).mkdir(parents=True)
+    (folder / OUTPUT).touch()
+    job: SandboxJob[None] = SandboxJob(program=program, function=_WARM_UP, arguments=(), keywords={})
+    (folder / REQUEST).write_bytes(pickle.dumps(Request(job=job, caps=Caps(), grants=grants)))
+
+    def trial() -> None:
+        os.chdir(folder)
+        run()
+
+    working_set = record_working_set(trial)
+    shutil.rmtree(folder)
+    return working_set
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Spare:
+    """A child that waits for its job."""
+
+    pid: int
+    inbox: socket.socket
+    """The descriptor of the job's folder is sent here. If this closes first, the child exits."""
+
+
+class ForkServer:
+    """Gives each request a child of its own, and reports how each one ends."""
+
+    def __init__(self, run: Callable[[], NoReturn], working_set: WorkingSet, control: socket.socket) -> None:
+        """`run` runs the job in the working folder, and exits."""
+        self._run = run
+        self._working_set = working_set
         self._control = control
+        self._spare: _Spare | None = None
         self._status_sockets: dict[int, socket.socket] = {}
-        """Each child that has not been reaped has its socket here, by pid."""
+        """Each child that has a job and has not been reaped has its socket here, by pid."""
         self._killed: set[int] = set()
         """These children are dying, so their sockets need no more watching."""
 
@@ -69,16 +131,18 @@ class ForkServer:
                 descriptors = self._receive_descriptors()
                 if not descriptors:
                     break
-                self._fork(*descriptors)
+                self._start_job(*descriptors)
         self._kill_all()
 
     def _report_ended_children(self) -> None:
-        while self._status_sockets:
+        while self._status_sockets or self._spare:
             pid, status = os.waitpid(-1, os.WNOHANG | os.WUNTRACED)
             if not pid:
                 return
             _kill_group(pid)  # This ends a stopped child, and any children that it had while unconfined.
-            if os.WIFSTOPPED(status):  # A child stops itself when it has succeeded.
+            if self._spare and pid == self._spare.pid:  # Something else has killed or stopped it.
+                self._drop_spare(self._spare, is_reaped=not os.WIFSTOPPED(status))
+            elif os.WIFSTOPPED(status):  # A child stops itself when it has succeeded.
                 self._killed.add(pid)
                 _send(self._status_sockets[pid], 0)
             else:
@@ -94,19 +158,50 @@ class ForkServer:
             return []
         return descriptors
 
-    def _fork(self, folder_descriptor: int, status_descriptor: int) -> None:
-        pid = os.fork()
-        if pid == 0:
+    def _start_job(self, folder_descriptor: int, status_descriptor: int) -> None:
+        child = self._spare or self._fork()
+        self._spare = None
+        with child.inbox, suppress(OSError):  # If it has just been killed, its status will say so.
+            socket.send_fds(child.inbox, [b"1"], [folder_descriptor])
+        os.close(folder_descriptor)
+        self._status_sockets[child.pid] = socket.socket(fileno=status_descriptor)
+        _send(self._status_sockets[child.pid], child.pid)
+        with suppress(OSError):  # At a limit on processes, the job that has started matters more.
+            self._spare = self._fork()
+
+    def _fork(self) -> _Spare:
+        inbox, childs_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with childs_end:
+            pid = os.fork()
+            if pid == 0:
+                inbox.close()
+                self._await_job(childs_end)
+        return _Spare(pid=pid, inbox=inbox)
+
+    def _await_job(self, inbox: socket.socket) -> NoReturn:
+        """Wait, in a new child, for a job's folder, and run the job."""
+        try:
             signal.set_wakeup_fd(-1)
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
             os.setsid()
-            os.fchdir(folder_descriptor)
-            run_job(self._program, is_forked=True)
-        os.close(folder_descriptor)
-        self._status_sockets[pid] = socket.socket(fileno=status_descriptor)
-        _send(self._status_sockets[pid], pid)
+            self._working_set.fetch()
+            _, descriptors, _, _ = socket.recv_fds(inbox, bufsize=1, maxfds=1)
+            if descriptors:
+                os.fchdir(descriptors[0])
+                self._run()
+        finally:
+            os._exit(RAISED)
+
+    def _drop_spare(self, spare: _Spare, is_reaped: bool) -> None:
+        spare.inbox.close()
+        if not is_reaped:
+            _kill(spare.pid)
+            os.waitpid(spare.pid, 0)
+        self._spare = None
 
     def _kill_all(self) -> None:
+        if self._spare:
+            self._drop_spare(self._spare, is_reaped=False)
         for pid in self._status_sockets:
             _kill(pid)  # It may not have made its own group yet.
             _kill_group(pid)
