@@ -18,8 +18,7 @@ _COLUMNS = {
     "budget": "the number of tool calls that the prompt allows",
     "tools": "the schema of each tool",
     "environment": "a name that is shared by the rows which have the same tools",
-    "messages": "the oracle's whole episode, as chat messages",
-    "pictures": "the picture for each part of `messages` whose type is `image`, in order",
+    "messages": "the oracle's whole episode, as chat messages; each picture is in its place, as a data URL",
 }
 
 _FRONT_MATTER = """\
@@ -56,7 +55,7 @@ Load the folder with `datasets.load_dataset(FOLDER, split="train")`, and give TR
 steelenv's page on training has whole examples."""
 
 _TRANSCRIPTS = """\
-For supervised training, take `messages` and `tools`, and rename `pictures` to `images`. The oracle looks at
+For supervised training, take `messages` and `tools`, and for a vision model `images` too. The oracle looks at
 what it is given and then answers from the key, so a transcript shows no reasoning and no mistakes."""
 
 

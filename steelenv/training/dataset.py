@@ -49,7 +49,7 @@ _COLUMNS = {
     "size": pa.int64(),
 }
 _TOOL_COLUMNS = {"budget": pa.int64(), "tools": _OBJECTS, "environment": pa.string()}
-_TRANSCRIPT_COLUMNS = {"messages": _OBJECTS, "pictures": _PICTURES}
+_TRANSCRIPT_COLUMNS = {"messages": _OBJECTS}
 
 
 def export(

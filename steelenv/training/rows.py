@@ -67,9 +67,7 @@ def row_of(task: Task, settings: RowSettings) -> Record:
         "environment": _name_of_tools(task, tools),
     }
     if settings.has_transcripts:
-        transcript = oracle_transcript(task, episode, sandbox)
-        row["messages"] = transcript.messages
-        row["pictures"] = [{"bytes": picture} for picture in transcript.pictures]
+        row["messages"] = oracle_transcript(task, episode, sandbox)
     return row
 
 

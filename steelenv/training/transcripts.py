@@ -1,6 +1,6 @@
 """Writes the oracle's whole episode as chat messages, for supervised training."""
 
-from dataclasses import dataclass, field
+import base64
 from typing import Any
 
 from steelenv.contract.discovery import family_named
@@ -16,22 +16,15 @@ _LAST_WORDS = "I have submitted my work."
 """A trainer goes on asking until a turn has no call, so a model must learn to end with one."""
 
 
-@dataclass(kw_only=True)
-class Transcript:
-    messages: list[Record]
-    pictures: list[bytes] = field(default_factory=list)
-    """There is a PNG file for each part of the messages whose type is `image`, in order."""
-
-
-def oracle_transcript(task: Task, episode: Episode, sandbox: Sandbox) -> Transcript:
+def oracle_transcript(task: Task, episode: Episode, sandbox: Sandbox) -> list[Record]:
     """Play the task's fresh episode. The oracle looks first, or it would teach a model to guess."""
     family = family_named(task.family)
     budget = episode.calls_left
-    transcript = Transcript(messages=[{"role": "user", "content": episode.prompt}])
+    messages: list[Record] = [{"role": "user", "content": episode.prompt}]
 
     def answer(name: str, arguments: dict[str, Any]) -> Reply:
         reply = episode.answer(name, arguments)
-        _add_call(transcript, name, arguments, reply)
+        _add_call(messages, name, arguments, reply)
         return reply
 
     for name, arguments in family.first_looks(task, sandbox):
@@ -41,24 +34,28 @@ def oracle_transcript(task: Task, episode: Episode, sandbox: Sandbox) -> Transcr
     while not episode.done:
         if next(work, None) is None:
             answer(SUBMIT.name, {})
-    transcript.messages.append({"role": "assistant", "content": _LAST_WORDS})
+    messages.append({"role": "assistant", "content": _LAST_WORDS})
 
     verdict = episode.grade_so_far()
     if verdict.solved:
-        return transcript
+        return messages
     if not episode.calls_left:
         raise InputError(f"{task.id}: the oracle cannot see and solve it in {budget} calls; raise --budget")
     raise HarnessError(f"{task.id}: its oracle scores {verdict}")
 
 
-def _add_call(transcript: Transcript, name: str, arguments: dict[str, Any], reply: Reply) -> None:
-    call_id = f"call{len(transcript.messages) // 2:05}"  # Mistral's templates want nine letters or digits.
+def _add_call(messages: list[Record], name: str, arguments: dict[str, Any], reply: Reply) -> None:
+    call_id = f"call{len(messages) // 2:05}"  # Mistral's templates want nine letters or digits.
     call = {"id": call_id, "type": "function", "function": {"name": name, "arguments": arguments}}
     content: str | list[Record] = reply.text
     if reply.images:
-        content = [{"type": "text", "text": reply.text}, *({"type": "image"} for _ in reply.images)]
-    transcript.messages += [
+        content = [{"type": "text", "text": reply.text}, *map(_image_part, reply.images)]
+    messages += [
         {"role": "assistant", "content": "", "tool_calls": [call]},
         {"role": "tool", "tool_call_id": call_id, "name": name, "content": content},
     ]
-    transcript.pictures += reply.images
+
+
+def _image_part(png: bytes) -> Record:
+    """Return a part that holds its picture, since TRL puts a column's pictures only in the user's turn."""
+    return {"type": "image", "image": f"data:image/png;base64,{base64.b64encode(png).decode()}"}

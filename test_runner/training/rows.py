@@ -1,5 +1,6 @@
 """Rows for the tests of training, each of which is made once."""
 
+import base64
 from functools import cache
 
 from steelenv import make_task
@@ -18,3 +19,10 @@ def calls_of(row):
     """Return the name and the arguments of each call in the row's transcript."""
     functions = [call["function"] for message in row["messages"] for call in message.get("tool_calls", ())]
     return [(function["name"], function["arguments"]) for function in functions]
+
+
+def pictures_of(row):
+    """Return the PNG file of each picture in the row's transcript. TRL finds one only inside its reply."""
+    replies = [message["content"] for message in row["messages"] if message["role"] == "tool"]
+    urls = [part["image"] for reply in replies if isinstance(reply, list) for part in reply[1:]]
+    return [base64.b64decode(url.removeprefix("data:image/png;base64,"), validate=True) for url in urls]

@@ -17,7 +17,7 @@ from steelenv.contract.discovery import family_named
 from steelenv.sandbox import client
 from steelenv.sandbox.isolation import ConfinementError
 from steelenv.training.keys import key_for_one_turn, task_of
-from test_runner.training.rows import calls_of, row_at
+from test_runner.training.rows import calls_of, pictures_of, row_at
 
 slow = partial(pytest.param, marks=pytest.mark.slow)
 release = partial(pytest.param, marks=pytest.mark.release)
@@ -62,7 +62,7 @@ def test_a_rows_transcript_is_an_episode_of_the_environment(tier, level):
     recorded = [message["content"] for message in row["messages"] if message["role"] == "tool"]
     assert list(map(text_of, replies)) == list(map(text_of, recorded))
     shown = [part["image"] for reply in replies if isinstance(reply, list) for part in reply[1:]]
-    kept = [Image.open(io.BytesIO(picture["bytes"])).convert("RGB") for picture in row["pictures"]]
+    kept = [Image.open(io.BytesIO(png)).convert("RGB") for png in pictures_of(row)]
     assert shown == kept
     assert bool(shown) == (tier[0] in "HTA" or tier in ("L3", "L6")), "the oracle looks at any drawing"
     assert (environment.done, environment.reward, environment.verdict.solved) == (True, 1, True)

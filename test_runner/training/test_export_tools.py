@@ -1,18 +1,20 @@
 """`steelenv export` with tools, at levels, and of a user's own job."""
 
+import io
 import json
 import shutil
 
 import datasets
 import pytest
 from huggingface_hub import DatasetCard
+from PIL import Image
 
 import steelenv
 from steelenv.contract.discovery import families
 from steelenv.families.modelling.folders import FIXTURES
 from steelenv.training.fresh import fresh_tasks
 from steelenv.training.keys import key_for_tools, task_of
-from test_runner.training.rows import calls_of
+from test_runner.training.rows import calls_of, pictures_of
 
 SEED = 80412953
 
@@ -40,7 +42,7 @@ def test_rows_of_several_families_and_levels_load_and_play(command, tmp_path):
     made = steelenv.make_task("L3", 2, SEED)
     assert (rows[3]["task_id"], rows[3]["size"]) == (made.id, made.size)
     assert task_of(rows[3]["key"]).given == made.given
-    assert rows[3]["pictures"][0].width > 500
+    assert Image.open(io.BytesIO(pictures_of(rows[3])[0])).width > 500
 
     factories = steelenv.environments(rows)
     assert len(factories) == 4
@@ -51,7 +53,7 @@ def test_rows_of_several_families_and_levels_load_and_play(command, tmp_path):
     assert card.data.license == "mit"
     assert all(f"| `{column}` |" in card.text for column in rows.column_names)
     assert "| 1 | 2 |\n" in card.text
-    assert str(SEED) not in str(card) + json.dumps(rows.remove_columns("pictures").to_list())
+    assert str(SEED) not in str(card) + json.dumps(rows.to_list())
 
 
 @pytest.mark.slow
