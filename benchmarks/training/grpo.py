@@ -33,7 +33,7 @@ TWO_GROUPS = {
     "max_completion_length": 640,
 }
 """Each step has one group. The oracle's episode of a first level fits in this length."""
-DRAWINGS = 36
+DRAWINGS = 20
 """The vision model first takes a supervised step on each of so many transcripts."""
 VISION_TEMPERATURE = 0.7
 """After so little training, nearly every script that is sampled at 1 is broken."""
@@ -88,7 +88,7 @@ def on_a_drawing(folder: Path) -> None:
         train(load_vision_model(), processor, _drawings(folder)).save_pretrained(path)
     model = load_vision_model(path)
     gradients = _gradients_of_pictures(model)
-    rows = _drawings(folder).remove_columns(["messages", "pictures"])
+    rows = _drawings(folder)
     trainer = GRPOTrainer(
         model=model,
         args=GRPOConfig(str(folder / "run"), temperature=VISION_TEMPERATURE, **ON_A_PROCESSOR, **TWO_GROUPS),
@@ -106,7 +106,7 @@ def supervised_on_a_drawing(folder: Path) -> None:
     model = load_vision_model()
     gradients = _gradients_of_pictures(model)
     names = {"dataset": _drawings(folder), "model": model, "processor": load_processor()}
-    logged_steps(run_example('rename_column("pictures"', folder, ONE_STEP, **names)["sft"])
+    logged_steps(run_example("processing_class=processor", folder, ONE_STEP, **names)["sft"])
     print("the norm of the loss's gradient at the picture:", gradients)
     assert any(gradients)
 

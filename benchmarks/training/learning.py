@@ -14,18 +14,17 @@ from transformers import PreTrainedTokenizerBase
 from benchmarks.training.exports import exported
 from benchmarks.training.models import TEXT_MODEL, load_text_model, load_tokenizer
 from benchmarks.training.play import MOST_TOKENS, play
+from benchmarks.training.printed import printed_export
 from benchmarks.training.supervised import train
 
-TRANSCRIPTS = 72
-"""One core trains on these in under ten minutes."""
 UNSEEN_TASKS = 24
-SPARE_TASKS = 12
+SPARE_TASKS = 6
 """A plain plate may come again under another seed, and is then left out."""
 
 
 def training_rows(folder: Path) -> Dataset:
-    rows = exported(folder / "seen", f"--transcripts --tier L0 --level 1 --tasks {TRANSCRIPTS} --seed 1")
-    return rows.take(TRANSCRIPTS)
+    """Return the first rows of the export that docs/training.md opens with."""
+    return printed_export(folder, "steel-train")
 
 
 def trained_model(folder: Path) -> Path:

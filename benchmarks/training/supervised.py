@@ -71,8 +71,8 @@ def length_of_first_turn(tokens: list[int], tokenizer: PreTrainedTokenizerBase) 
 
 def _encoded(processor: Processor, row: Record) -> BatchEncoding:
     messages = row["messages"]
-    if row["pictures"]:
-        messages = prepare_multimodal_messages(messages, images=row["pictures"])
+    if isinstance(processor, ProcessorMixin):
+        messages = prepare_multimodal_messages(messages)
     return processor.apply_chat_template(
         messages,
         tools=row["tools"],
