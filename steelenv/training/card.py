@@ -21,6 +21,7 @@ _COLUMNS = {
     "messages": "the oracle's whole episode, as chat messages; each picture is in its place, as a data URL",
 }
 
+# It has no `configs`. With them, `datasets` knows a folder by its name alone, and serves stale rows.
 _FRONT_MATTER = """\
 ---
 pretty_name: steelenv
@@ -28,9 +29,6 @@ license: {license}
 language: [en]
 task_categories: [text-generation, image-text-to-text, reinforcement-learning]
 tags: [cad, cadquery, structural-steel, steelenv]
-configs:
-- config_name: default
-  data_files: train-*.parquet
 ---
 
 # Tasks in structural steel

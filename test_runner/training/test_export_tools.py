@@ -12,6 +12,7 @@ from PIL import Image
 import steelenv
 from steelenv.contract.discovery import families
 from steelenv.families.modelling.folders import FIXTURES
+from steelenv.training.card import card as card_text
 from steelenv.training.fresh import fresh_tasks
 from steelenv.training.keys import key_for_tools, task_of
 from test_runner.training.rows import calls_of, pictures_of
@@ -54,6 +55,16 @@ def test_rows_of_several_families_and_levels_load_and_play(command, tmp_path):
     assert all(f"| `{column}` |" in card.text for column in rows.column_names)
     assert "| 1 | 2 |\n" in card.text
     assert str(SEED) not in str(card) + json.dumps(rows.to_list())
+
+
+def test_a_new_export_is_not_mistaken_for_one_that_had_its_folder(tmp_path):
+    folder = tmp_path / "out"
+    for task_id in ("first", "second"):
+        folder.mkdir()
+        datasets.Dataset.from_dict({"task_id": [task_id]}).to_parquet(folder / "train-00000.parquet")
+        (folder / "README.md").write_text(card_text({("L0", 1): 1}, ["task_id"], is_users_job=False))
+        assert load(folder).to_list() == [{"task_id": task_id}]
+        shutil.rmtree(folder)
 
 
 @pytest.mark.slow
