@@ -26,17 +26,14 @@ ONE_SHORT_STEP = ONE_STEP | {
     "gradient_accumulation_steps": 2,
     "max_completion_length": 32,
 }
-TWO_GROUPS = {
-    "max_steps": 2,
-    "num_generations": 4,
-    "gradient_accumulation_steps": 4,
-    "max_completion_length": 640,
-}
+GROUP_OF_FOUR = {"num_generations": 4, "gradient_accumulation_steps": 4, "max_completion_length": 640}
 """Each step has one group. The oracle's episode of a first level fits in this length."""
+WITH_TEXT = GROUP_OF_FOUR | {"max_steps": 1, "temperature": 1.3}
+"""At a temperature of 1, the trained model is nearly always right, and equal rewards give no gradient."""
+WITH_PICTURES = GROUP_OF_FOUR | {"max_steps": 2, "temperature": 0.7}
+"""The vision model has had less training, so a low temperature keeps more of its scripts whole."""
 DRAWINGS = 20
 """The vision model first takes a supervised step on each of so many transcripts."""
-VISION_TEMPERATURE = 0.7
-"""After so little training, nearly every script that is sampled at 1 is broken."""
 FIGURES = ["tools/call_frequency", "tools/failure_frequency", "reward", "reward_std", "grad_norm"]
 
 
@@ -61,18 +58,18 @@ def one_turn(folder: Path) -> None:
 def from_export(folder: Path) -> None:
     printed_export(folder, "steel-train")
     _use_trained_model(folder)
-    require_learning(run_example("steelenv.environments(dataset", folder, TWO_GROUPS)["grpo"])
+    require_learning(run_example("steelenv.environments(dataset", folder, WITH_TEXT)["grpo"])
 
 
 def from_curriculum(folder: Path) -> None:
     _use_trained_model(folder)
-    names = run_example("curriculum.follow", folder, TWO_GROUPS)
+    names = run_example("curriculum.follow", folder, WITH_TEXT)
     curriculum = names["curriculum"]
     print(
         f"{curriculum.rows_dealt} rows dealt, {curriculum.recent} recorded, and now level {curriculum.level}"
     )
     require_learning(names["grpo"])
-    assert len(curriculum.recent) == TWO_GROUPS["max_steps"]
+    assert len(curriculum.recent) == WITH_TEXT["max_steps"]
 
 
 def _use_trained_model(folder: Path) -> None:
@@ -91,7 +88,7 @@ def on_a_drawing(folder: Path) -> None:
     rows = _drawings(folder)
     trainer = GRPOTrainer(
         model=model,
-        args=GRPOConfig(str(folder / "run"), temperature=VISION_TEMPERATURE, **ON_A_PROCESSOR, **TWO_GROUPS),
+        args=GRPOConfig(str(folder / "run"), **ON_A_PROCESSOR, **WITH_PICTURES),
         train_dataset=rows,
         processing_class=processor,
         environment_factory=steelenv.environments(rows),
