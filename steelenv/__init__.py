@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from steelenv.training.curriculum import Curriculum as Curriculum
     from steelenv.training.environment import Environment as Environment
     from steelenv.training.environment import environments as environments
+    from steelenv.training.ray_pool import RayPool as RayPool
     from steelenv.training.reward import Reward as Reward
     from steelenv.verifier.grade import verify as verify
     from steelenv.verifier.several import verify_pieces as verify_pieces
@@ -35,6 +36,7 @@ else:
         "HarnessError": "steelenv.errors",
         "InputError": "steelenv.errors",
         "NC1Error": "steelenv.errors",
+        "RayPool": "steelenv.training.ray_pool",
         "Reward": "steelenv.training.reward",
         "UnsupportedNC1Error": "steelenv.errors",
         "Verdict": "steelenv.contract.verdicts",

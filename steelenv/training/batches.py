@@ -1,6 +1,6 @@
 """`grade_batch` builds and grades many answers at once."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
@@ -11,9 +11,11 @@ from steelenv.contract.tasks import Task
 from steelenv.contract.verdicts import Verdict
 from steelenv.errors import HarnessError, InputError, printable
 from steelenv.registry import Folder
-from steelenv.sandbox.client import Sandbox, cores, shared_sandbox
+from steelenv.sandbox.client import cores, shared_sandbox
 from steelenv.sandbox.request import Caps
+from steelenv.training.fresh import with_its_files
 from steelenv.training.keys import task_of, tasks_by_id
+from steelenv.training.pool import Pool, sandbox_of
 from steelenv.training.replay import Rollout, replay
 
 Result = Verdict | InputError | HarnessError
@@ -35,6 +37,7 @@ def grade_batch(
     project: Folder | None = None,
     sandbox: str = "full",
     seconds: int = Caps.seconds,
+    pool: Pool | None = None,
 ) -> list[Result]:
     """Return the verdict on each (task, code), in order. A task may be given by its id or its exported key.
 
@@ -42,8 +45,7 @@ def grade_batch(
     """
     if not isinstance(seconds, int) or seconds < 1:
         raise InputError(f"seconds must be a whole number, 1 or more, and not {seconds!r}")
-    shared = shared_sandbox(sandbox)
-    shared.check('grade_batch(..., sandbox="{}")')
+    sandbox = sandbox_of(pool, sandbox, 'grade_batch(..., sandbox="{}")')
     folder = None if project is None else Path(project).absolute()
     if folder:
         tasks_by_id(folder)  # A bad folder is the caller's fault, and no one sample's.
@@ -51,29 +53,43 @@ def grade_batch(
     find_task = cache(partial(task_of, project=folder))  # A group's samples then share one task.
     parsed = [_parse_sample(sample, find_task) for sample in samples]
     distinct = {sample.identity: sample for sample in parsed if isinstance(sample, _Sample)}
-    for family in {sample.task.family for sample in distinct.values()}:
-        shared.warm(family_named(family).programs)
-    shared.await_servers()
-    with ThreadPoolExecutor(cores()) as pool:
-        graded = pool.map(lambda sample: _grade(sample, shared, seconds), distinct.values())
+    if pool is None:
+        _warm(distinct.values(), sandbox)
+    with ThreadPoolExecutor(pool.most_slots if pool else cores()) as threads:
+        graded = threads.map(lambda sample: _result(sample, sandbox, seconds, pool), distinct.values())
         results = dict(zip(distinct, graded, strict=True))
     return [results[sample.identity] if isinstance(sample, _Sample) else sample for sample in parsed]
 
 
-def _grade(sample: _Sample, sandbox: Sandbox, seconds: int) -> Result:
+def _warm(samples: Collection[_Sample], sandbox: str) -> None:
+    shared = shared_sandbox(sandbox)
+    for family in {sample.task.family for sample in samples}:
+        shared.warm(family_named(family).programs)
+    shared.await_servers()
+
+
+def _result(sample: _Sample, sandbox: str, seconds: int, pool: Pool | None) -> Result:
     task, answer = sample
-    family = family_named(task.family)
     try:
-        if isinstance(answer, Rollout):
-            if verdict := replay(task, answer, sandbox):
-                return verdict
-            answer = answer.script
-        submission = family.read_answer(task, sandbox, answer, seconds)
-        return family.grade(task, sandbox, submission)
+        if pool:
+            return pool.run(partial(_grade, with_its_files(task), answer, sandbox, seconds))
+        return _grade(task, answer, sandbox, seconds)
     except (InputError, HarnessError) as error:
         return type(error)(str(error))  # The traceback is dropped, since it would keep the solid alive.
     except Exception as error:  # A bug in a family's grader costs no other sample.
         return HarnessError(printable(f"the grader of {task.id} failed: {type(error).__name__}: {error}"))
+
+
+def _grade(task: Task, answer: str | Rollout, sandbox: str, seconds: int) -> Verdict:
+    shared = shared_sandbox(sandbox)
+    family = family_named(task.family)
+    shared.warm(family.programs)  # A worker's servers then start side by side.
+    if isinstance(answer, Rollout):
+        if verdict := replay(task, answer, shared):
+            return verdict
+        answer = answer.script
+    submission = family.read_answer(task, shared, answer, seconds)
+    return family.grade(task, shared, submission)
 
 
 def _parse_sample(sample: object, find_task: Callable[[str], Task]) -> _Sample | InputError | HarnessError:

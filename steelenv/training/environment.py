@@ -1,8 +1,11 @@
 """`Environment` is an episode in the shape that TRL's `environment_factory` takes."""
 
+import asyncio
 import io
 import json
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from types import MethodType
@@ -11,16 +14,17 @@ from typing import Any, Self
 from PIL import Image
 
 from steelenv.contract.discovery import families
+from steelenv.contract.tasks import Task
 from steelenv.contract.tools import Reply
 from steelenv.contract.verdicts import Verdict
 from steelenv.errors import HarnessError, InputError, printable
 from steelenv.records import Record
 from steelenv.registry import Folder, tiers
 from steelenv.runner.episode import Episode
-from steelenv.sandbox.client import shared_sandbox
-from steelenv.sandbox.isolation import chosen_by
 from steelenv.training.episodes import open_episode, task_of_row
 from steelenv.training.keys import naming_row, tasks_by_id
+from steelenv.training.pool import Pool, sandbox_of
+from steelenv.training.remote_episodes import RemoteEpisode
 from steelenv.training.reward import warn_of_no_reward
 from steelenv.training.tool_methods import method_of
 
@@ -40,11 +44,12 @@ class Environment:
 
     def __new__(cls, *_: Any, tools: Sequence[Record] | None = None, **options: Any) -> Self:
         if tools is None:
-            with chosen_by(_SANDBOX_OPTION):
-                schemas = _usual_tools(options.get("sandbox", "full"))
+            pool = options.get("pool")
+            schemas = _usual_tools(sandbox_of(pool, options.get("sandbox", "full"), _SANDBOX_OPTION), pool)
         else:
             schemas = json.dumps([tool["function"] for tool in tools])
-        return super().__new__(_with_tools(cls, schemas))  # type: ignore[arg-type]
+        subclass = _with_tools(cls, schemas, options.get("asynchronous", False))
+        return super().__new__(subclass)  # type: ignore[arg-type]
 
     def __init__(
         self,
@@ -54,19 +59,26 @@ class Environment:
         project: Folder | None = None,
         sandbox: str = "full",
         tools: Sequence[Record] | None = None,
+        pool: Pool | None = None,
+        asynchronous: bool = False,
     ) -> None:
-        """`tools` is a row's column of that name. By default they are the modelling family's."""
-        shared_sandbox(sandbox).check(_SANDBOX_OPTION)
+        """`tools` is a row's column of that name. By default they are the modelling family's.
+
+        With `asynchronous`, each tool's method is a coroutine function. TRL runs only those side by side.
+        """
+        self._sandbox = sandbox_of(pool, sandbox, _SANDBOX_OPTION)
+        self._pool = pool
+        self._is_asynchronous = asynchronous
+        self._own_thread = ThreadPoolExecutor(1)  # It starts with the first asynchronous call.
         self._is_strict = strict
         self._has_pictures = pictures
-        self._sandbox = sandbox
         self._project = None if project is None else Path(project).absolute()
         if self._project:
             tasks_by_id(self._project)  # A bad folder is the caller's fault, and no one row's.
         self._is_in_trainer = False
         self._has_been_reset = False
-        self._episode: Episode | None = None
-        self._task_id = ""
+        self._episode: Episode | RemoteEpisode | None = None
+        self._task_id: object = None
         self._fault: Exception | None = None
 
     def __getattr__(self, name: str) -> Callable[..., Content]:
@@ -74,7 +86,7 @@ class Environment:
         episode = self.__dict__.get("_episode")
         for schema in episode.tools if episode else ():
             if schema["name"] == name:
-                return MethodType(method_of(schema, Environment._answer), self)
+                return MethodType(_method(schema, self._is_asynchronous), self)
         raise AttributeError(f"the environment has no tool or attribute {name!r}")
 
     def reset(self, **row: Any) -> str | None:
@@ -82,14 +94,15 @@ class Environment:
         self._has_been_reset = True
         self._episode = None
         self._fault = None
+        self._task_id = row.get("task_id")
         try:
             task = task_of_row(row, self._project)
-            episode = open_episode(task, row, self._sandbox)
-        except (InputError, HarnessError) as error:
+            episode = self._open(task, row)
+        except Exception as error:
             if not self._is_in_trainer:
                 raise
             # To raise would end the training, and so cost every other row.
-            self._fault = error
+            self._fault = error if isinstance(error, InputError) else self._as_ours(error)
             return None
         if tiers()[task.tier].is_drawn and not self._has_pictures:
             raise InputError(f"row {task.id}: tier {task.tier} has a drawing, so it needs pictures=True")
@@ -110,14 +123,10 @@ class Environment:
     @property
     def verdict(self) -> Verdict | None:
         """The grade so far. It is None before a reset, and after a fault that is not the policy's."""
-        if self._episode and not self._fault:
-            try:
-                return self._episode.grade_so_far()
-            except Exception as error:  # A bug in a family's grader costs no other row.
-                self._fault = self._as_ours(error)
+        verdict = self._grade()
         if self._fault:
             warn_of_no_reward(self._fault)
-        return None
+        return verdict
 
     @property
     def reward(self) -> float | None:
@@ -130,9 +139,36 @@ class Environment:
     def get_reward(self) -> float | None:
         """End the episode, and return its reward."""
         # An older TRL offers this method to the policy, which must not go on once it knows its grade.
-        if self._episode:
-            self._episode.call("submit")
+        if not self.done:
+            with suppress(HarnessError):  # It is kept, and the reward is None.
+                self._answer("submit", {})
         return self.reward
+
+    def _open(self, task: Task, row: Mapping[str, Any]) -> Episode | RemoteEpisode:
+        if self._pool is None:
+            return open_episode(task, row, self._sandbox)
+        try:
+            return RemoteEpisode(task, row.get("budget"), self._pool)
+        except (InputError, HarnessError) as error:
+            raise naming_row(error, task.id) from None
+
+    def _grade(self) -> Verdict | None:
+        if self._episode and not self._fault:
+            try:
+                return self._episode.grade_so_far()
+            except Exception as error:  # A bug in a family's grader costs no other row.
+                self._fault = self._as_ours(error)
+        return None
+
+    async def _answer_in_turn(self, name: str, arguments: dict[str, Any]) -> Content:
+        """TRL starts all the calls of one message at once, and a single thread keeps them in order."""
+        return await asyncio.wrap_future(self._own_thread.submit(self._answer_and_grade, name, arguments))
+
+    def _answer_and_grade(self, name: str, arguments: dict[str, Any]) -> Content:
+        content = self._answer(name, arguments)
+        if self.done:
+            self._grade()  # TRL asks for rewards one at a time, so this one had better be ready.
+        return content
 
     def _answer(self, name: str, arguments: dict[str, Any]) -> Content:
         if self._episode is None:
@@ -169,14 +205,30 @@ def environments(dataset: Mapping[str, Any], **options: Any) -> dict[str, Callab
         raise InputError(
             "the dataset has no columns `environment` and `tools`; export with --tools"
         ) from None
-    return {name: partial(Environment, tools=each, **options) for name, each in tools.items()}
+    if len(tools) == 1:
+        return {name: partial(Environment, tools=each, **options) for name, each in tools.items()}
+    return {name: partial(_named_environment, name, tools=each, **options) for name, each in tools.items()}
+
+
+def _named_environment(name: str, **options: Any) -> Environment:
+    """TRL logs each class's rewards under its name, so classes of one name would overwrite each other's."""
+    return _subclass_named(name)(**options)
+
+
+@cache
+def _subclass_named(name: str) -> type[Environment]:
+    return type(name, (Environment,), {})
+
+
+def _method(schema: Record, is_asynchronous: bool) -> Callable[..., Content]:
+    return method_of(schema, Environment._answer_in_turn if is_asynchronous else Environment._answer)
 
 
 class _ToolMethod:
     """A tool's method. To fetch one before the first reset is the mark of a trainer, which lists them."""
 
-    def __init__(self, schema: Record) -> None:
-        self._function = method_of(schema, Environment._answer)
+    def __init__(self, function: Callable[..., Content]) -> None:
+        self._function = function
 
     def __get__(self, environment: Environment | None, _: type) -> Callable[..., Content]:
         if environment is None:
@@ -187,19 +239,21 @@ class _ToolMethod:
 
 
 @cache
-def _with_tools(base: type[Environment], schemas_as_json: str) -> type[Environment]:
+def _with_tools(base: type[Environment], schemas_as_json: str, is_asynchronous: bool) -> type[Environment]:
     """Return the subclass that has these tools. A user's own subclass may override any of them."""
     schemas = json.loads(schemas_as_json)
     for schema in schemas:
         if hasattr(Environment, schema["name"]):
             raise InputError(f"an environment can have no tool that is named {schema['name']}")
-    methods = type("Tools", (), {schema["name"]: _ToolMethod(schema) for schema in schemas})
-    return type(base.__name__, (base, methods), {"_outline_of_tools": _outline(schemas)})
+    methods = {schema["name"]: _ToolMethod(_method(schema, is_asynchronous)) for schema in schemas}
+    return type(base.__name__, (base, type("Tools", (), methods)), {"_outline_of_tools": _outline(schemas)})
 
 
 @cache
-def _usual_tools(sandbox: str) -> str:
+def _usual_tools(sandbox: str, pool: Pool | None) -> str:
     """Return the schemas of the first family's tools, as JSON."""
+    if pool:
+        return pool.run(partial(_usual_tools, sandbox, None))
     first_family = next(iter(families().values()))
     return json.dumps(Episode(first_family.frozen_tasks()[0], sandbox=sandbox).tools)
 

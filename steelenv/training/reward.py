@@ -8,12 +8,12 @@ from typing import Any
 from steelenv.errors import InputError
 from steelenv.registry import Folder
 from steelenv.runner.episode import require_budget
-from steelenv.sandbox.client import shared_sandbox
 from steelenv.sandbox.request import Caps
 from steelenv.training.batches import Result, grade_batch
 from steelenv.training.calls import calls_in
 from steelenv.training.completions import Completion
 from steelenv.training.keys import naming_row
+from steelenv.training.pool import Pool, sandbox_of
 from steelenv.training.replay import Rollout
 from steelenv.training.scripts import script_in
 
@@ -32,11 +32,13 @@ class Reward:
     seconds: int = Caps.seconds
     budget: int | None = None
     """A completion's episode was allowed so many calls. With None, it had its row's number, or its task's."""
+    pool: Pool | None = None
+    """Its workers do the grading. With None, this process does."""
 
     def __post_init__(self) -> None:
         if self.budget is not None:
             require_budget(self.budget)
-        shared_sandbox(self.sandbox).check('Reward(sandbox="{}")')
+        sandbox_of(self.pool, self.sandbox, 'Reward(sandbox="{}")')
 
     @property
     def __name__(self) -> str:
@@ -75,7 +77,9 @@ class Reward:
         question = (samples, self.project, self.sandbox, self.seconds)
         last_question, results = _last_batch
         if question != last_question or any(isinstance(result, Exception) for result in results):
-            results = grade_batch(samples, project=self.project, sandbox=self.sandbox, seconds=self.seconds)
+            results = grade_batch(
+                samples, project=self.project, sandbox=self.sandbox, seconds=self.seconds, pool=self.pool
+            )
             _last_batch = question, results
         return results
 

@@ -12,17 +12,22 @@ _HINTS: dict[str, Any] = {"string": str, "integer": int, "number": float, "boole
 def method_of(schema: Record, answer: Callable[[Any, str, dict[str, Any]], Any]) -> Callable[..., Any]:
     """Return a method that hands its object, the tool's name and the arguments to `answer`.
 
-    It takes any arguments at all, so that a policy's mistake gets the episode's reply and costs a call.
+    It takes any arguments at all, so that a policy's mistake gets the episode's reply and costs a call. It is
+    a coroutine function if `answer` is.
     """
     properties = schema["parameters"]["properties"]
     required = schema["parameters"]["required"]
     names = sorted(properties, key=lambda name: name not in required)
 
-    def method(owner: Any, /, *values: Any, **arguments: Any) -> Any:
+    def call(owner: Any, /, *values: Any, **arguments: Any) -> Any:
         if len(values) > len(names):
             raise TypeError(f"{schema['name']} takes at most {len(names)} arguments")
         return answer(owner, schema["name"], dict(zip(names, values, strict=False)) | arguments)
 
+    async def call_and_await(owner: Any, /, *values: Any, **arguments: Any) -> Any:
+        return await call(owner, *values, **arguments)
+
+    method = call_and_await if inspect.iscoroutinefunction(answer) else call
     hints = {name: _hint(properties[name]) for name in names}
     parameters = [inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)]
     for name in names:

@@ -1,5 +1,6 @@
 """`Environment`, used directly and as TRL's trainer uses it."""
 
+import asyncio
 import inspect
 import io
 import json
@@ -238,3 +239,39 @@ def test_a_sandbox_that_cannot_start_is_found_at_once_and_the_argument_is_named(
     name = getattr(make, "func", make).__name__
     with pytest.raises(HarnessError, match=rf'choose {name}\(sandbox="process"\)'):
         make()
+
+
+def test_asynchronous_calls_that_start_at_once_are_answered_in_order():
+    row = row_at("F1", 2)
+    plain, environment = Environment(tools=row["tools"]), Environment(tools=row["tools"], asynchronous=True)
+    methods = listed_as_trl_does(environment)
+    for name, method in listed_as_trl_does(plain).items():
+        assert inspect.iscoroutinefunction(methods[name])
+        assert inspect.signature(methods[name]) == inspect.signature(method)
+
+    async def play():
+        return await asyncio.gather(*(methods[name](**arguments) for name, arguments in calls_of(row)))
+
+    plain.reset(**row)
+    environment.reset(**row)
+    assert asyncio.run(play()) == [getattr(plain, name)(**arguments) for name, arguments in calls_of(row)]
+    assert environment.get_reward() == 1
+
+
+def test_each_set_of_tools_has_its_rewards_logged_under_its_own_name():
+    rows = [row_at("F1", 2), row_at("D1", 1)]
+    factories = steelenv.environments(
+        {name: [row[name] for row in rows] for name in ("environment", "tools")}
+    )
+    names = [type(factory()).__name__ for factory in pickle.loads(pickle.dumps(factories)).values()]
+    assert names == [row["environment"] for row in rows]
+
+
+def test_a_family_that_fails_to_open_a_row_does_not_end_the_training(monkeypatch):
+    row = row_at("F1", 2)
+    environment = Environment(tools=row["tools"])
+    listed_as_trl_does(environment)
+    monkeypatch.setattr(type(family_named("fitup")), "open", lambda *_: {}["bay"])
+    environment.reset(**row)
+    with pytest.warns(UserWarning, match=f"{row['task_id']}: KeyError"):
+        assert environment.get_reward() is None
