@@ -67,7 +67,7 @@ def local_cluster():
 
         assert not ray_constants.ENABLE_RAY_CLUSTER, "Ray was imported too early"
         # Even with no dashboard and no usage stats, this server asks three clouds' metadata addresses which
-        # cloud it is on, and tells Ray's makers that the stats are off. No setting stops it, and no job needs it.
+        # cloud it is on, and tells Ray's makers that the stats are off. No job needs the server.
         patch.setattr(node.Node, "start_api_server", lambda *_, **__: None)
         head = {"num_cpus": 0, "node_ip_address": "127.0.0.1", "include_dashboard": False, "no_monitor": True}
         cluster = Cluster(initialize_head=True, head_node_args=head)

@@ -229,7 +229,7 @@ def test_a_sample_whose_workers_keep_dying_has_no_reward():
     ("tier", "level"),
     [
         ("F1", 2),
-        ("D1", 1),
+        slow("D1", 1),
         slow("L3", 2),
         release("T1", 2),
         release("A1", 1),
@@ -266,15 +266,15 @@ def test_an_environment_whose_workers_keep_dying_has_no_reward_until_its_next_ro
 
 
 def test_arguments_that_cannot_be_sent_cost_a_call():
-    row = row_at("D1", 1, budget=2)
+    row = row_at("F1", 2)
     environment = Environment(tools=row["tools"], pool=pool_on(StandInCluster(), "full"))
     environment.reset(**row)
     nested = []
     for _ in range(10_000):
         nested = [nested]
-    reply = environment.write_file(name=nested)
+    reply = environment.submit(odd=nested)
     assert reply.startswith("Bad arguments: they are not valid JSON")
-    assert reply.endswith("Calls left: 1.")
+    assert reply.endswith(f"Calls left: {row['budget'] - 1}.")
 
 
 def test_asynchronous_environments_keep_every_worker_busy():

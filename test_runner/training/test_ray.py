@@ -56,7 +56,7 @@ def no_sandbox_here():
 
 
 def processes_on(folder):
-    """Return the pids of the processes that work in a node's folder: its actor, servers and jobs among them."""
+    """Return the pids of the processes that work in a node's folder, such as its actor and servers."""
     inside = [each for each in psutil.process_iter(["cwd"]) if str(each.info["cwd"]).startswith(str(folder))]
     return [process.pid for process in inside]
 
