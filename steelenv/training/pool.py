@@ -51,7 +51,10 @@ class Place:
 
 class Worker(Protocol):
     def run(self, job: Callable[[], R]) -> R:
-        """Return the value of a job that raises nothing, or raise `WorkerLostError`. It must not hang."""
+        """Return the value of a job that raises nothing. It must not hang.
+
+        It raises `WorkerLostError`, or a plain `HarnessError` if the worker lives but cannot load the job.
+        """
 
 
 class Cluster(Protocol):
@@ -89,11 +92,8 @@ class Pool:
         self._next_look = 0.0
         self._last_loss = 0.0
         self._is_closed = False
-        places = self._places()
-        if not places:
-            raise HarnessError("the cluster has no node with a CPU that the pool may use")
-        with ThreadPoolExecutor(len(places)) as threads:
-            self._members = {member.place: member for member in threads.map(self._start, places)}
+        self._members: dict[Place, _Member] = {}
+        self._start_all()
 
     def __enter__(self) -> Self:
         return self
@@ -131,6 +131,22 @@ class Pool:
             faults.append(result)
         raise HarnessError(f"it was tried {TRIES} times, and last on {member.place}: {faults[-1]}")
 
+    def _start_all(self) -> None:
+        """Raise for a node that is unfit. One that has just died may still be listed, and is passed over."""
+        places = self._places()
+        if not places:
+            raise HarnessError("the cluster has no node with a CPU that the pool may use")
+        with ThreadPoolExecutor(len(places)) as threads:
+            starts = {place: threads.submit(self._start, place) for place in places}
+        for place, start in starts.items():
+            try:
+                self._members[place] = start.result()
+            except WorkerLostError as error:
+                self._failed_at[place] = time.monotonic()
+                if len(self._failed_at) == len(places):
+                    raise
+                _log.warning("steelenv goes on, though %s", str(error))
+
     def _result(self, member: _Member, job: Callable[[], R]) -> R | InputError | HarnessError:
         try:
             return member.worker.run(partial(_value_or_error, job))
@@ -138,6 +154,8 @@ class Pool:
             with self._changed:
                 self._drop(member, str(error))
             return WorkerLostError(str(error))  # Its traceback would keep the worker alive.
+        except HarnessError as error:
+            return HarnessError(str(error))
 
     def _is_alive(self, member: _Member) -> bool:
         return self._result(member, _do_nothing) is None
@@ -222,7 +240,8 @@ class Pool:
             if error := worker.run(partial(_value_or_error, check)):
                 raise error
         except (InputError, HarnessError) as error:
-            raise HarnessError(f"no worker can start on {place}: {error}") from None
+            kind = WorkerLostError if isinstance(error, WorkerLostError) else HarnessError
+            raise kind(f"no worker can start on {place}: {error}") from None
         return _Member(place, worker)
 
 

@@ -7,10 +7,10 @@ from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 import ray
-from ray.exceptions import GetTimeoutError, RayError
+from ray.exceptions import GetTimeoutError, RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from steelenv.errors import InputError
+from steelenv.errors import HarnessError, InputError
 from steelenv.sandbox.launch import last_line
 from steelenv.training.pool import Place, WorkerLostError
 
@@ -123,5 +123,7 @@ def _as_loss() -> Iterator[None]:
         raise WorkerLostError("Ray has been shut down")
     try:
         yield
+    except RayTaskError as error:  # The actor lives, but may lack steelenv.
+        raise HarnessError(last_line(str(error))) from None
     except RayError as error:
         raise WorkerLostError(f"{type(error).__name__}: {last_line(str(error))}") from None

@@ -35,9 +35,17 @@ class LocalCluster:
             "HAS_LANDLOCK": "yes" if has_landlock else "",
         }
         with chdir(folder / "work"):
-            node = self._cluster.add_node(node_ip_address="127.0.0.1", env_vars=variables, **options)
+            node = self._start_node(node_ip_address="127.0.0.1", env_vars=variables, **options)
         self.folders[node] = folder
         return node
+
+    def _start_node(self, **options):
+        try:
+            return self._cluster.add_node(**options)
+        except Exception as error:  # Ray gives a node only seconds to start, which a busy machine may miss.
+            if "timed out during startup" not in str(error):
+                raise
+            return self._cluster.add_node(**options)
 
     def kill(self, node):
         del self.folders[node]

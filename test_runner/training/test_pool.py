@@ -167,6 +167,19 @@ def test_a_worker_whose_sandbox_cannot_start_is_found_at_once(monkeypatch):
         pool_on(StandInCluster("a"), "full")
 
 
+def test_a_node_that_dies_as_the_pool_is_made_is_passed_over(caplog):
+    class Dying(StandInCluster):
+        def start(self, place):
+            worker = super().start(place)
+            worker.is_dead = place.node == "a"
+            return worker
+
+    assert pool_on(Dying("ab")).run(partial(abs, -7)) == 7
+    assert "no worker can start on node a" in caplog.text
+    with pytest.raises(HarnessError, match="no worker can start on node a"):
+        pool_on(Dying("a"))
+
+
 def test_a_later_node_that_is_unfit_is_left_out(monkeypatch, caplog):
     cluster = StandInCluster("a")
     pool = pool_on(cluster, wait_seconds=0)

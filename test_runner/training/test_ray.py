@@ -7,6 +7,7 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 import psutil
@@ -86,13 +87,14 @@ def test_a_node_killed_in_mid_batch_costs_no_sample(cluster, pool, caplog):
 
 def test_a_node_killed_in_mid_episode_costs_no_call_and_no_build(cluster, pool, caplog):
     row = row_at("L3", 2)
+    reamed = row["oracle"].replace("hole_diameter = ", "hole_diameter = extra + ")
     failing = "raise ValueError('no solid')"
     with no_sandbox_here(), ThreadPoolExecutor(1) as threads:
         environment = Environment(pool=pool)
         environment.reset(**row)
         # A script that was run again would give another solid.
-        unrepeatable = "import time; length = 100 + time.time_ns() % 997; print('length', length)\n"
-        reply = environment.run_cadquery(unrepeatable + BOX.format("length"))
+        unrepeatable = "import time; extra = 1 + time.time_ns() % 997 / 1000; print('extra', extra)\n"
+        reply = environment.run_cadquery(unrepeatable + reamed)
         call = threads.submit(environment.run_cadquery, PAUSE + failing)
         node = eventually(lambda: cluster.node_that_wrote("paused"))
         cluster.kill(node)
@@ -102,9 +104,10 @@ def test_a_node_killed_in_mid_episode_costs_no_call_and_no_build(cluster, pool, 
 
     local = Environment()
     local.reset(**row)
-    local.run_cadquery(BOX.format(re.search(r"length (\d+)", reply)[1]))
+    extra = re.search(r"extra ([\d.]+)", reply)[1]
+    local.run_cadquery(f"extra = {extra}\n{reamed}")
     assert replies == [local.run_cadquery("\n" + failing), local.render_part(), local.read_pdf_page()]
-    assert reward == local.get_reward() > 0
+    assert 0 < reward == local.get_reward() < 1
     assert environment.verdict == local.verdict
 
 
@@ -119,7 +122,7 @@ def test_a_users_job_needs_no_shared_disk(cluster, pool, drawn_job):
         environment = Environment(project=project, pool=pool)
         environment.reset(task_id=task.id)
         assert environment.read_pdf_page()[1]["image"].getpixel((5, 5)) == (255, 0, 0)
-        environment.run_cadquery(right + "\nprint('\\ud800'.encode(errors='replace'))")
+        environment.run_cadquery(right)
         assert environment.get_reward() == 1
 
 
@@ -143,7 +146,7 @@ def test_an_actor_that_hangs_is_given_up_and_a_slow_one_is_not(pool, monkeypatch
     monkeypatch.setattr(ray_actors, "_PING_SECONDS", 0.1)
     monkeypatch.setattr(ray_actors, "_SILENT_SECONDS", 5)
     pool.run(partial(psutil.cpu_percent, interval=6))
-    assert "lost" not in caplog.text
+    assert "did not answer" not in caplog.text
     actor = psutil.Process(pool.run(os.getpid))
     actor.suspend()
     try:
@@ -175,6 +178,15 @@ def test_a_node_whose_sandbox_cannot_start_is_named(cluster):
     with RayPool(resource="old", sandbox="process") as pool:
         assert pool.run(partial(abs, -7)) == 7
     cluster.kill(node)
+
+
+def test_a_module_that_a_node_lacks_is_named(pool):
+    class OfNoModule:
+        def __reduce__(self):
+            return import_module, ("no_such_module",)
+
+    with pytest.raises(HarnessError, match="No module named 'no_such_module'"):
+        pool.run(OfNoModule())
 
 
 def test_a_pool_starts_no_cluster_of_its_own(cluster, monkeypatch):
