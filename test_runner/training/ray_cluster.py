@@ -5,6 +5,7 @@ import secrets
 import sys
 import tempfile
 from contextlib import chdir, contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -35,17 +36,9 @@ class LocalCluster:
             "HAS_LANDLOCK": "yes" if has_landlock else "",
         }
         with chdir(folder / "work"):
-            node = self._start_node(node_ip_address="127.0.0.1", env_vars=variables, **options)
+            node = _start_node(self._cluster, env_vars=variables, **options)
         self.folders[node] = folder
         return node
-
-    def _start_node(self, **options):
-        try:
-            return self._cluster.add_node(**options)
-        except Exception as error:  # Ray gives a node only seconds to start, which a busy machine may miss.
-            if "timed out during startup" not in str(error):
-                raise
-            return self._cluster.add_node(**options)
 
     def kill(self, node):
         del self.folders[node]
@@ -57,6 +50,16 @@ class LocalCluster:
             if any(name in names for _, _, names in os.walk(folder / "tmp")):
                 return node
         return None
+
+
+def _start_node(cluster, **options):
+    start = partial(cluster.add_node, node_ip_address="127.0.0.1", **options)
+    try:
+        return start()
+    except Exception as error:  # Ray gives a node only seconds to start, which a busy machine may miss.
+        if "timed out during startup" not in str(error):
+            raise
+        return start()
 
 
 @contextmanager
@@ -77,9 +80,9 @@ def local_cluster():
         # Even with no dashboard and no usage stats, this server asks three clouds' metadata addresses which
         # cloud it is on, and tells Ray's makers that the stats are off. No job needs the server.
         patch.setattr(node.Node, "start_api_server", lambda *_, **__: None)
-        head = {"num_cpus": 0, "node_ip_address": "127.0.0.1", "include_dashboard": False, "no_monitor": True}
-        cluster = Cluster(initialize_head=True, head_node_args=head)
+        cluster = Cluster()
         try:
+            _start_node(cluster, num_cpus=0, include_dashboard=False, no_monitor=True)
             hook = "test_runner.training.ray_cluster.set_up_worker"
             ray.init(address=cluster.address, runtime_env={"worker_process_setup_hook": hook})
             yield LocalCluster(cluster, Path(folder))

@@ -246,7 +246,6 @@ def test_a_sample_whose_workers_keep_dying_has_no_reward():
         slow("L3", 2),
         release("T1", 2),
         release("A1", 1),
-        release("D1", 4),
         release("F1", 6),
     ],
 )
