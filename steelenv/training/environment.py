@@ -48,8 +48,8 @@ class Environment:
             schemas = _usual_tools(sandbox_of(pool, options.get("sandbox", "full"), _SANDBOX_OPTION), pool)
         else:
             schemas = json.dumps([tool["function"] for tool in tools])
-        subclass = _with_tools(cls, schemas, options.get("asynchronous", False))
-        return super().__new__(subclass)  # type: ignore[arg-type]
+        subclass = _with_tools(cls, schemas, options.get("asynchronous", False))  # type: ignore[arg-type]
+        return super().__new__(subclass)  # type: ignore[return-value]
 
     def __init__(
         self,

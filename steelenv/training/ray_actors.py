@@ -29,7 +29,7 @@ _SILENT_SECONDS = 120
 R = TypeVar("R")
 
 
-@ray.remote(concurrency_groups={"pings": 1})
+@ray.remote(concurrency_groups={"pings": 1})  # type: ignore[call-overload]
 class SteelenvActor:
     """Its process holds the sandbox, whose servers stay warm from job to job and end with it."""
 

@@ -27,7 +27,7 @@ def method_of(schema: Record, answer: Callable[[Any, str, dict[str, Any]], Any])
     async def call_and_await(owner: Any, /, *values: Any, **arguments: Any) -> Any:
         return await call(owner, *values, **arguments)
 
-    method = call_and_await if inspect.iscoroutinefunction(answer) else call
+    method: Callable[..., Any] = call_and_await if inspect.iscoroutinefunction(answer) else call
     hints = {name: _hint(properties[name]) for name in names}
     parameters = [inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)]
     for name in names:
