@@ -40,7 +40,7 @@ def row_of(task: Task, settings: RowSettings) -> Record:
     """Return the task's row, as `datasets` gives it back, except that a picture is still a PNG file."""
     family = family_named(task.family)
     sandbox = shared_sandbox(settings.sandbox)
-    row = {
+    row: Record = {
         "task_id": task.id,
         "tier": task.tier,
         "kind": task.kind,
