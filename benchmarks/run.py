@@ -97,6 +97,10 @@ BENCHMARKS = {
         commands=["benchmarks/grpo.py"],
         packages=["torch", "trl"],
     ),
+    "harbor": Benchmark(
+        description="Harbor runs exported tasks, with folders for containers; it needs python3.12 on the PATH",
+        commands=["-m benchmarks.trainers.launch harbor"],
+    ),
     "intake": Benchmark(
         description="the time to load a user's job of 5,000 pieces, against one of 500",
         commands=["benchmarks/intake.py"],
@@ -154,6 +158,14 @@ BENCHMARKS = {
         description="how a takeoff's grading and its folder grow with its pieces, and its use of cores",
         commands=["benchmarks/takeoff.py"],
         environment=ONE_THREAD,
+    ),
+    "verifiers": Benchmark(
+        description="verifiers plays exported rows against a stand-in model, and must give our rewards",
+        commands=["-m benchmarks.trainers.launch verifiers"],
+    ),
+    "verl": Benchmark(
+        description="verl's own dataset and reward managers on an export, which must give our rewards",
+        commands=["-m benchmarks.trainers.launch verl"],
     ),
 }
 

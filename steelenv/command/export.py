@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from steelenv.training.fresh import Source
     from steelenv.training.rows import RowSettings
 
+FORMATS = ("parquet", "verl", "harbor")
 DPI_RANGE = range(30, 241)
 """At 240, the largest sheet is 50 million pixels. The lower limit only catches a slip."""
 _LEVELS = re.compile(r"(\d{1,9})(?:\s*(?:-|\.\.|:)\s*(\d{1,9}))?")
@@ -33,13 +34,19 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
         "export",
         help="write tasks as a dataset",
         description="Write fresh tasks, or those of your own job, with their prompts, keys and right "
-        "answers, as Parquet files that Hugging Face's load_dataset opens. The same arguments give the "
-        "same rows.",
+        "answers, as Parquet files that Hugging Face's load_dataset opens, or for another trainer. "
+        "The same arguments give the same rows.",
         epilog="example: steelenv export --tools --level 1-3 --tasks 1000 --seed 1 --out steel-train",
     )
     parser.add_argument("--tasks", metavar="N", type=int, help="how many (with --project, by default all)")
     parser.add_argument("--seed", metavar="N", type=int, help="any whole number; --project takes none")
     parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="a new or empty folder")
+    parser.add_argument(
+        "--format",
+        choices=FORMATS,
+        default="parquet",
+        help="for which trainer; the default, parquet, is for TRL and verifiers",
+    )
     parser.add_argument(
         "--tier",
         metavar="NAMES",
@@ -63,21 +70,35 @@ def run(options: Namespace) -> int:
     from tqdm import tqdm
 
     from steelenv.training.dataset import TASKS_IN_A_BATCH, export
+    from steelenv.training.harbor import tasks as harbor
 
     if options.tasks is not None and options.tasks < 1:
         raise InputError("--tasks must be 1 or more")
     settings = _settings(options)
     tiers = _tier_names(options, settings)
+    if options.format == "harbor":
+        harbor.require_exportable(tiers)
     selection = _of_project(options, tiers) if options.project else _fresh(options, tiers)
+    batch_size = TASKS_IN_A_BATCH if selection.shares_jobs else 1
     with tqdm(total=selection.count, desc="Making", unit=" rows", mininterval=1, delay=1) as bar:
-        export(
-            selection.sources,
-            options.out,
-            settings,
-            batch_size=TASKS_IN_A_BATCH if selection.shares_jobs else 1,
-            is_users_job=bool(options.project),
-            on_rows=bar.update,
-        )
+        if options.format == "harbor":
+            harbor.export(
+                selection.sources,
+                options.out,
+                sandbox=options.sandbox,
+                batch_size=batch_size,
+                on_tasks=bar.update,
+            )
+        else:
+            export(
+                selection.sources,
+                options.out,
+                settings,
+                batch_size=batch_size,
+                is_users_job=bool(options.project),
+                for_verl=options.format == "verl",
+                on_rows=bar.update,
+            )
     print(printable(f"Tasks: {selection.count}, in {options.out}"))
     return 0
 
@@ -95,7 +116,15 @@ def _settings(options: Namespace) -> "RowSettings":
     from steelenv.training.rows import DPI, RowSettings
 
     has_tools = options.tools or options.transcripts
+    if options.format != "parquet" and (has_tools or options.budget is not None):
+        raise InputError(
+            f"--format {options.format} has no tools, so it takes no --tools, --transcripts or --budget"
+        )
     if options.dpi is not None:
+        if options.format == "harbor":
+            raise InputError(
+                "--dpi is for an answer in one turn; under Harbor, the agent draws its own pictures"
+            )
         if has_tools:
             raise InputError("--dpi is for an answer in one turn; with tools, the policy asks for pictures")
         if options.dpi not in DPI_RANGE:
@@ -121,8 +150,10 @@ def _tier_names(options: Namespace, settings: "RowSettings") -> list[str]:
     for name in names:
         if name not in tiers():
             raise InputError(f"there is no tier {name!r} to export; choose from {', '.join(tiers())}")
-        if not (tiers()[name].is_single_turn or settings.has_tools):
-            raise InputError(f"tier {name} cannot be answered in one turn; add --tools")
+        if tiers()[name].is_single_turn or settings.has_tools or options.format == "harbor":
+            continue
+        advice = "verl's rows have no tools" if options.format == "verl" else "add --tools"
+        raise InputError(f"tier {name} cannot be answered in one turn; {advice}")
     return names
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from steelenv.contract.labels import Label, Mode
 from steelenv.contract.scripts import Call, Mutant, Script, TrialSet
+from steelenv.contract.shell_forms import ShellForm
 from steelenv.contract.task_folders import HEADER, read_header, read_task
 from steelenv.contract.tasks import Files, Task
 from steelenv.contract.tiers import Tier
@@ -235,6 +236,15 @@ class Family(ABC):
     def is_like_frozen(self, task: Task) -> bool:
         """Return whether a task of a user's job would give a frozen one away. An export leaves it out."""
         return False
+
+    # For an agent that has a shell
+
+    has_shell_form: bool = False
+    """Whether its tasks can be posed as files, and answered with one script. A dialogue cannot."""
+
+    def shell_form(self, task: Task, sandbox: Sandbox) -> ShellForm:
+        """Return the task as it is posed with none of its tools. `oracle_answer` must be such a script."""
+        raise NotImplementedError
 
     # Exporting without tools, for the tiers that are `is_single_turn`
 

@@ -20,6 +20,9 @@ _COLUMNS = {
     "environment": "a name that is shared by the rows which have the same tools",
     "messages": "the oracle's whole episode, as chat messages",
     "pictures": "the picture for each part of `messages` whose type is `image`, in order",
+    "data_source": "the name under which verl logs the tier's scores",
+    "reward_model": "in `ground_truth`, what an answer is graded against; never show it to the model",
+    "extra_info": "the task's name, for messages about the row",
 }
 
 _FRONT_MATTER = """\
@@ -55,6 +58,13 @@ Load the folder with `datasets.load_dataset(FOLDER, split="train")`, and give TR
 `{argument}`. Answers are long, so raise its `max_completion_length`.
 steelenv's page on training has whole examples."""
 
+_USE_IN_VERL = """\
+## Use
+
+Give verl the Parquet files as `data.train_files`, and set
+`reward.custom_reward_function.path=pkg://steelenv.training.verl`. Prompts and answers are long, so raise
+`data.max_prompt_length` and `data.max_response_length`. steelenv's page on other trainers has the rest."""
+
 _TRANSCRIPTS = """\
 For supervised training, take `messages` and `tools`, and rename `pictures` to `images`. The oracle looks at
 what it is given and then answers from the key, so a transcript shows no reasoning and no mistakes."""
@@ -72,11 +82,17 @@ def card(counts: Mapping[tuple[str, int | None], int], columns: Sequence[str], *
         "\n".join(
             ["| column | holds |", "|---|---|", *(f"| `{name}` | {_COLUMNS[name]} |" for name in columns)]
         ),
-        _USE.format(argument=_WITH_TOOLS if "tools" in columns else _IN_ONE_TURN),
+        _use(columns),
     ]
     if "messages" in columns:
         paragraphs.append(_TRANSCRIPTS)
     return "\n\n".join(paragraphs) + "\n"
+
+
+def _use(columns: Sequence[str]) -> str:
+    if "reward_model" in columns:
+        return _USE_IN_VERL
+    return _USE.format(argument=_WITH_TOOLS if "tools" in columns else _IN_ONE_TURN)
 
 
 def _table_of_rows(counts: Mapping[tuple[str, int | None], int]) -> str:

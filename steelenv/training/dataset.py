@@ -1,12 +1,9 @@
 """Writes tasks as Parquet files, which Hugging Face's `load_dataset` opens as they are."""
 
 import json
-import multiprocessing
-import signal
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from functools import partial
 from importlib.metadata import version
 from itertools import chain, islice
 from pathlib import Path
@@ -15,13 +12,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from steelenv.contract.tasks import Task
-from steelenv.errors import HarnessError
 from steelenv.records import Record
-from steelenv.sandbox.client import cores
 from steelenv.storage import atomic_folder
 from steelenv.training.card import card
 from steelenv.training.fresh import Source
 from steelenv.training.rows import RowSettings, row_of
+from steelenv.training.verl import verl_row
+from steelenv.training.workers import in_batches
 
 FORMAT = 2
 TASKS_IN_A_BATCH = 50
@@ -31,8 +28,6 @@ BYTES_IN_A_GROUP = 16_000_000
 """A reader holds a whole row group in memory, so one of large rows is ended early."""
 GROUPS_IN_A_FILE = 40
 """It is only a chosen size, which keeps a file of ordinary rows to about 100 MB."""
-_BATCHES_AHEAD_FOR_A_CORE = 2
-"""Batches take unequal times, so a core that ends one must find another waiting."""
 
 _PICTURES = pa.list_(pa.struct([("bytes", pa.binary()), ("path", pa.string())]))
 _OBJECTS = pa.list_(pa.json_())
@@ -50,6 +45,11 @@ _COLUMNS = {
 }
 _TOOL_COLUMNS = {"budget": pa.int64(), "tools": _OBJECTS, "environment": pa.string()}
 _TRANSCRIPT_COLUMNS = {"messages": _OBJECTS, "pictures": _PICTURES}
+_VERL_COLUMNS = {
+    "data_source": pa.string(),
+    "reward_model": pa.struct([("style", pa.string()), ("ground_truth", pa.string())]),
+    "extra_info": pa.struct([("task_id", pa.string())]),
+}
 
 
 def export(
@@ -59,10 +59,12 @@ def export(
     *,
     batch_size: int = TASKS_IN_A_BATCH,
     is_users_job: bool = False,
+    for_verl: bool = False,
     on_rows: Callable[[int], object] | None = None,
 ) -> None:
     """Write the whole dataset to the folder, or none of it. `on_rows` is told as rows are made."""
-    schema = _schema(settings)
+    schema = _schema(settings, for_verl)
+    make = partial(_table_of, settings=settings, for_verl=for_verl)
     counts: Counter[tuple[str, int | None]] = Counter()
 
     def counted(batches: Iterable[pa.Table]) -> Iterator[pa.Table]:
@@ -73,7 +75,7 @@ def export(
             yield batch
 
     with atomic_folder(folder) as draft:
-        groups = _row_groups(counted(_make_batches(iter(sources), settings, batch_size)))
+        groups = _row_groups(counted(in_batches(make, sources, batch_size)))
         # Both loops take from the one iterator, so that no more than a group is held at a time.
         for number, first_group in enumerate(groups):
             with pq.ParquetWriter(draft / f"train-{number:05}.parquet", schema, compression="zstd") as writer:
@@ -84,12 +86,15 @@ def export(
         )
 
 
-def _schema(settings: RowSettings) -> pa.Schema:
+def _schema(settings: RowSettings, for_verl: bool) -> pa.Schema:
     columns = dict(_COLUMNS)
     if settings.has_tools:
         columns |= _TOOL_COLUMNS
     if settings.has_transcripts:
         columns |= _TRANSCRIPT_COLUMNS
+    if for_verl:
+        del columns["key"]
+        columns |= _VERL_COLUMNS
     features = {name: [{"_type": "Image"}] for name, kind in columns.items() if kind == _PICTURES}
     metadata = {
         "huggingface": json.dumps({"info": {"features": features}}),
@@ -111,31 +116,11 @@ def _row_groups(batches: Iterable[pa.Table]) -> Iterator[pa.Table]:
         yield pa.concat_tables(waiting)
 
 
-def _make_batches(sources: Iterator[Source], settings: RowSettings, batch_size: int) -> Iterator[pa.Table]:
-    """Yield each batch's rows in order. They are made on all cores, only a few batches ahead."""
-    ahead: deque[Future[pa.Table]] = deque()
-    pool = ProcessPoolExecutor(
-        max_workers=cores(),
-        mp_context=multiprocessing.get_context("spawn"),
-        initializer=signal.signal,  # Ctrl-C then ends a worker at once, with no traceback.
-        initargs=(signal.SIGINT, signal.SIG_DFL),
-    )
-    try:
-        while batch := list(islice(sources, batch_size)):
-            ahead.append(pool.submit(_table_of, batch, settings))
-            if len(ahead) >= _BATCHES_AHEAD_FOR_A_CORE * cores():
-                yield ahead.popleft().result()
-        while ahead:
-            yield ahead.popleft().result()
-    except BrokenProcessPool:
-        raise HarnessError("a process died while making rows, perhaps for want of memory") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _table_of(sources: Sequence[Source], settings: RowSettings) -> pa.Table:
+def _table_of(sources: Sequence[Source], settings: RowSettings, for_verl: bool) -> pa.Table:
     rows = [row_of(source if isinstance(source, Task) else source(), settings) for source in sources]
-    schema = _schema(settings)
+    if for_verl:
+        rows = [verl_row(row) for row in rows]
+    schema = _schema(settings, for_verl)
     return pa.table([_column(rows, field) for field in schema], schema=schema)
 
 

@@ -15,6 +15,7 @@ from steelenv.contract.answers import answer_fault, failed_answer
 from steelenv.contract.family import Family
 from steelenv.contract.labels import Label
 from steelenv.contract.scripts import Call, Mutant, Script
+from steelenv.contract.shell_forms import ShellForm
 from steelenv.contract.tasks import DRAWING, Files, Task
 from steelenv.contract.tiers import Tier
 from steelenv.contract.tools import Attempt
@@ -28,7 +29,7 @@ from steelenv.families.assembly.keys import KEY, REFERENCE, SUBJECT, read_key
 from steelenv.families.assembly.lots import builds_in
 from steelenv.families.assembly.modes import MODES
 from steelenv.families.assembly.mutants import MUTANTS
-from steelenv.families.assembly.prompts import prompt
+from steelenv.families.assembly.prompts import prompt, shell_prompt
 from steelenv.families.assembly.scripts import placing_calls, placing_code, spoiled
 from steelenv.families.assembly.solids import cached_solids
 from steelenv.families.assembly.tiers import FAMILY, TIERS, VERSION
@@ -59,6 +60,7 @@ class Assembling(Family):
     options = ("penalty", "touch")
     modes = MODES
     labeller = 2
+    has_shell_form = True
 
     def frozen_tasks(self) -> Sequence[Task]:
         return _frozen_tasks()
@@ -146,6 +148,15 @@ class Assembling(Family):
         for name, path in cached_solids(key, sandbox).files.items():
             files[name] = path.read_bytes()
         return files
+
+    def shell_form(self, task: Task, sandbox: Sandbox) -> ShellForm:
+        key = read_key(task)
+        return ShellForm(
+            prompt=shell_prompt(TIERS[task.tier], key),
+            files=self.handout(task, sandbox),
+            caps=sandboxed.script_caps(key),
+            beside_script="the STEP files that you were given",
+        )
 
     def first_looks(self, task: Task, sandbox: Sandbox) -> Sequence[Call]:
         pages = range(1, budgets.parts_pages(read_key(task)) + 1)

@@ -3,13 +3,19 @@
 import numpy as np
 
 from steelenv.cad.builds import MOST_CHARACTERS
+from steelenv.contract.tasks import DRAWING
 from steelenv.families.assembly.contacts.verdict import PLACE_TOLERANCE
 from steelenv.families.assembly.keys import AssemblyKey
 from steelenv.families.assembly.tiers import AssemblyTier
 
-_HOW = """\
+_FILES_WITH_TOOLS = """\
 `read_parts_sheet` shows every file with its quantity, and `render_part` shows one file large. The files lie \
-in the working folder of `run_cadquery`: load one with `cq.importers.importStep("{example}").val()`, and \
+in the working folder of `run_cadquery`"""
+_FILES_IN_A_SHELL = """\
+The parts sheet, `parts-*.png`, shows every file with its quantity. The files lie in your script's working \
+folder"""
+_HOW = """\
+{where}: load one with `cq.importers.importStep("{example}").val()`, and \
 place copies of it with `.moved(cq.Location(...))`. Leave them all in `result`, as a list, a compound or a \
 `cq.Assembly`, in millimetres. Do not fuse, cut, scale or mirror them, and add no bolts or welds of your \
 own. The whole may be in any pose."""
@@ -39,15 +45,27 @@ slot's line; and no piece more than {touch:g} mm into another."""
 
 
 def prompt(tier: AssemblyTier, key: AssemblyKey, budget: int) -> str:
-    paragraphs = [tier.ask, _HOW.format(example=f"{min(key.files, default='part1')}.step")]
-    if key.files:
-        paragraphs.append(_ROUNDED)
-    if key.terms and key.terms.tells_move:
-        paragraphs.append(_move(key))
+    paragraphs = [tier.ask, *_method(key, _FILES_WITH_TOOLS)]
     if key.takes_lots:
         paragraphs.append(_LOTS.format(members=len(key.placed), characters=MOST_CHARACTERS))
     paragraphs += [_scoring(tier, key), f"You have {budget} tool calls."]
     return "\n\n".join(paragraphs) + "\n"
+
+
+def shell_prompt(tier: AssemblyTier, key: AssemblyKey) -> str:
+    """Return the prompt for an agent with a shell. Its script may be of any length, and needs no lots."""
+    ask = tier.ask.replace("`read_pdf_page`", f"`{DRAWING}`")
+    return "\n\n".join([ask, *_method(key, _FILES_IN_A_SHELL), _scoring(tier, key)]) + "\n"
+
+
+def _method(key: AssemblyKey, where: str) -> list[str]:
+    """Return the paragraphs on how to place the files. `where` says how they are seen and found."""
+    paragraphs = [_HOW.format(where=where, example=f"{min(key.files, default='part1')}.step")]
+    if key.files:
+        paragraphs.append(_ROUNDED)
+    if key.terms and key.terms.tells_move:
+        paragraphs.append(_move(key))
+    return paragraphs
 
 
 def _move(key: AssemblyKey) -> str:

@@ -8,6 +8,7 @@ from steelenv.cad import pieces
 from steelenv.contract.family import Family
 from steelenv.contract.labels import Label
 from steelenv.contract.scripts import Call, Mutant, Script
+from steelenv.contract.shell_forms import ShellForm
 from steelenv.contract.tasks import Files, Task
 from steelenv.contract.tiers import Tier
 from steelenv.contract.tools import Attempt
@@ -20,7 +21,7 @@ from steelenv.families.design.keys import KEY, read_key
 from steelenv.families.design.modes import MODES, label
 from steelenv.families.design.mutants import EVERY_MUTANT
 from steelenv.families.design.papers.folder import PLAN
-from steelenv.families.design.prompts import prompt
+from steelenv.families.design.prompts import prompt, shell_prompt
 from steelenv.families.design.scripts import Answer
 from steelenv.families.design.worksheets import claimed_loads
 from steelenv.pages import tool as pages
@@ -43,6 +44,7 @@ class Designing(Family):
     position = 3
     modes = MODES
     labeller = 2
+    has_shell_form = True
 
     def frozen_tasks(self) -> Sequence[Task]:
         return tasks.TASKS.frozen()
@@ -92,6 +94,15 @@ class Designing(Family):
         if not task.given:
             return ()
         return [("list_files", {}), *DesignAttempt(task, sandbox, {}).reads_of(_PAPERS_AS_TEXT)]
+
+    def shell_form(self, task: Task, sandbox: Sandbox) -> ShellForm:
+        """The papers keep their words, since `read_files` gives those too."""
+        return ShellForm(
+            prompt=shell_prompt(read_key(task)),
+            files=task.given,
+            caps=workspace.CAPS,
+            beside_script="the project's files" if task.given else "",
+        )
 
     def oracle(self, task: Task, sandbox: Sandbox) -> Script:
         key = read_key(task)

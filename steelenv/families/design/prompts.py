@@ -17,8 +17,12 @@ the point. Start with design-criteria.pdf and submittal-requirements.pdf.
 
 {grading} No tool tells you whether it does.
 
-You have {budget} tool calls.
+{ending}
 """
+_BUDGET = "You have {budget} tool calls."
+_SCRIPT = """\
+The current folder is the project folder. Your script must write what you hand in, to its own working \
+folder. Do any long search beforehand, and put only its outcome in the script."""
 _THE_SCHEDULE = "Hand in one thing: the connection schedule, as the file schedule.csv."
 _THREE_THINGS = """\
 Hand in three things:
@@ -47,9 +51,9 @@ You choose bolted connections for a steel fabricator, on job {job}.
 
 {aim}
 
-Use write_file to write the file schedule.csv. Its first line is:
+{write} the file schedule.csv. Its first line is:
 {heads}
-Under it, copy the line of {chosen}. Then call submit. You have {budget} tool calls.
+Under it, copy the line of {chosen}.{ending}
 """
 _AIM_FOR_ONE = "Choose the cheapest connection that carries the load."
 _AIM_FOR_SEVERAL = """\
@@ -60,8 +64,20 @@ _HEADS_OF_A_PLATE = (*COLUMNS.required, "weld")
 
 
 def prompt(key: DesignKey, budget: int) -> str:
+    ending = _BUDGET.format(budget=budget)
     if key.standards:
-        return _choice_prompt(key, key.standards, budget)
+        return _choice_prompt(key, key.standards, "Use write_file to write", f" Then call submit. {ending}")
+    return _brief(key, ending)
+
+
+def shell_prompt(key: DesignKey) -> str:
+    """Return the prompt for an agent that has the papers as files, and hands in a script."""
+    if key.standards:
+        return _choice_prompt(key, key.standards, "Have a script write", "")
+    return _brief(key, _SCRIPT)
+
+
+def _brief(key: DesignKey, ending: str) -> str:
     if key.lower_bound is None:
         target = f"cost within {_per_cent(key.margin)} of the least that the criteria allow"
     else:
@@ -74,7 +90,7 @@ def prompt(key: DesignKey, budget: int) -> str:
     if key.lower_bound is not None:
         deliverables += f"\n\n{_BEST_KNOWN.format(seconds=CAPS.seconds)}"
     return _BRIEF.format(
-        job=key.job, scope=_scope(key), deliverables=deliverables, grading=grading, budget=budget
+        job=key.job, scope=_scope(key), deliverables=deliverables, grading=grading, ending=ending
     )
 
 
@@ -94,7 +110,9 @@ def _solids(key: DesignKey) -> str:
     return f"for the sample members {', '.join(key.sample)} only, each different fitting and each coped beam"
 
 
-def _choice_prompt(key: DesignKey, standards: dict[str, tuple[JointDetail, ...]], budget: int) -> str:
+def _choice_prompt(
+    key: DesignKey, standards: dict[str, tuple[JointDetail, ...]], write: str, ending: str
+) -> str:
     lists = []
     for name, details in standards.items():
         lines = [f"Joint {name} must carry a load of {key.loads[name]:.1f} kips. It may have one of these:"]
@@ -111,7 +129,7 @@ def _choice_prompt(key: DesignKey, standards: dict[str, tuple[JointDetail, ...]]
         chosen = "each joint's connection, from the joint's name on"
     heads = ",".join(_HEADS_OF_A_PLATE)
     return _CHOICE.format(
-        job=key.job, lists="\n\n".join(lists), aim=aim, heads=heads, chosen=chosen, budget=budget
+        job=key.job, lists="\n\n".join(lists), aim=aim, heads=heads, write=write, chosen=chosen, ending=ending
     )
 
 

@@ -11,6 +11,7 @@ from steelenv.cad import builds, pieces
 from steelenv.contract.family import Family
 from steelenv.contract.labels import Label
 from steelenv.contract.scripts import Call, Mutant, Script, TrialSet
+from steelenv.contract.shell_forms import ShellForm
 from steelenv.contract.tasks import DRAWING, Files, Task
 from steelenv.contract.tiers import Tier
 from steelenv.contract.tools import Attempt
@@ -20,13 +21,14 @@ from steelenv.families.modelling.attempt import ModellingAttempt
 from steelenv.families.modelling.failures.modes import MODES
 from steelenv.families.modelling.failures.sheet import ShownPieces
 from steelenv.families.modelling.frozen import frozen_sources
-from steelenv.families.modelling.shapes import section_lookups
+from steelenv.families.modelling.shapes import section_lookups, sections_file
 from steelenv.jobs.intake.ledger import NC1_SUFFIXES
 from steelenv.jobs.project import Project
 from steelenv.pages.looks import legible_looks
 from steelenv.records import Record
 from steelenv.sandbox.client import Sandbox
 from steelenv.steel.piece import Piece
+from steelenv.steel.section import Section
 from steelenv.steel.tiers import TIERS, tier_named
 from steelenv.verifier.results import CHECKS, GATES
 
@@ -50,6 +52,7 @@ class Modelling(Family):
     baselines = tuple(scripts.BASELINES)
     modes = tuple(MODES.values())
     labeller = 2
+    has_shell_form = True
 
     def frozen_tasks(self) -> Sequence[Task]:
         return _frozen_tasks()
@@ -170,13 +173,15 @@ class Modelling(Family):
 
         return not all(is_fresh(piece) for piece in files.read_pieces(task))
 
+    def shell_form(self, task: Task, sandbox: Sandbox) -> ShellForm:
+        tier, context = tier_named(task.tier), files.read_context(task)
+        sizes = sections_file([*_sections_shown(task), *context.sections]) if tier.is_drawn else {}
+        prompt = prompts.shell_prompt(files.read_pieces(task), tier, context.is_metric, bool(sizes))
+        return ShellForm(prompt=prompt + _conventions(task), files={**task.given, **sizes})
+
     def single_turn_prompt(self, task: Task) -> str:
         tier, wanted = tier_named(task.tier), files.read_pieces(task)
-        sections = []
-        if tier.is_drawn:
-            # Every piece on the drawing is listed, so that the list does not say which is wanted.
-            sheet = ShownPieces.of(files.read_shown(task))
-            sections = [piece.section for piece in (*wanted, *sheet.current, *sheet.superseded)]
+        sections = _sections_shown(task) if tier.is_drawn else []
         return prompts.single_turn_prompt(wanted, tier, sections) + _conventions(task)
 
     def export_key(self, task: Task) -> Record:
@@ -184,6 +189,12 @@ class Modelling(Family):
 
     def import_key(self, record: Record) -> Task:
         return keys.import_key(record)
+
+
+def _sections_shown(task: Task) -> list[Section]:
+    """Return the section of every piece on the drawing, so that a list does not say which is wanted."""
+    sheet = ShownPieces.of(files.read_shown(task))
+    return [piece.section for piece in (*files.read_pieces(task), *sheet.current, *sheet.superseded)]
 
 
 def _conventions(task: Task) -> str:

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from steelenv.contract.tasks import DRAWING
 from steelenv.errors import printable
 from steelenv.families.modelling.requirements import element_tables, markdown_table, plate_table
-from steelenv.families.modelling.shapes import sizes_of
+from steelenv.families.modelling.shapes import SECTIONS, sizes_of
 from steelenv.steel.piece import Piece
 from steelenv.steel.section import Kind, Section
 from steelenv.steel.tiers import PieceTier, Wording
@@ -53,7 +54,7 @@ _LIST_ASKS = {
 
 @dataclass(frozen=True, kw_only=True)
 class _Phrases:
-    """These words differ between an episode with tools and a single turn with pictures."""
+    """These words differ among an episode with tools, a single turn with pictures, and a shell."""
 
     where_drawing_is: str
     shows_sheet: str
@@ -85,6 +86,19 @@ def single_turn_prompt(pieces: Sequence[Piece], tier: PieceTier, sections: Itera
     )
     sizes = sorted({sizes_of(section) for section in sections if section.kind is not Kind.PLATE})
     return "\n".join([_prompt(pieces, tier, phrases), *(f"{each}\n" for each in sizes)])
+
+
+def shell_prompt(pieces: Sequence[Piece], tier: PieceTier, is_metric: bool, has_sections: bool) -> str:
+    """Return the prompt for an agent that has the drawing and the sections' sizes as files."""
+    phrases = _Phrases(
+        where_drawing_is=f"Its shop drawing is `{DRAWING}`.",
+        shows_sheet=f"`{DRAWING}` is",
+        shows_set=f"`{DRAWING}` is",
+        units=_METRIC if is_metric else _INCHES,
+        how_to_answer="Answer with a script.",
+    )
+    sizes = f"\n`{SECTIONS}` gives the sizes of rolled sections.\n" if has_sections else ""
+    return _prompt(pieces, tier, phrases) + sizes
 
 
 def conventions(pieces: Sequence[Piece], tier: PieceTier) -> str:

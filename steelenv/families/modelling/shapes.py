@@ -4,11 +4,15 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 
 from steelenv.contract.scripts import Call
+from steelenv.contract.tasks import Files
 from steelenv.contract.tools import Reply, Tool
 from steelenv.errors import printable
 from steelenv.steel.catalogue import UnknownShapeError, is_same_name, lookup_shape
 from steelenv.steel.piece import Piece
 from steelenv.steel.section import Kind, Section
+
+SECTIONS = "sections.txt"
+"""An agent with a shell gets this file in place of the tool."""
 
 _DESIGNATION = {"type": "string", "description": "Such as W12X26, L4X4X3/8, HSS6X4X1/4 or HEB200"}
 
@@ -29,6 +33,17 @@ def section_lookups(pieces: Iterable[Piece]) -> list[Call]:
     """Return a call of the tool for each rolled section among the pieces."""
     names = dict.fromkeys(piece.section.name for piece in pieces if piece.kind is not Kind.PLATE)
     return [("lookup_shape", {"designation": name}) for name in names]
+
+
+def sections_file(sections: Iterable[Section]) -> Files:
+    """Return a file of the rolled sections' sizes, if there are any. The first of each name stands."""
+    by_name: dict[str, Section] = {}
+    for section in sections:
+        if section.kind is not Kind.PLATE:
+            by_name.setdefault(section.name, section)
+    if not by_name:
+        return {}
+    return {SECTIONS: "\n".join(f"{sizes_of(by_name[name])}\n" for name in sorted(by_name)).encode()}
 
 
 def sizes_of(section: Section) -> str:

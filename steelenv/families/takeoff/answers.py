@@ -19,7 +19,7 @@ from steelenv.sandbox.request import Caps
 
 _CELL = "# %%"
 _CELL_LINE = re.compile(rf"^{_CELL}.*\n?", re.MULTILINE)
-_SPARE_CELLS = 16
+SPARE_CELLS = 16
 """An answer may have a cell for each piece and so many more, which bounds the time that it can take."""
 
 
@@ -31,7 +31,7 @@ def answer_of(scripts: Iterable[str]) -> str:
 def read_answer(marks: set[str], sandbox: Sandbox, answer: str | Path, seconds: int | None = None) -> Files:
     """Return the submission that an answer makes. A cell that fails costs only its own pieces."""
     preamble, *cells = _CELL_LINE.split(_text_of(answer))
-    if len(cells) > len(marks) + _SPARE_CELLS:
+    if len(cells) > len(marks) + SPARE_CELLS:
         return failed_answer(f"the answer has {len(cells):,} cells, for {len(marks):,} pieces")
     only_mark = min(marks) if len(marks) == 1 else None
     caps = Caps(seconds=seconds or Caps.seconds)

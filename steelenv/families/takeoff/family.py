@@ -9,13 +9,14 @@ from steelenv.cad import builds, pieces
 from steelenv.contract.family import Family
 from steelenv.contract.labels import Label
 from steelenv.contract.scripts import Call, Mutant, Script
+from steelenv.contract.shell_forms import ShellForm
 from steelenv.contract.tasks import DRAWING, Files, Task, fresh_id
 from steelenv.contract.tiers import Tier
 from steelenv.contract.tools import Attempt
 from steelenv.contract.verdicts import Verdict
 from steelenv.families.modelling.failures.modes import MODES
 from steelenv.families.modelling.files import CONTEXT, KEYS, read_context, read_pieces
-from steelenv.families.modelling.shapes import section_lookups
+from steelenv.families.modelling.shapes import SECTIONS, section_lookups, sections_file
 from steelenv.families.takeoff import (
     answers,
     budgets,
@@ -28,6 +29,7 @@ from steelenv.families.takeoff import (
     seeded,
 )
 from steelenv.families.takeoff.attempt import TakeoffAttempt
+from steelenv.families.takeoff.listings import places
 from steelenv.families.takeoff.mutants import MUTANTS
 from steelenv.jobs.project import Project
 from steelenv.pages.looks import legible_looks
@@ -53,6 +55,7 @@ class Takeoff(Family):
     given_files = (DRAWING, files.INDEX)
     programs = (builds.PROGRAM, pieces.PROGRAM)
     position = 5
+    has_shell_form = True
     modes = tuple(MODES.values())
 
     def frozen_tasks(self) -> Sequence[Task]:
@@ -104,6 +107,16 @@ class Takeoff(Family):
 
     def first_looks(self, task: Task, sandbox: Sandbox) -> Sequence[Call]:
         return [*legible_looks(sandbox, task), *section_lookups(read_pieces(task))]
+
+    def shell_form(self, task: Task, sandbox: Sandbox) -> ShellForm:
+        index = files.read_index(task)
+        marks = "".join(f"{line}\n" for line in places(index, index.pages))
+        sizes = sections_file(piece.section for piece in read_pieces(task))
+        sizes = sizes or {SECTIONS: b"This job has no rolled section.\n"}
+        return ShellForm(
+            prompt=prompts.shell_prompt(index, read_context(task).is_metric),
+            files={DRAWING: task.given[DRAWING], prompts.MARKS: marks.encode(), **sizes},
+        )
 
     def oracle(self, task: Task, sandbox: Sandbox) -> Script:
         return scripts.oracle(task)

@@ -1,7 +1,14 @@
 """Writes what an agent is told of a takeoff. It states every rule that the grader holds."""
 
+from steelenv.cad.builds import MOST_CHARACTERS
+from steelenv.contract.tasks import DRAWING
+from steelenv.families.modelling.shapes import SECTIONS
+from steelenv.families.takeoff.answers import SPARE_CELLS
 from steelenv.families.takeoff.files import LIMITS, Index
 from steelenv.families.takeoff.listings import count_of, listing
+
+MARKS = "marks.txt"
+"""An agent with a shell gets this file in place of `read_index`."""
 
 _MOST_MARKS_LISTED = 16
 """The prompt of a job that is no larger has its whole index, which saves a small model a step."""
@@ -16,6 +23,16 @@ Hand pieces in with `run_cadquery`. Its script sets `result` to a dict from each
 Hand in as many in one call as you like. A later piece replaces an earlier one of its mark. You are \
 never told whether a piece is right. Your score is the share of the pieces that are right, and the job \
 is done only if all are. Call `submit` at the end."""
+
+_SCRIPT = """\
+Your script sets `result` to a dict from each mark to its solid:
+
+    result = {{"{mark}": cq.Workplane("XY").box(length, width, thickness)}}
+
+Cut a long script into cells, with lines that start with `# %%`. Each cell is a run of its own, after \
+whatever comes before the first cell. It sets its own `result`, and if it fails it loses only its own \
+pieces. There may be {cells:,} cells, and a run may have {characters:,} characters. Your score is the share \
+of the pieces that are right, and the job is done only if all are."""
 
 _LONG_JOB = """\
 Hand pieces in as you go: `list_pieces` says which are in and which are missing. `write_file` keeps a \
@@ -34,7 +51,7 @@ A piece is right if it is one valid solid that keeps all of these rules.
 no depth goes right through its own web, flange, leg or plate, and stops there.
 - Any position is accepted, but a mirror image is not: put each cut and hole on the face, side and end \
 where the views show it.
-- A rolled section has the sizes that `lookup_shape` gives. Its flanges and legs have parallel faces, \
+- A rolled section has the sizes that `{sizes}` gives. Its flanges and legs have parallel faces, \
 and its rolling radii may be left out: the limit on its volume allows for them.
 {copes}\
 - A bent plate is graded as the flat blank that the shop cuts, even where it is drawn formed.{blanks}
@@ -85,13 +102,30 @@ PDF of "
     return "\n\n".join(paragraphs) + "\n"
 
 
+def shell_prompt(index: Index, is_metric: bool) -> str:
+    """Return the prompt for an agent that has the drawings, the marks and the sections' sizes as files."""
+    pieces = len(index.pages)
+    opening = (
+        f"Take off a steel job: model {_asked(pieces)} in CadQuery, from its shop drawings. They are "
+        f"`{DRAWING}`, which has {count_of(len(index.sheets), 'page')}. "
+        f"`{MARKS}` lists the marks, and the page that details each."
+    )
+    script = _SCRIPT.format(
+        mark=next(iter(index.pages)), cells=pieces + SPARE_CELLS, characters=MOST_CHARACTERS
+    )
+    paragraphs = [opening, script, _rules(index, is_metric, sizes=SECTIONS)]
+    if index.is_generated:
+        paragraphs.append(_READING)
+    return "\n\n".join(paragraphs) + "\n"
+
+
 def _asked(pieces: int) -> str:
     return "its one piece" if pieces == 1 else f"each of its {pieces:,} distinct pieces"
 
 
-def _rules(index: Index, is_metric: bool) -> str:
+def _rules(index: Index, is_metric: bool, sizes: str = "lookup_shape") -> str:
     copes = _COPES.format(corner=index.inside_corners) if index.inside_corners else ""
     if index.is_generated:
-        return _RULES.format(units=_INCHES, copes=copes, blanks=_BLANKS, limits=LIMITS.limits)
+        return _RULES.format(units=_INCHES, copes=copes, blanks=_BLANKS, sizes=sizes, limits=LIMITS.limits)
     units = _METRIC if is_metric else _MAYBE_INCHES
-    return _RULES.format(units=units, copes=copes + _SHOP_CUTS, blanks="", limits=LIMITS.limits)
+    return _RULES.format(units=units, copes=copes + _SHOP_CUTS, blanks="", sizes=sizes, limits=LIMITS.limits)

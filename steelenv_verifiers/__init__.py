@@ -1,0 +1,29 @@
+"""steelenv as an environment of the `verifiers` library, which finds one only as a top-level package."""
+
+from pathlib import Path
+
+import verifiers.v1 as vf
+
+from steelenv_verifiers.harness import SteelHarness
+from steelenv_verifiers.taskset import SteelTaskset
+
+__all__ = ["SteelEnv", "SteelHarness", "SteelTaskset", "load_environment"]
+
+
+class SteelEnvConfig(vf.SingleAgentEnvConfig):
+    agent: vf.AgentConfig = vf.AgentConfig(runtime=vf.SubprocessConfig())
+    """The policy's code runs in steelenv's sandbox, so no container is rented for it."""
+
+
+class SteelEnv(vf.Env[SteelEnvConfig]):
+    async def run(self, task: vf.Task, agents: vf.Agents) -> None:
+        await agents.agent.run(task)
+
+
+def load_environment(
+    dataset: str | Path, *, strict: bool = False, pictures: bool = True, sandbox: str = "full"
+) -> vf.Env:
+    """Return the environment of a folder that `steelenv export --tools` wrote."""
+    task = {"strict": strict, "pictures": pictures, "sandbox": sandbox}
+    taskset = {"id": "steelenv-verifiers", "dataset": dataset, "task": task}
+    return vf.load_environment(vf.resolve_env_config({"taskset": taskset}))
