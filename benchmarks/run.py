@@ -98,7 +98,7 @@ BENCHMARKS = {
         packages=["torch", "trl"],
     ),
     "harbor": Benchmark(
-        description="Harbor runs exported tasks, with folders for containers; it needs python3.12 on the PATH",
+        description="Harbor runs exported tasks, with folders for containers; it needs python3.12",
         commands=["-m benchmarks.trainers.launch harbor"],
     ),
     "intake": Benchmark(

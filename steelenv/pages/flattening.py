@@ -28,10 +28,21 @@ def flattened(pdf: bytes, place: str) -> bytes:
         with PDFIUM_LOCK, pdfium.PdfDocument(pdf) as document:
             document.init_forms()  # A title block may be a filled form.
             # PDFium compresses a picture only as it saves it, so each page is saved alone.
-            pages = [_as_picture(page) for page in document]
+            pages = [
+                Excerpt(pdf, [number]) if _is_scan(page) else Excerpt(_as_picture(page))
+                for number, page in enumerate(document, 1)
+            ]
     except pdfium.PdfiumError as error:
         raise InputError(printable(f"{place}: it cannot be drawn: {error}")) from None
-    return bind(Excerpt(page) for page in pages)
+    return bind(pages)
+
+
+def _is_scan(page: "pdfium.PdfPage") -> bool:
+    """Return whether the page has nothing but pictures. Drawn again, it would be blurred and large."""
+    import pypdfium2 as pdfium
+
+    has_annotations = pdfium.raw.FPDFPage_GetAnnotCount(page) > 0
+    return not has_annotations and all(isinstance(each, pdfium.PdfImage) for each in page.get_objects())
 
 
 def _as_picture(page: "pdfium.PdfPage") -> bytes:

@@ -22,7 +22,8 @@ the point. Start with design-criteria.pdf and submittal-requirements.pdf.
 _BUDGET = "You have {budget} tool calls."
 _SCRIPT = """\
 The current folder is the project folder. Your script must write what you hand in, to its own working \
-folder. Do any long search beforehand, and put only its outcome in the script."""
+folder. Your other files are kept only for your own runs, so do any long search beforehand, and put its \
+outcome in the script."""
 _THE_SCHEDULE = "Hand in one thing: the connection schedule, as the file schedule.csv."
 _THREE_THINGS = """\
 Hand in three things:
