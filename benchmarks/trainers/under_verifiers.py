@@ -56,7 +56,7 @@ def calls_of(row: dict, how: str) -> list[tuple[str, object]]:
     if how == "nothing":
         return []
     if row["tier"] == "F1":
-        return [*BAD_CALLS, *oracle[:-2]]
+        return [*BAD_CALLS, *oracle[: len(oracle) // 2]]
     tool = "run_python" if row["tier"] == "D1" else "run_cadquery"
     return [*BAD_CALLS, (tool, {"code": partial_script(row["key"])})]
 
@@ -106,7 +106,7 @@ async def in_this_process(folder: Path, rows: list[dict], player: Player) -> Non
     for how in WAYS:
         for row, episode in zip(rows, await play_all(env, player, how), strict=True):
             ours = our_reward(row, calls_of(row, how))
-            # A fit-up earns nothing until it is whole, and its expert need not be the cheapest.
+            # Half of a fit-up may earn nothing.
             name = "unfinished" if (row["tier"], how) == ("F1", "partial") else how
             compare(f"{row['tier']} {name}", reward_of(episode), ours)
             assert json.loads(row["key"])["checksum"] not in episode.model_dump_json()
