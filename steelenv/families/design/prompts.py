@@ -4,7 +4,7 @@ from steelenv.families.design.connections.costs import bill
 from steelenv.families.design.connections.details import JointDetail
 from steelenv.families.design.keys import DesignKey
 from steelenv.families.design.schedule import COLUMNS, format_schedule
-from steelenv.families.design.workspace import CAPS
+from steelenv.families.design.workspace import CAPS, FILE_LIMITS
 
 _BRIEF = """\
 You design connections for a steel fabricator. On job {job}, design the bolted shear {scope}, at the least \
@@ -22,8 +22,8 @@ the point. Start with design-criteria.pdf and submittal-requirements.pdf.
 _BUDGET = "You have {budget} tool calls."
 _SCRIPT = """\
 The current folder is the project folder. Your script must write what you hand in, to its own working \
-folder. Your other files are kept only for your own runs, so do any long search beforehand, and put its \
-outcome in the script."""
+folder."""
+_SEARCH_FIRST = "Search for as long as you like beforehand, and put only the outcome in your script."
 _THE_SCHEDULE = "Hand in one thing: the connection schedule, as the file schedule.csv."
 _THREE_THINGS = """\
 Hand in three things:
@@ -42,8 +42,10 @@ design is scored on its cost and its calculations. To be solved, it must {target
 must pass every check."""
 _BEST_KNOWN = """\
 The best known design was found from these papers by a search that would fit in one run of {seconds} \
-seconds. It may not be the cheapest of all, and a cheaper one is credited as such. Your files are kept \
-between runs, so a search can go on in the next."""
+seconds. It may not be the cheapest of all, and a cheaper one is credited as such."""
+_KEPT_FILES = f"""\
+Your files are kept between runs, so a search can go on in the next. But {FILE_LIMITS}, and a run that \
+leaves more, or a larger one, keeps nothing."""
 
 _CHOICE = """\
 You choose bolted connections for a steel fabricator, on job {job}.
@@ -68,17 +70,17 @@ def prompt(key: DesignKey, budget: int) -> str:
     ending = _BUDGET.format(budget=budget)
     if key.standards:
         return _choice_prompt(key, key.standards, "Use write_file to write", f" Then call submit. {ending}")
-    return _brief(key, ending)
+    return _brief(key, _KEPT_FILES, ending)
 
 
 def shell_prompt(key: DesignKey) -> str:
     """Return the prompt for an agent that has the papers as files, and hands in a script."""
     if key.standards:
         return _choice_prompt(key, key.standards, "Have a script write", "")
-    return _brief(key, _SCRIPT)
+    return _brief(key, _SEARCH_FIRST, _SCRIPT)
 
 
-def _brief(key: DesignKey, ending: str) -> str:
+def _brief(key: DesignKey, on_searching: str, ending: str) -> str:
     if key.lower_bound is None:
         target = f"cost within {_per_cent(key.margin)} of the least that the criteria allow"
     else:
@@ -89,7 +91,7 @@ def _brief(key: DesignKey, ending: str) -> str:
         deliverables = _THREE_THINGS.format(solids=_solids(key))
         grading = _GRADING_OF_THREE_THINGS.format(target=target)
     if key.lower_bound is not None:
-        deliverables += f"\n\n{_BEST_KNOWN.format(seconds=CAPS.seconds)}"
+        deliverables += f"\n\n{_BEST_KNOWN.format(seconds=CAPS.seconds)} {on_searching}"
     return _BRIEF.format(
         job=key.job, scope=_scope(key), deliverables=deliverables, grading=grading, ending=ending
     )

@@ -36,6 +36,10 @@ _LOOKUP = "`lookup_shape` gives the sizes of a rolled section."
 _HAND = "Hand matters: put each cut and hole on the face, side and end where the views show it."
 _ALONE = "without anything that is welded or bolted to it"
 _PARALLEL = "Flanges and legs have parallel faces, and the rolling radii of a section may be left out."
+_BARE_PLATE = (
+    "This task is a first step. Its whole script is this line, with the plate's three sizes as numbers:\n"
+    "result = cq.Workplane().box(length, width, thickness)"
+)
 _COPE_RADIUS = (
     "An inside corner of a cope or a flange cut has a radius of 1/2 inch, which is not dimensioned."
 )
@@ -99,6 +103,13 @@ def shell_prompt(pieces: Sequence[Piece], tier: PieceTier, is_metric: bool, has_
     )
     sizes = f"\n`{SECTIONS}` gives the sizes of rolled sections.\n" if has_sections else ""
     return _prompt(pieces, tier, phrases) + sizes
+
+
+def first_step(pieces: Sequence[Piece], tier: PieceTier) -> str:
+    """Return a paragraph that shows how to build a bare plate. A very small model knows no CadQuery."""
+    if tier.is_list or pieces[0].kind is not Kind.PLATE or pieces[0].bends:
+        return ""
+    return f"\n{_BARE_PLATE}\n"
 
 
 def conventions(pieces: Sequence[Piece], tier: PieceTier) -> str:
