@@ -106,9 +106,7 @@ async def in_this_process(folder: Path, rows: list[dict], player: Player) -> Non
     for how in WAYS:
         for row, episode in zip(rows, await play_all(env, player, how), strict=True):
             ours = our_reward(row, calls_of(row, how))
-            # Half of a fit-up may earn nothing.
-            name = "unfinished" if (row["tier"], how) == ("F1", "partial") else how
-            compare(f"{row['tier']} {name}", reward_of(episode), ours)
+            compare(f"{row['tier']} {how}", reward_of(episode), ours)
             assert json.loads(row["key"])["checksum"] not in episode.model_dump_json()
     seen = [
         check_what_the_oracle_saw(row, player.last[row["prompt"][0]["content"], "oracle"]) for row in rows

@@ -14,6 +14,7 @@ import pytest
 import steelenv
 from steelenv.errors import HarnessError, InputError
 from steelenv.families.modelling.family import Modelling
+from steelenv.registry import find_task
 from steelenv.training.harbor.tasks import write_task
 from steelenv.training.harbor.verifier import verify
 from steelenv.training.harbor.wheel import write_wheel
@@ -57,7 +58,7 @@ def test_the_agents_container_gets_the_handout_and_nothing_of_steelenv(root):
 
 
 def test_each_dockerfile_copies_only_what_is_there(root, wheel, tmp_path):
-    write_task(steelenv.load_tasks(tier="L0")[0], tmp_path / "no-files", wheel, "full")
+    write_task(find_task("S1-p1-L0"), tmp_path / "no-files", wheel, "full")
     copied = [
         dockerfile.parent / source
         for dockerfile in tmp_path.glob("*/*/Dockerfile")
