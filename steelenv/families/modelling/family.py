@@ -107,7 +107,7 @@ class Modelling(Family):
     def prompt(self, task: Task, budget: int) -> str:
         is_metric = files.read_context(task).is_metric
         prompt = prompts.prompt(files.read_pieces(task), tier_named(task.tier), budget, is_metric)
-        return prompt + _ending(task)
+        return prompt + _ending(task, has_tools=True)
 
     def open(self, task: Task, sandbox: Sandbox, submission: Files) -> Attempt:
         return ModellingAttempt(task, sandbox, submission)
@@ -177,12 +177,12 @@ class Modelling(Family):
         tier, context = tier_named(task.tier), files.read_context(task)
         sizes = sections_file([*_sections_shown(task), *context.sections]) if tier.is_drawn else {}
         prompt = prompts.shell_prompt(files.read_pieces(task), tier, context.is_metric, bool(sizes))
-        return ShellForm(prompt=prompt + _ending(task), files={**task.given, **sizes})
+        return ShellForm(prompt=prompt + _ending(task, has_tools=False), files={**task.given, **sizes})
 
     def single_turn_prompt(self, task: Task) -> str:
         tier, wanted = tier_named(task.tier), files.read_pieces(task)
         sections = _sections_shown(task) if tier.is_drawn else []
-        return prompts.single_turn_prompt(wanted, tier, sections) + _ending(task)
+        return prompts.single_turn_prompt(wanted, tier, sections) + _ending(task, has_tools=False)
 
     def export_key(self, task: Task) -> Record:
         return keys.export_key(task)
@@ -197,12 +197,12 @@ def _sections_shown(task: Task) -> list[Section]:
     return [piece.section for piece in (*files.read_pieces(task), *sheet.current, *sheet.superseded)]
 
 
-def _ending(task: Task) -> str:
+def _ending(task: Task, has_tools: bool) -> str:
     """Return the end of a level's prompt. Other tasks leave the conventions for the agent to know."""
     if task.level is None:
         return ""
     wanted, tier = files.read_pieces(task), tier_named(task.tier)
-    first_step = prompts.first_step(wanted, tier) if task.level == 1 else ""
+    first_step = prompts.first_step(wanted, tier, has_tools) if task.level == 1 else ""
     return prompts.conventions(wanted, tier) + first_step
 
 
