@@ -69,6 +69,7 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
 def run(options: Namespace) -> int:
     from tqdm import tqdm
 
+    from steelenv.sandbox.client import shared_sandbox
     from steelenv.training.dataset import TASKS_IN_A_BATCH, export
     from steelenv.training.harbor import tasks as harbor
 
@@ -78,6 +79,8 @@ def run(options: Namespace) -> int:
     tiers = _tier_names(options, settings)
     if options.format == "harbor":
         harbor.require_exportable(tiers)
+    if settings.has_tools or options.level or options.format == "harbor":
+        shared_sandbox(options.sandbox).check()  # Only these run anything in it.
     selection = _of_project(options, tiers) if options.project else _fresh(options, tiers)
     batch_size = TASKS_IN_A_BATCH if selection.shares_jobs else 1
     with tqdm(total=selection.count, desc="Making", unit=" rows", mininterval=1, delay=1) as bar:
