@@ -79,7 +79,7 @@ def run(options: Namespace) -> int:
     tiers = _tier_names(options, settings)
     if options.format == "harbor":
         harbor.require_exportable(tiers)
-    if settings.has_tools or options.level or options.format == "harbor":
+    if settings.has_tools or options.level or options.project or options.format == "harbor":
         shared_sandbox(options.sandbox).check()  # Only these run anything in it.
     selection = _of_project(options, tiers) if options.project else _fresh(options, tiers)
     batch_size = TASKS_IN_A_BATCH if selection.shares_jobs else 1
@@ -184,10 +184,9 @@ def _fresh(options: Namespace, tier_names: list[str]) -> _Selection:
 
 
 def _of_project(options: Namespace, tier_names: list[str]) -> _Selection:
-    from steelenv.contract.discovery import family_named
     from steelenv.registry import checked_tasks, require_each
     from steelenv.sandbox.client import shared_sandbox
-    from steelenv.training.fresh import with_its_files
+    from steelenv.training.fresh import reason_to_leave_out, with_its_files
 
     if options.level or options.seed is not None:
         raise InputError("--level and --seed are for fresh tasks, and not for --project")
@@ -195,13 +194,12 @@ def _of_project(options: Namespace, tier_names: list[str]) -> _Selection:
     require_each(offered, split=None, tier=options.tier, family=None)
     tasks = []
     for task in offered:
-        family = family_named(task.family)
-        if family.is_like_frozen(task):
-            print(printable(f"Left out, since it is like a task of the benchmark: {task.id}"))
+        if len(tasks) == options.tasks:
+            break
+        if reason := reason_to_leave_out(task, shared_sandbox(options.sandbox)):
+            print(printable(f"Left out, since {reason}: {task.id}"))
         else:
-            family.require_usable(task, shared_sandbox(options.sandbox))
             tasks.append(task)
-    tasks = tasks[: options.tasks]
     if not tasks:
         raise InputError(printable(f"{options.project}: it has no task to export; try `steelenv check`"))
     return _Selection(sources=map(with_its_files, tasks), count=len(tasks))

@@ -12,7 +12,6 @@ from steelenv.contract.verdicts import Verdict
 from steelenv.errors import HarnessError, InputError, printable
 from steelenv.registry import Folder
 from steelenv.sandbox.client import cores, shared_sandbox
-from steelenv.sandbox.request import Caps
 from steelenv.training.fresh import with_its_files
 from steelenv.training.keys import task_of, tasks_by_id
 from steelenv.training.pool import Pool, sandbox_of
@@ -36,14 +35,14 @@ def grade_batch(
     *,
     project: Folder | None = None,
     sandbox: str = "full",
-    seconds: int = Caps.seconds,
+    seconds: int | None = None,
     pool: Pool | None = None,
 ) -> list[Result]:
     """Return the verdict on each (task, code), in order. A task may be given by its id or its exported key.
 
     A sample that cannot be graded, through no fault of its code, has the error in place of a verdict.
     """
-    if not isinstance(seconds, int) or seconds < 1:
+    if seconds is not None and (not isinstance(seconds, int) or seconds < 1):
         raise InputError(f"seconds must be a whole number, 1 or more, and not {seconds!r}")
     sandbox = sandbox_of(pool, sandbox, 'grade_batch(..., sandbox="{}")')
     folder = None if project is None else Path(project).absolute()
@@ -68,7 +67,7 @@ def _warm(samples: Collection[_Sample], sandbox: str) -> None:
     shared.await_servers()
 
 
-def _result(sample: _Sample, sandbox: str, seconds: int, pool: Pool | None) -> Result:
+def _result(sample: _Sample, sandbox: str, seconds: int | None, pool: Pool | None) -> Result:
     task, answer = sample
     try:
         if pool:
@@ -80,7 +79,7 @@ def _result(sample: _Sample, sandbox: str, seconds: int, pool: Pool | None) -> R
         return HarnessError(printable(f"the grader of {task.id} failed: {type(error).__name__}: {error}"))
 
 
-def _grade(task: Task, answer: str | Rollout, sandbox: str, seconds: int) -> Verdict:
+def _grade(task: Task, answer: str | Rollout, sandbox: str, seconds: int | None) -> Verdict:
     shared = shared_sandbox(sandbox)
     family = family_named(task.family)
     shared.warm(family.programs)  # A worker's servers then start side by side.

@@ -29,6 +29,7 @@ from steelenv.training.reward import Reward
 from steelenv.training.rows import RowSettings, row_of
 
 FORMAT = 1
+_SEED_BITS = 128
 RECENT_GROUPS = 32
 """Fewer groups make the level jump about, and more make it lag behind a policy that is learning."""
 
@@ -165,6 +166,8 @@ class Curriculum:
         return curriculum
 
     def _row(self, level: int, number: int) -> Record:
-        task = make_task(self.tier, level, self.seed, number=number, sandbox=self.sandbox)
+        # The seed is hashed, or a policy would train on the tasks that an evaluation with that seed deals.
+        seed = random.Random(f"curriculum tasks {self.seed}").getrandbits(_SEED_BITS)
+        task = make_task(self.tier, level, seed, number=number, sandbox=self.sandbox)
         row = row_of(task, RowSettings(has_tools=self.tools, sandbox=self.sandbox))
         return row | {"images": [Image.open(io.BytesIO(image["bytes"])) for image in row["images"]]}

@@ -200,7 +200,8 @@ def environments(dataset: Mapping[str, Any], **options: Any) -> dict[str, Callab
     The options are those of `Environment`.
     """
     try:
-        tools = dict(zip(dataset["environment"], dataset["tools"], strict=True))
+        rows = zip(dataset["environment"], dataset["tools"], strict=True)
+        tools = {name: each for name, each in rows if each}  # A row that has lost them costs no other.
     except (KeyError, ValueError):
         raise InputError(
             "the dataset has no columns `environment` and `tools`; export with --tools"

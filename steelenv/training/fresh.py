@@ -5,10 +5,11 @@ from dataclasses import replace
 from functools import partial
 from itertools import count, cycle
 
-from steelenv.contract.discovery import families
+from steelenv.contract.discovery import families, family_named
 from steelenv.contract.tasks import Task
 from steelenv.levels import make_task
 from steelenv.registry import tiers
+from steelenv.sandbox.client import Sandbox
 
 Source = Task | Callable[[], Task]
 """A source is a task, or a function that makes one. Either can be pickled."""
@@ -39,6 +40,18 @@ def level_sources(
         for level in levels:
             for tier in chosen:
                 yield partial(make_task, tier, level, seed, number=number, sandbox=sandbox)
+
+
+def reason_to_leave_out(task: Task, sandbox: Sandbox) -> str | None:
+    """Return why a task of a user's job must not be exported, if it must not."""
+    family = family_named(task.family)
+    if family.is_like_frozen(task):
+        return "it is like a task of the benchmark"
+    family.require_usable(task, sandbox)
+    answer = family.read_answer(task, sandbox, family.oracle_answer(task, sandbox))
+    if not family.grade(task, sandbox, answer).solved:
+        return "its oracle does not solve it"
+    return None
 
 
 def with_its_files(task: Task) -> Task:

@@ -8,7 +8,6 @@ from typing import Any
 from steelenv.errors import InputError
 from steelenv.registry import Folder
 from steelenv.runner.episode import require_budget
-from steelenv.sandbox.request import Caps
 from steelenv.training.batches import Result, grade_batch
 from steelenv.training.calls import calls_in
 from steelenv.training.completions import Completion
@@ -29,7 +28,7 @@ class Reward:
     strict: bool = False
     project: Folder | None = None
     sandbox: str = "full"
-    seconds: int = Caps.seconds
+    seconds: int | None = None
     budget: int | None = None
     """A completion's episode was allowed so many calls. With None, it had its row's number, or its task's."""
     pool: Pool | None = None

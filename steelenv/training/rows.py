@@ -84,7 +84,9 @@ def _name_of_tools(task: Task, tools: list[Record]) -> str:
 
 @lru_cache(maxsize=_DRAWINGS_KEPT)
 def _pages(pdf: bytes, dpi: int) -> list[bytes]:
-    return [_png(page, dpi) for page in pdfium.PdfDocument(pdf)]
+    document = pdfium.PdfDocument(pdf)
+    document.init_forms()  # A title block may be a filled form.
+    return [_png(page, dpi) for page in document]
 
 
 def _png(page: pdfium.PdfPage, dpi: int) -> bytes:

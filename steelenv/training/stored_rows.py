@@ -1,5 +1,6 @@
 """Reads the rows of an export with tools. A key may be large, so each is read only when it is played."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -39,8 +40,12 @@ def list_rows(folder: Path) -> Iterator[ListedRow]:
         with _opened(file) as stored:
             rows = stored.read(["task_id", "tier", "level", "size", "prompt"]).to_pylist()
         for number, row in enumerate(rows):
-            [message] = row.pop("prompt")
-            yield ListedRow(**row, prompt=message["content"], file=file, number=number)
+            match row.pop("prompt"):
+                case [{"content": str(prompt)}]:
+                    yield ListedRow(**row, prompt=prompt, file=file, number=number)
+                case _:
+                    text = f"{file}: row {row['task_id']} is left out, since its prompt is not one message"
+                    warnings.warn(printable(text), stacklevel=2)
 
 
 def episode_of_row(file: Path, number: int, task_id: str, sandbox: str) -> Episode:

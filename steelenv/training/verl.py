@@ -6,7 +6,6 @@ from typing import Any
 from steelenv.errors import HarnessError, InputError
 from steelenv.records import Record
 from steelenv.sandbox.client import shared_sandbox
-from steelenv.sandbox.request import Caps
 from steelenv.training.batches import grade_batch
 from steelenv.training.calls import calls_in
 from steelenv.training.keys import naming_row
@@ -26,7 +25,7 @@ def compute_score(
     *,
     strict: bool = False,
     sandbox: str = "full",
-    seconds: int = Caps.seconds,
+    seconds: int | None = None,
     **_: Any,
 ) -> dict[str, float]:
     """Return the `score` that `Reward` gives, and `acc`, which is 1 when solved and otherwise 0.

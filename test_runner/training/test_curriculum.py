@@ -8,7 +8,8 @@ from statistics import mean
 
 import pytest
 
-from steelenv import Curriculum, InputError
+from steelenv import Curriculum, InputError, make_task
+from steelenv.training.keys import task_of
 from test_runner.training.rows import calls_of, row_at
 
 
@@ -115,3 +116,8 @@ def test_it_follows_answers_in_one_turn():
     assert row["images"][0].width >= 1100
     curriculum.follow([row["oracle"], ""], **{name: [value] * 2 for name, value in row.items()})
     assert [group.solved for group in curriculum.recent] == [0.5]
+
+
+def test_it_deals_no_task_that_an_evaluation_with_its_seed_would():
+    row = next(Curriculum("D1"))
+    assert task_of(row["key"]).key != make_task("D1").key

@@ -16,6 +16,7 @@ from steelenv.contract.tasks import Files
 from steelenv.families.assembly.contacts.verdict import ContactVerdict, Rules
 from steelenv.families.assembly.keys import AssemblyKey
 from steelenv.families.assembly.solids import FILES_BREP, OUR_CAPS, REFERENCE_BREP, cached_solids
+from steelenv.families.assembly.tiers import FRAME
 from steelenv.sandbox.client import Sandbox
 from steelenv.sandbox.jobs import Program, SandboxJob
 from steelenv.sandbox.request import MB, Caps
@@ -68,10 +69,17 @@ class Findings:
 def script_caps(key: AssemblyKey, seconds: int = Caps.seconds) -> Caps:
     """Return the caps of an agent's script, which may have to load hundreds of files."""
     if key.reference is None:
-        seconds += key.size // _SOLIDS_IN_A_STEP * _SECONDS_FOR_A_STEP
+        seconds += _usual_size(key) // _SOLIDS_IN_A_STEP * _SECONDS_FOR_A_STEP
     else:
         seconds += _SECONDS_FOR_USERS_OWN
     return replace(OUR_CAPS, seconds=seconds, memory=4096 * MB, written=512 * MB, answer=512 * MB)
+
+
+def _usual_size(key: AssemblyKey) -> int:
+    """Return a level's round size, so that all its tasks have the same tools, which state their time."""
+    if key.terms is None:
+        return key.size
+    return min((size for size in FRAME.sizes if size >= key.size), default=key.size)
 
 
 def inspect(sandbox: Sandbox, key: AssemblyKey, breps: Sequence[bytes], output: str = "") -> Findings:

@@ -2,12 +2,16 @@
 
 import hashlib
 import json
+import os
+import shutil
 import threading
-from collections import defaultdict
+import time
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
 
 from steelenv.cad.builds import our_fault
 from steelenv.contract.tasks import Files
@@ -35,7 +39,11 @@ OUR_CAPS = Caps(seconds=1800, memory=8192 * MB, written=1024 * MB, files=12_000,
 _MAKER = "steelenv.families.assembly.programs.files"
 _LIBRARIES = ("cadquery", "cadquery-ocp", "efficalc", "steel-sections")
 _CHECKSUMS = "files.sha256"
-_LOCKS: dict[str, threading.Lock] = defaultdict(threading.Lock)
+_FRESH_FOLDER = "fresh-assemblies"
+_SECONDS_KEPT = 6 * 3600
+"""A fresh task's solids go when they have lain unused so long, which is far past the time of any one job."""
+_LOCKS: "WeakValueDictionary[str, threading.Lock]" = WeakValueDictionary()
+_FINDING_A_LOCK = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -61,15 +69,32 @@ class CachedSolids:
 
 def cached_solids(key: AssemblyKey, sandbox: Sandbox) -> CachedSolids:
     """Return the key's solids. They are checked at each call, and made again if any is lost or damaged."""
+    is_fresh = key.terms is not None
     # Of the rules, only the distance at which pieces touch bears on the solids.
     key = replace(key, rules=Rules(touch=key.rules.touch), terms=None)
     code = f"{code_digest(_MAKER)} {versions_of(*_LIBRARIES)}"
     name = hashlib.sha256(code.encode() + key.text() + (key.reference or b"")).hexdigest()[:24]
-    folder = cache_folder("assemblies", name)
-    with _LOCKS[name]:
+    folder = _fresh_folder(name) if is_fresh else cache_folder("assemblies", name)
+    with _FINDING_A_LOCK:
+        lock = _LOCKS.setdefault(name, threading.Lock())
+    with lock:
         # A user's own solids are kept from the other users of a shared cache.
         cached_files(folder / _CHECKSUMS, lambda: _make(key, sandbox), is_private=key.reference is not None)
     return CachedSolids(folder)
+
+
+def _fresh_folder(name: str) -> Path:
+    """Return a fresh task's folder, marked as used. A new one clears old ones, since training has no end."""
+    parent = cache_folder(_FRESH_FOLDER)
+    if not (parent / name).exists():
+        for other in parent.glob("*"):
+            with suppress(OSError):  # Another process may be clearing it too.
+                if other.stat().st_mtime < time.time() - _SECONDS_KEPT:
+                    shutil.rmtree(other)
+    folder = cache_folder(_FRESH_FOLDER, name)
+    with suppress(OSError):  # It may be another user's.
+        os.utime(folder)
+    return folder
 
 
 def _make(key: AssemblyKey, sandbox: Sandbox) -> Files:

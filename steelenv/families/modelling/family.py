@@ -182,7 +182,8 @@ class Modelling(Family):
     def single_turn_prompt(self, task: Task) -> str:
         tier, wanted = tier_named(task.tier), files.read_pieces(task)
         sections = _sections_shown(task) if tier.is_drawn else []
-        return prompts.single_turn_prompt(wanted, tier, sections) + _ending(task, has_tools=False)
+        prompt = prompts.single_turn_prompt(wanted, tier, sections, files.read_context(task).is_metric)
+        return prompt + _ending(task, has_tools=False)
 
     def export_key(self, task: Task) -> Record:
         return keys.export_key(task)

@@ -80,13 +80,15 @@ def prompt(pieces: Sequence[Piece], tier: PieceTier, budget: int, is_metric: boo
     return _prompt(pieces, tier, phrases)
 
 
-def single_turn_prompt(pieces: Sequence[Piece], tier: PieceTier, sections: Iterable[Section]) -> str:
+def single_turn_prompt(
+    pieces: Sequence[Piece], tier: PieceTier, sections: Iterable[Section], is_metric: bool = False
+) -> str:
     """Return the prompt for a model with pictures and no tools. It lists what `lookup_shape` would tell."""
     phrases = _Phrases(
         where_drawing_is="The picture is its shop drawing.",
         shows_sheet="The picture is",
         shows_set="The pictures are",
-        units=_INCHES,
+        units=_METRIC if is_metric else _INCHES,
         how_to_answer="Answer with the whole script, in one Python code block.",
     )
     sizes = sorted({sizes_of(section) for section in sections if section.kind is not Kind.PLATE})

@@ -8,7 +8,7 @@ sequence keeps its mark. Every draw comes from one seeded stream, so a change to
 import hashlib
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -59,6 +59,8 @@ class HeldOut:
     """These are from `geometry_hash`, which takes no account of a long piece's length."""
     pieces: Set[str] = frozenset()
     """These are from `exact_hash`."""
+    may_use: Callable[[Piece], bool] = lambda _: True
+    """Every piece must pass this test, even a fitting."""
 
     def has(self, piece: Piece) -> bool:
         return geometry_hash(piece) in self.geometries or exact_hash(piece) in self.pieces
@@ -135,7 +137,9 @@ class _Job:
                 if shape not in self._marks and shape not in new
             }
             is_new = shapes[assembly.main.mark] in unseen
-            if is_new and len(unseen) <= self.room and not self._held_out.has(assembly.main):
+            if not is_new or len(unseen) > self.room or self._held_out.has(assembly.main):
+                continue
+            if all(map(self._held_out.may_use, unseen.values())):
                 taken.append(assembly)
                 new |= unseen
                 self.room -= len(unseen)
@@ -224,7 +228,7 @@ def _bare_plate(rng: random.Random, job: str, held_out: HeldOut) -> Piece:
         name = f"PL{inches(thickness)}X{inches(width)}"
         section = Section.plate(name, _millimetres(width), _millimetres(thickness))
         plate = Piece.stock(f"p{_FIRST_NUMBER}", section, _millimetres(length))
-        if not held_out.has(plate):
+        if held_out.may_use(plate) and not held_out.has(plate):
             return replace(plate, order=job, grade=_PLATE_GRADE)
 
 

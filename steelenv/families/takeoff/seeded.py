@@ -165,8 +165,9 @@ def _parse_sheet(text: str) -> Sheet:
 
 @cache
 def _held_out() -> "HeldOut":
+    from steelenv.families.modelling.fresh import is_fresh
     from steelenv.families.takeoff.generate import HeldOut
 
     rows = read_frozen_list(FROZEN_LIST)["tasks"]
     pieces = {each for row in rows for each in row["pieces"].split()}
-    return HeldOut(geometries=held_out_geometries(), pieces=pieces)
+    return HeldOut(geometries=held_out_geometries(), pieces=pieces, may_use=is_fresh)

@@ -28,7 +28,9 @@ _AGENTS_PACKAGES = ["cadquery", KERNEL, "ezdxf", "numpy", "openpyxl", "pillow", 
 _SECONDS_FOR_A_CALL = 120
 """The agent's time limit allows so long for each call of the task's budget, so it grows with the task."""
 _VERIFIER_SECONDS = 14_400
-"""The sandbox's own caps end any script, so this limit only has to be past those of the largest task."""
+_VERIFIER_SECONDS_FOR_A_UNIT = 135
+"""The sandbox's caps end any script, so the limit need only be past them. A takeoff may have a script for
+each piece, which may work for 45 seconds and sleep for 90."""
 _MEMORY_MB = 8192
 """Our own programs may use so much on the largest assembly."""
 
@@ -160,6 +162,6 @@ def _config(task: Task) -> str:
         answer=shell.ANSWER,
         metadata="\n".join(metadata),
         agent_seconds=_SECONDS_FOR_A_CALL * family_named(task.family).budget(task),
-        verifier_seconds=_VERIFIER_SECONDS,
+        verifier_seconds=_VERIFIER_SECONDS + _VERIFIER_SECONDS_FOR_A_UNIT * (task.size or 0),
         memory=_MEMORY_MB,
     )
