@@ -12,6 +12,7 @@ from steelenv.command.arguments import NewParser, add_project, add_sandbox, with
 from steelenv.errors import InputError, printable
 
 if TYPE_CHECKING:
+    from steelenv.contract.tasks import Task
     from steelenv.training.fresh import Source
     from steelenv.training.rows import RowSettings
 
@@ -192,7 +193,7 @@ def _of_project(options: Namespace, tier_names: list[str]) -> _Selection:
         raise InputError("--level and --seed are for fresh tasks, and not for --project")
     offered = [task for task in checked_tasks(options.project) if task.tier in tier_names]
     require_each(offered, split=None, tier=options.tier, family=None)
-    tasks = []
+    tasks: list[Task] = []
     for task in offered:
         if len(tasks) == options.tasks:
             break

@@ -1,14 +1,19 @@
 """Plans the calls of `read_pdf_page` that show the whole of a task's drawing legibly."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from steelenv.contract.pictures import MOST_PIXELS
 from steelenv.contract.scripts import Call
 from steelenv.contract.tasks import DRAWING, Task
 from steelenv.errors import HarnessError, printable
-from steelenv.pages.tool import program
 from steelenv.sandbox.client import Sandbox
-from steelenv.sandbox.jobs import JobError, SandboxJob
+from steelenv.sandbox.jobs import JobError, Program, SandboxJob
+
+if TYPE_CHECKING:
+    from steelenv.pages import program
+else:
+    program = Program("steelenv.pages.program")
 
 LEGIBLE_PIXELS_PER_POINT = 1.1
 """The smallest graded figures, in stacked fractions, are then set about 8 pixels high."""

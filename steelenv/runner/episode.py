@@ -12,7 +12,7 @@ from jsonschema.exceptions import best_match
 
 from steelenv.contract.discovery import family_named
 from steelenv.contract.tasks import Files, Task
-from steelenv.contract.tools import Reply, Tool
+from steelenv.contract.tools import Attempt, Reply, Tool
 from steelenv.contract.verdicts import Verdict
 from steelenv.errors import InputError, printable
 from steelenv.registry import find_task
@@ -44,6 +44,7 @@ class Episode:
         self._sandbox.warm(self._family.programs)
         self._lock = threading.RLock()
         self._stop: str | None = None
+        self._verdict: Verdict | None = None
         self._open({})
 
     def __enter__(self) -> Self:
@@ -82,8 +83,8 @@ class Episode:
         return await asyncio.to_thread(self.answer, name, arguments)
 
     def _open(self, submission: Files) -> None:
-        self._verdict: Verdict | None = None
-        self._attempt = self._family.open(self._task, self._sandbox, submission)
+        self._verdict = None
+        self._attempt: Attempt = self._family.open(self._task, self._sandbox, submission)
         self._tools = {tool.name: tool for tool in (*self._attempt.tools, SUBMIT)}
 
     def _end(self, reason: str) -> None:
