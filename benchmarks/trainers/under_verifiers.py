@@ -17,6 +17,7 @@ import steelenv
 from benchmarks.trainers.cases import compare, export, partial_script
 from steelenv_verifiers import load_environment
 from test_runner.stand_in import TOO_LONG, Refusal, Request, StandIn, Turn
+from test_runner.training.rows import pictures_of
 
 BAD_CALLS = [("no_such_tool", {}), ("submit", "{not JSON")]
 
@@ -88,7 +89,7 @@ def check_what_the_oracle_saw(row: dict, request: Request) -> int:
                 pictures += [base64.b64decode(url.partition(",")[2]) for url in urls]
     *before_submit, _ = (text_of(message) for message in row["messages"] if message["role"] == "tool")
     assert texts == before_submit
-    assert pictures == [picture["bytes"] for picture in row["pictures"]]
+    assert pictures == pictures_of(row)
     return len(pictures)
 
 

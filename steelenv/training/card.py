@@ -18,8 +18,7 @@ _COLUMNS = {
     "budget": "the number of tool calls that the prompt allows",
     "tools": "the schema of each tool",
     "environment": "a name that is shared by the rows which have the same tools",
-    "messages": "the oracle's whole episode, as chat messages",
-    "pictures": "the picture for each part of `messages` whose type is `image`, in order",
+    "messages": "the oracle's whole episode, as chat messages; each picture is in its place, as a data URL",
     "data_source": "the name under which verl logs the tier's scores",
     "reward_model": "in `ground_truth`, what an answer is graded against; never show it to the model",
     "extra_info": "the task's name, for messages about the row",
@@ -66,7 +65,7 @@ Give verl the Parquet files as `data.train_files`, and set
 `data.max_prompt_length` and `data.max_response_length`. steelenv's page on other trainers has the rest."""
 
 _TRANSCRIPTS = """\
-For supervised training, take `messages` and `tools`, and rename `pictures` to `images`. The oracle looks at
+For supervised training, take `messages` and `tools`, and for a vision model `images` too. The oracle looks at
 what it is given and then answers from the key, so a transcript shows no reasoning and no mistakes."""
 
 

@@ -44,7 +44,7 @@ _COLUMNS = {
     "size": pa.int64(),
 }
 _TOOL_COLUMNS = {"budget": pa.int64(), "tools": _OBJECTS, "environment": pa.string()}
-_TRANSCRIPT_COLUMNS = {"messages": _OBJECTS, "pictures": _PICTURES}
+_TRANSCRIPT_COLUMNS = {"messages": _OBJECTS}
 _VERL_COLUMNS = {
     "data_source": pa.string(),
     "reward_model": pa.struct([("style", pa.string()), ("ground_truth", pa.string())]),

@@ -13,7 +13,7 @@ from steelenv.errors import InputError
 from steelenv.training.chats import play
 from steelenv.training.episodes import open_episode, task_of_row
 from steelenv.training.stored_rows import episode_of_row, list_rows
-from test_runner.training.rows import calls_of, row_at
+from test_runner.training.rows import calls_of, pictures_of, row_at
 
 COLUMNS = ("task_id", "tier", "level", "size", "prompt", "key", "budget")
 
@@ -47,7 +47,7 @@ def test_the_oracles_calls_get_its_pictures_and_end_at_submit():
     text, picture = shown[0]
     assert text == row["messages"][2]["content"][0]
     url = picture["image_url"]["url"].removeprefix("data:image/png;base64,")
-    assert base64.b64decode(url) == row["pictures"][0]["bytes"]
+    assert base64.b64decode(url) == pictures_of(row)[0]
 
 
 @pytest.mark.parametrize("last_turn", [[], None])
