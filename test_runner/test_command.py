@@ -123,7 +123,7 @@ def test_type_checkers_see_the_names_that_load():
     (branch,) = [node for node in tree.body if isinstance(node, ast.If)]
     seen = {name.asname: node.module for node in branch.body for name in node.names}
     assert seen == steelenv._MODULES
-    assert len(seen) == 16
+    assert len(seen) == 20
 
 
 def test_the_help_loads_no_heavy_library():
