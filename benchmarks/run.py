@@ -100,6 +100,10 @@ BENCHMARKS = {
         environment=NO_TELEMETRY,
         packages=TRAINERS,
     ),
+    "harbor": Benchmark(
+        description="Harbor runs exported tasks, with folders for containers; it needs python3.12",
+        commands=["-m benchmarks.trainers.launch harbor"],
+    ),
     "intake": Benchmark(
         description="the time to load a user's job of 5,000 pieces, against one of 500",
         commands=["benchmarks/intake.py"],
@@ -169,6 +173,14 @@ BENCHMARKS = {
         commands=["-m benchmarks.training.tokens .tox/training"],
         environment=NO_TELEMETRY,
         packages=TRAINERS,
+    ),
+    "verifiers": Benchmark(
+        description="verifiers plays exported rows against a stand-in model, and must give our rewards",
+        commands=["-m benchmarks.trainers.launch verifiers"],
+    ),
+    "verl": Benchmark(
+        description="verl's own dataset and reward managers on an export, which must give our rewards",
+        commands=["-m benchmarks.trainers.launch verl"],
     ),
 }
 

@@ -12,9 +12,11 @@ from steelenv.command.arguments import NewParser, add_project, add_sandbox, with
 from steelenv.errors import InputError, printable
 
 if TYPE_CHECKING:
+    from steelenv.contract.tasks import Task
     from steelenv.training.fresh import Source
     from steelenv.training.rows import RowSettings
 
+FORMATS = ("parquet", "verl", "harbor")
 DPI_RANGE = range(30, 241)
 """At 240, the largest sheet is 50 million pixels. The lower limit only catches a slip."""
 _LEVELS = re.compile(r"(\d{1,9})(?:\s*(?:-|\.\.|:)\s*(\d{1,9}))?")
@@ -33,13 +35,19 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
         "export",
         help="write tasks as a dataset",
         description="Write fresh tasks, or those of your own job, with their prompts, keys and right "
-        "answers, as Parquet files that Hugging Face's load_dataset opens. The same arguments give the "
-        "same rows.",
+        "answers, as Parquet files that Hugging Face's load_dataset opens, or for another trainer. "
+        "The same arguments give the same rows.",
         epilog="example: steelenv export --tools --level 1-3 --tasks 1000 --seed 1 --out steel-train",
     )
     parser.add_argument("--tasks", metavar="N", type=int, help="how many (with --project, by default all)")
     parser.add_argument("--seed", metavar="N", type=int, help="any whole number; --project takes none")
     parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="a new or empty folder")
+    parser.add_argument(
+        "--format",
+        choices=FORMATS,
+        default="parquet",
+        help="for which trainer; the default, parquet, is for TRL and verifiers",
+    )
     parser.add_argument(
         "--tier",
         metavar="NAMES",
@@ -62,22 +70,39 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
 def run(options: Namespace) -> int:
     from tqdm import tqdm
 
+    from steelenv.sandbox.client import shared_sandbox
     from steelenv.training.dataset import TASKS_IN_A_BATCH, export
+    from steelenv.training.harbor import tasks as harbor
 
     if options.tasks is not None and options.tasks < 1:
         raise InputError("--tasks must be 1 or more")
     settings = _settings(options)
     tiers = _tier_names(options, settings)
+    if options.format == "harbor":
+        harbor.require_exportable(tiers)
+    if settings.has_tools or options.level or options.project or options.format == "harbor":
+        shared_sandbox(options.sandbox).check()  # Only these run anything in it.
     selection = _of_project(options, tiers) if options.project else _fresh(options, tiers)
+    batch_size = TASKS_IN_A_BATCH if selection.shares_jobs else 1
     with tqdm(total=selection.count, desc="Making", unit=" rows", mininterval=1, delay=1) as bar:
-        export(
-            selection.sources,
-            options.out,
-            settings,
-            batch_size=TASKS_IN_A_BATCH if selection.shares_jobs else 1,
-            is_users_job=bool(options.project),
-            on_rows=bar.update,
-        )
+        if options.format == "harbor":
+            harbor.export(
+                selection.sources,
+                options.out,
+                sandbox=options.sandbox,
+                batch_size=batch_size,
+                on_tasks=bar.update,
+            )
+        else:
+            export(
+                selection.sources,
+                options.out,
+                settings,
+                batch_size=batch_size,
+                is_users_job=bool(options.project),
+                for_verl=options.format == "verl",
+                on_rows=bar.update,
+            )
     print(printable(f"Tasks: {selection.count}, in {options.out}"))
     return 0
 
@@ -95,7 +120,15 @@ def _settings(options: Namespace) -> "RowSettings":
     from steelenv.training.rows import DPI, RowSettings
 
     has_tools = options.tools or options.transcripts
+    if options.format != "parquet" and (has_tools or options.budget is not None):
+        raise InputError(
+            f"--format {options.format} has no tools, so it takes no --tools, --transcripts or --budget"
+        )
     if options.dpi is not None:
+        if options.format == "harbor":
+            raise InputError(
+                "--dpi is for an answer in one turn; under Harbor, the agent draws its own pictures"
+            )
         if has_tools:
             raise InputError("--dpi is for an answer in one turn; with tools, the policy asks for pictures")
         if options.dpi not in DPI_RANGE:
@@ -121,8 +154,10 @@ def _tier_names(options: Namespace, settings: "RowSettings") -> list[str]:
     for name in names:
         if name not in tiers():
             raise InputError(f"there is no tier {name!r} to export; choose from {', '.join(tiers())}")
-        if not (tiers()[name].is_single_turn or settings.has_tools):
-            raise InputError(f"tier {name} cannot be answered in one turn; add --tools")
+        if tiers()[name].is_single_turn or settings.has_tools or options.format == "harbor":
+            continue
+        advice = "verl's rows have no tools" if options.format == "verl" else "add --tools"
+        raise InputError(f"tier {name} cannot be answered in one turn; {advice}")
     return names
 
 
@@ -150,24 +185,22 @@ def _fresh(options: Namespace, tier_names: list[str]) -> _Selection:
 
 
 def _of_project(options: Namespace, tier_names: list[str]) -> _Selection:
-    from steelenv.contract.discovery import family_named
     from steelenv.registry import checked_tasks, require_each
     from steelenv.sandbox.client import shared_sandbox
-    from steelenv.training.fresh import with_its_files
+    from steelenv.training.fresh import reason_to_leave_out, with_its_files
 
     if options.level or options.seed is not None:
         raise InputError("--level and --seed are for fresh tasks, and not for --project")
     offered = [task for task in checked_tasks(options.project) if task.tier in tier_names]
     require_each(offered, split=None, tier=options.tier, family=None)
-    tasks = []
+    tasks: list[Task] = []
     for task in offered:
-        family = family_named(task.family)
-        if family.is_like_frozen(task):
-            print(printable(f"Left out, since it is like a task of the benchmark: {task.id}"))
+        if len(tasks) == options.tasks:
+            break
+        if reason := reason_to_leave_out(task, shared_sandbox(options.sandbox)):
+            print(printable(f"Left out, since {reason}: {task.id}"))
         else:
-            family.require_usable(task, shared_sandbox(options.sandbox))
             tasks.append(task)
-    tasks = tasks[: options.tasks]
     if not tasks:
         raise InputError(printable(f"{options.project}: it has no task to export; try `steelenv check`"))
     return _Selection(sources=map(with_its_files, tasks), count=len(tasks))

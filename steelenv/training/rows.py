@@ -40,7 +40,7 @@ def row_of(task: Task, settings: RowSettings) -> Record:
     """Return the task's row, as `datasets` gives it back, except that a picture is still a PNG file."""
     family = family_named(task.family)
     sandbox = shared_sandbox(settings.sandbox)
-    row = {
+    row: Record = {
         "task_id": task.id,
         "tier": task.tier,
         "kind": task.kind,
@@ -82,7 +82,9 @@ def _name_of_tools(task: Task, tools: list[Record]) -> str:
 
 @lru_cache(maxsize=_DRAWINGS_KEPT)
 def _pages(pdf: bytes, dpi: int) -> list[bytes]:
-    return [_png(page, dpi) for page in pdfium.PdfDocument(pdf)]
+    document = pdfium.PdfDocument(pdf)
+    document.init_forms()  # A title block may be a filled form.
+    return [_png(page, dpi) for page in document]
 
 
 def _png(page: pdfium.PdfPage, dpi: int) -> bytes:

@@ -17,8 +17,13 @@ the point. Start with design-criteria.pdf and submittal-requirements.pdf.
 
 {grading} No tool tells you whether it does.
 
-You have {budget} tool calls.
+{ending}
 """
+_BUDGET = "You have {budget} tool calls."
+_SCRIPT = """\
+The current folder is the project folder. Your script must write what you hand in, to its own working \
+folder."""
+_SEARCH_FIRST = "Search for as long as you like beforehand, and put only the outcome in your script."
 _THE_SCHEDULE = "Hand in one thing: the connection schedule, as the file schedule.csv."
 _THREE_THINGS = """\
 Hand in three things:
@@ -37,9 +42,10 @@ design is scored on its cost and its calculations. To be solved, it must {target
 must pass every check."""
 _BEST_KNOWN = """\
 The best known design was found from these papers by a search that would fit in one run of {seconds} \
-seconds. It may not be the cheapest of all, and a cheaper one is credited as such. Your files are kept \
-between runs, so a search can go on in the next. But {file_limits}, and a run that leaves more, or a larger \
-one, keeps nothing."""
+seconds. It may not be the cheapest of all, and a cheaper one is credited as such."""
+_KEPT_FILES = f"""\
+Your files are kept between runs, so a search can go on in the next. But {FILE_LIMITS}, and a run that \
+leaves more, or a larger one, keeps nothing."""
 
 _CHOICE = """\
 You choose bolted connections for a steel fabricator, on job {job}.
@@ -48,9 +54,9 @@ You choose bolted connections for a steel fabricator, on job {job}.
 
 {aim}
 
-Use write_file to write the file schedule.csv. Its first line is:
+{write} the file schedule.csv. Its first line is:
 {heads}
-Under it, copy the line of {chosen}. Then call submit. You have {budget} tool calls.
+Under it, copy the line of {chosen}.{ending}
 """
 _AIM_FOR_ONE = "Choose the cheapest connection that carries the load."
 _AIM_FOR_SEVERAL = """\
@@ -61,8 +67,20 @@ _HEADS_OF_A_PLATE = (*COLUMNS.required, "weld")
 
 
 def prompt(key: DesignKey, budget: int) -> str:
+    ending = _BUDGET.format(budget=budget)
     if key.standards:
-        return _choice_prompt(key, key.standards, budget)
+        return _choice_prompt(key, key.standards, "Use write_file to write", f" Then call submit. {ending}")
+    return _brief(key, _KEPT_FILES, ending)
+
+
+def shell_prompt(key: DesignKey) -> str:
+    """Return the prompt for an agent that has the papers as files, and hands in a script."""
+    if key.standards:
+        return _choice_prompt(key, key.standards, "Have a script write", "")
+    return _brief(key, _SEARCH_FIRST, _SCRIPT)
+
+
+def _brief(key: DesignKey, on_searching: str, ending: str) -> str:
     if key.lower_bound is None:
         target = f"cost within {_per_cent(key.margin)} of the least that the criteria allow"
     else:
@@ -73,9 +91,9 @@ def prompt(key: DesignKey, budget: int) -> str:
         deliverables = _THREE_THINGS.format(solids=_solids(key))
         grading = _GRADING_OF_THREE_THINGS.format(target=target)
     if key.lower_bound is not None:
-        deliverables += f"\n\n{_BEST_KNOWN.format(seconds=CAPS.seconds, file_limits=FILE_LIMITS)}"
+        deliverables += f"\n\n{_BEST_KNOWN.format(seconds=CAPS.seconds)} {on_searching}"
     return _BRIEF.format(
-        job=key.job, scope=_scope(key), deliverables=deliverables, grading=grading, budget=budget
+        job=key.job, scope=_scope(key), deliverables=deliverables, grading=grading, ending=ending
     )
 
 
@@ -95,7 +113,9 @@ def _solids(key: DesignKey) -> str:
     return f"for the sample members {', '.join(key.sample)} only, each different fitting and each coped beam"
 
 
-def _choice_prompt(key: DesignKey, standards: dict[str, tuple[JointDetail, ...]], budget: int) -> str:
+def _choice_prompt(
+    key: DesignKey, standards: dict[str, tuple[JointDetail, ...]], write: str, ending: str
+) -> str:
     lists = []
     for name, details in standards.items():
         lines = [f"Joint {name} must carry a load of {key.loads[name]:.1f} kips. It may have one of these:"]
@@ -112,7 +132,7 @@ def _choice_prompt(key: DesignKey, standards: dict[str, tuple[JointDetail, ...]]
         chosen = "each joint's connection, from the joint's name on"
     heads = ",".join(_HEADS_OF_A_PLATE)
     return _CHOICE.format(
-        job=key.job, lists="\n\n".join(lists), aim=aim, heads=heads, chosen=chosen, budget=budget
+        job=key.job, lists="\n\n".join(lists), aim=aim, heads=heads, write=write, chosen=chosen, ending=ending
     )
 
 
