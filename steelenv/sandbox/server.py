@@ -5,7 +5,8 @@ status socket, on which the server sends the child's pid and then its exit statu
 kills its child. When the control socket closes, however the client ended, the server kills all and exits.
 
 The server keeps one spare child, which has been forked and has no job yet, so that a job need not wait for a
-fork. A child runs only one job.
+fork. Making a spare slows the jobs that run meanwhile, so it waits for a lull, unless jobs keep coming.
+A child runs only one job.
 """
 
 import gc
@@ -36,6 +37,8 @@ _GREETING = 1
 """The server sends this on the control socket once it can take jobs."""
 _MOST_WAKEUPS = 4096
 """So many bytes, one for each signal, are drained at once. Any more only wake the loop again."""
+_LULL_SECONDS = 0.03
+"""After so long, the next job of the same tool call, on another server, has most likely ended too."""
 _WARM_UP = "warm_up"
 """A program may have a function of this name, which does a typical job on data of its own."""
 _WARM_UPS = 8
@@ -104,6 +107,8 @@ class ForkServer:
         self._working_set = working_set
         self._control = control
         self._spare: _Spare | None = None
+        self._is_busy = False
+        """Whether there has been no lull since the last job came."""
         self._status_sockets: dict[int, socket.socket] = {}
         """Each child that has a job and has not been reaped has its socket here, by pid."""
         self._killed: set[int] = set()
@@ -119,7 +124,11 @@ class ForkServer:
         _send(self._control, _GREETING)
         while True:
             watched = {pid: each for pid, each in self._status_sockets.items() if pid not in self._killed}
-            readable, _, _ = select.select([self._control, wakeup_reader, *watched.values()], [], [])
+            timeout = _LULL_SECONDS if self._is_busy else None
+            readable, _, _ = select.select([self._control, wakeup_reader, *watched.values()], [], [], timeout)
+            if not readable:
+                self._is_busy = False
+                self._make_spare()
             for pid, status_socket in watched.items():
                 if status_socket in readable:  # The client sends nothing there, so it has closed its end.
                     self._killed.add(pid)
@@ -166,8 +175,14 @@ class ForkServer:
         os.close(folder_descriptor)
         self._status_sockets[child.pid] = socket.socket(fileno=status_descriptor)
         _send(self._status_sockets[child.pid], child.pid)
-        with suppress(OSError):  # At a limit on processes, the job that has started matters more.
-            self._spare = self._fork()
+        if self._is_busy:
+            self._make_spare()
+        self._is_busy = True
+
+    def _make_spare(self) -> None:
+        if not self._spare:
+            with suppress(OSError):  # At a limit on processes, the jobs that have started matter more.
+                self._spare = self._fork()
 
     def _fork(self) -> _Spare:
         inbox, childs_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
