@@ -29,6 +29,10 @@ class _Sample(NamedTuple):
         """Return what equal samples share. Equality will not do, since it compares only tasks' headers."""
         return id(self.task), self.answer
 
+    @property
+    def script_length(self) -> int:
+        return len(self.answer.script if isinstance(self.answer, Rollout) else self.answer)
+
 
 def grade_batch(
     samples: Iterable[tuple[Task | str, str | Rollout]],
@@ -51,7 +55,10 @@ def grade_batch(
 
     find_task = cache(partial(task_of, project=folder))  # A group's samples then share one task.
     parsed = [_parse_sample(sample, find_task) for sample in samples]
-    distinct = {sample.identity: sample for sample in parsed if isinstance(sample, _Sample)}
+    # A long script is likely to be slow. If it came last, the other cores would be idle while it ran.
+    gradable = [sample for sample in parsed if isinstance(sample, _Sample)]
+    gradable.sort(key=lambda sample: sample.script_length, reverse=True)
+    distinct = {sample.identity: sample for sample in gradable}
     if pool is None:
         _warm(distinct.values(), sandbox)
     with ThreadPoolExecutor(pool.most_slots if pool else cores()) as threads:
