@@ -3,6 +3,7 @@
 import os
 import shutil
 from contextlib import closing
+from dataclasses import fields
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,7 @@ from steelenv.records import read_lines
 from steelenv.registry import find_task
 from steelenv.runner.agents import provider_errors
 from steelenv.runner.agents.choice import choose_agent
+from steelenv.runner.agents.options import AgentOptions
 from steelenv.runner.results.folder import RunFolder
 from steelenv.runner.results.settings import Settings
 from steelenv.runner.run import Run
@@ -98,7 +100,9 @@ def evaluate(tmp_path, sandbox, server, monkeypatch):
 
     def evaluate(model="chat", tasks=("S1-p2-L0",), max_cost=None, concurrency=16, **settings):
         url = server.url(model) if model in MODELS else None
-        agent = choose_agent(MODELS.get(model, model), url, settings.get("effort"), tmp_path)
+        shared = {field.name for field in fields(AgentOptions)} & settings.keys()
+        options = AgentOptions(**{name: settings[name] for name in shared} | {"base_url": url})
+        agent = choose_agent(MODELS.get(model, model), options, tmp_path)
         tasks = [find_task(task) if isinstance(task, str) else task for task in tasks]
         settings = Settings(model=model, harness=agent.harness, isolation="full", **{"budget": 32} | settings)
         folder = RunFolder(tmp_path / "run", settings, resume=True)

@@ -12,6 +12,7 @@ from steelenv import HarnessError, InputError
 from steelenv.records import read_lines
 from steelenv.runner.agents import provider_errors
 from steelenv.runner.agents.choice import choose_agent
+from steelenv.runner.agents.options import AgentOptions
 from test_runner.stand_in import CACHE_WRITTEN, CACHED, INPUT, MODELS, OUTPUT, SIGNATURE, Refusal, Turn, solve
 from test_tasks.fixtures import fixture_tasks
 
@@ -282,7 +283,9 @@ def test_episodes_wait_side_by_side(server, evaluate):
 @pytest.mark.parametrize("refusal", [Refusal(404, "No such model."), Refusal(401, "Bad key."), Refusal(502)])
 def test_an_unusable_model_is_found_out_before_any_episode(api_format, refusal, server, episode, tmp_path):
     server.greet = lambda request: refusal
-    with closing(choose_agent(MODELS[api_format], server.url(api_format), None, tmp_path)) as agent:
+    with closing(
+        choose_agent(MODELS[api_format], AgentOptions(base_url=server.url(api_format)), tmp_path)
+    ) as agent:
         with pytest.raises(
             HarnessError, match=f"^.* at {server.url(api_format)}: HTTP {refusal.status}: {refusal.message}$"
         ):
@@ -293,7 +296,9 @@ def test_an_unusable_model_is_found_out_before_any_episode(api_format, refusal, 
 
 def test_a_cost_limit_needs_a_price(server, tmp_path):
     with pytest.raises(InputError, match="the price of my-own is not known"):
-        choose_agent("openai:my-own", server.url(), None, tmp_path).check([], needs_price=True)
+        choose_agent("openai:my-own", AgentOptions(base_url=server.url()), tmp_path).check(
+            [], needs_price=True
+        )
 
 
 @pytest.mark.parametrize(
@@ -314,12 +319,12 @@ def test_a_cost_limit_needs_a_price(server, tmp_path):
 )
 def test_a_model_that_cannot_be_had(name, url, effort, words, tmp_path):
     with pytest.raises(InputError, match=words):
-        choose_agent(name, url, effort, tmp_path)
+        choose_agent(name, AgentOptions(base_url=url, effort=effort), tmp_path)
 
 
 def test_openai_speaks_responses_unless_it_is_given_a_server(monkeypatch, tmp_path):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-of-a-test")
-    assert choose_agent("openai:gpt-4o", None, None, tmp_path).endpoint.api_format == "responses"
-    agent = choose_agent("openai:gpt-4o", "http://me:hidden@127.0.0.1:1/v1", None, tmp_path)
+    assert choose_agent("openai:gpt-4o", AgentOptions(), tmp_path).endpoint.api_format == "responses"
+    agent = choose_agent("openai:gpt-4o", AgentOptions(base_url="http://me:hidden@127.0.0.1:1/v1"), tmp_path)
     assert agent.endpoint.api_format == "chat"
     assert agent.base_url == "http://127.0.0.1:1/v1"

@@ -8,6 +8,7 @@ import pytest
 
 from steelenv.runner.agents import model_client, provider_errors
 from steelenv.runner.agents.choice import choose_agent
+from steelenv.runner.agents.options import AgentOptions
 from test_runner.provider_rules import objection
 from test_runner.stand_in import MODELS, OLLAMA, OUTPUT, Refusal, Turn
 from test_runner.test_providers import BOX, LOOK_UP, PLAIN, SUBMIT, api_formats, events, in_turn
@@ -199,6 +200,6 @@ def test_a_call_that_ollama_cannot_parse_is_the_models_slip(words, server, evalu
 
 def test_ollama_is_known_from_the_first_tiny_request(server, episode, tmp_path):
     server.fingerprint = OLLAMA
-    with closing(choose_agent(MODELS["chat"], server.url(), None, tmp_path)) as agent:
+    with closing(choose_agent(MODELS["chat"], AgentOptions(base_url=server.url()), tmp_path)) as agent:
         agent.check(episode.tools, needs_price=False)
         assert agent.client.is_ollama

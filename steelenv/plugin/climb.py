@@ -15,7 +15,8 @@ from steelenv.contract.tasks import Task
 from steelenv.contract.tiers import Tier
 from steelenv.errors import HarnessError, InputError
 from steelenv.plugin.collection import TaskItem
-from steelenv.plugin.evaluation import EpisodeTest, Evaluation
+from steelenv.plugin.episode_items import EpisodeTest
+from steelenv.plugin.evaluation import Evaluation
 from steelenv.plugin.fresh import FreshSelection, FreshTask
 from steelenv.reach.climb import MOST_EPISODES, LevelOutcome, next_levels
 from steelenv.reach.estimate import estimate_reach

@@ -8,45 +8,32 @@ from pathlib import Path
 import pytest
 
 from steelenv.contract.discovery import families
+from steelenv.contract.pictures import MEGAPIXELS
 from steelenv.contract.tasks import Task
 from steelenv.errors import HarnessError, InputError, printable
 from steelenv.levels import family_of_tier
 from steelenv.plugin.collection import TaskItem, TaskPlugin
+from steelenv.plugin.episode_items import EpisodeTest
 from steelenv.plugin.fresh import FreshSelection, FreshTask, make_all
+from steelenv.plugin.gate import Gate
 from steelenv.plugin.options import makes_fresh_tasks
 from steelenv.plugin.progress import Progress
-from steelenv.records import Record
 from steelenv.registry import Names, names_in, with_options
 from steelenv.runner.agents.choice import choose_agent
+from steelenv.runner.agents.options import AgentOptions
+from steelenv.runner.agents.request_options import (
+    parse_headers,
+    parse_settings,
+    recorded_headers,
+    recorded_settings,
+)
 from steelenv.runner.episode import Episode, budget_of
 from steelenv.runner.results.folder import RUNS, RunFolder, new_folder, read_manifest
+from steelenv.runner.results.prices import Price
 from steelenv.runner.results.settings import Settings
 from steelenv.runner.run import CONCURRENCY, Run
 from steelenv.sandbox.client import Sandbox
 from steelenv.sandbox.isolation import PLUGIN_OPTION
-
-
-class EpisodeTest(TaskItem):
-    """The test of one episode. It only reports the row, which it is given before it runs."""
-
-    task: Task
-    repeat: int
-    row: Record
-    folder: Path
-
-    def setup(self) -> None:
-        """Raise an episode's error here, so that pytest counts it apart from the failures."""
-        self.user_properties += [(name, self.row.get(name)) for name in ("reward", "stop", "folder")]
-        if self.row["error"] is not None:
-            self._fail(self.row["error"])
-
-    def runtest(self) -> None:
-        if not self.row["solved"]:
-            self._fail(self.row["verdict"])
-
-    def _fail(self, text: str) -> None:
-        lines = [*text.split("\n"), f"stop: {self.row['stop'] or 'error'}; saved in {self.folder}"]
-        pytest.fail("\n".join(printable(line) for line in lines), pytrace=False)
 
 
 class Evaluation(TaskPlugin):
@@ -58,12 +45,25 @@ class Evaluation(TaskPlugin):
         super().__init__(config)
         self.fresh = FreshSelection(self.options) if makes_fresh_tasks(self.options) else None
         offered = [] if self.fresh else self.selected_tasks()
-        self.agent = choose_agent(
-            self.options.steelenv_model,
-            base_url=self.options.steelenv_base_url,
-            effort=self.options.steelenv_effort,
-            folder=self.working_folder,
+        self.out: Path | None = None
+        if self.options.steelenv_out is not None:
+            self.out = self.working_folder / Path(self.options.steelenv_out).expanduser()
+        options = self.options
+        self.agent_options = AgentOptions(
+            base_url=options.steelenv_base_url,
+            effort=options.steelenv_effort,
+            model_settings=parse_settings(options.steelenv_setting or []),
+            headers=parse_headers(options.steelenv_header or []),
+            system=Path(options.steelenv_system).read_text(encoding="utf-8-sig")
+            if options.steelenv_system
+            else None,
+            pictures=options.steelenv_pictures,
+            single_turn=bool(options.steelenv_single_turn),
+            hidden=tuple(
+                path for path in (self.out or self.working_folder / RUNS, self.project_path) if path
+            ),
         )
+        self.agent = choose_agent(self.options.steelenv_model, self.agent_options, self.working_folder)
         config.add_cleanup(self.agent.close)
         if self.options.steelenv_penalty is not None:
             tier_names = (
@@ -73,11 +73,9 @@ class Evaluation(TaskPlugin):
         if not self.fresh:
             self.tasks = self._playable(offered)
         self.settings = self._settings_from_flags()
-        self.out: Path | None = None
-        if self.options.steelenv_out is not None:
-            self.out = self.working_folder / Path(self.options.steelenv_out).expanduser()
         self.is_resumed = bool(self.options.steelenv_resume)
         self.progress: Progress | None = None
+        self.gate = Gate(self.options, self.working_folder)
 
     @cached_property
     def tasks(self) -> list[Task]:
@@ -124,7 +122,9 @@ class Evaluation(TaskPlugin):
         """Start the sandbox, and raise unless both it and the agent work."""
         self.sandbox.check(PLUGIN_OPTION)
         tools = self._first_usable_episode().tools
-        self.agent.check(tools, needs_price=self.options.steelenv_max_cost is not None)
+        self.agent.check(
+            tools, needs_price=self.options.steelenv_max_cost is not None and self.settings.price is None
+        )
         self.sandbox.await_servers()
 
     def open_folder(self, stack: ExitStack) -> RunFolder:
@@ -203,18 +203,13 @@ class Evaluation(TaskPlugin):
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         """Let `--steelenv-min-pass` decide the exit status of a run that was not interrupted."""
         super().pytest_sessionfinish(session)
-        min_pass = self.options.steelenv_min_pass
-        ran_to_its_end = session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
-        if self.progress is None or min_pass is None or not ran_to_its_end:
-            return
-        if self.progress.meets(min_pass):
-            session.exitstatus = pytest.ExitCode.OK
-        else:
-            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+        if self.progress:
+            self.gate.decide(session, self.progress)
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self.progress:
-            self.progress.summarise(terminalreporter, self.options.steelenv_min_pass)
+            self.progress.summarise(terminalreporter)
+            self.gate.summarise(terminalreporter, self.progress)
 
     def _describe_budget(self) -> str:
         if self.settings.budget:
@@ -255,6 +250,13 @@ class Evaluation(TaskPlugin):
             level=self.fresh.level if self.fresh else None,
             seed=self.fresh.seed if self.fresh else None,
             climb=bool(options.steelenv_climb),
+            model_settings=recorded_settings(self.agent_options.model_settings),
+            headers=recorded_headers(self.agent_options.headers),
+            system=self.agent_options.system,
+            pictures=options.steelenv_pictures,
+            picture_size=options.steelenv_picture_size or MEGAPIXELS,
+            single_turn=bool(options.steelenv_single_turn),
+            price=str(Price.parse(options.steelenv_price)) if options.steelenv_price else None,
         )
 
     def _first_usable_episode(self) -> Episode:
@@ -275,6 +277,7 @@ class Evaluation(TaskPlugin):
                 self.sandbox,
                 concurrency=self.options.steelenv_concurrency or CONCURRENCY,
                 max_cost=self.options.steelenv_max_cost,
+                max_tokens=self.options.steelenv_max_tokens,
             )
         return stack.enter_context(closing(run))
 

@@ -12,6 +12,8 @@ import pytest
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 _LIST_FLAGS = ("family", "split", "tier")
 """These flags may be repeated, and take several names with commas between them."""
+_KEYED_FLAGS = ("setting", "header")
+"""These flags may be repeated, and each adds to the rest. Of two with one key, the later wins."""
 
 Flags = dict[str, dict[str, Any]]
 """Each flag's name, without its prefix, has its arguments for `addoption`."""
@@ -46,6 +48,7 @@ def _parse_shard(text: str) -> str:
 
 
 _COUNT = {"metavar": "N", "type": _number_parser(int, "a whole number, 1 or more", lambda n: n >= 1)}
+_SWITCH = {"action": "store_true", "default": None}
 _POSITIVE = _number_parser(float, "a number above 0", lambda n: 0 < n < math.inf)
 _NOT_NEGATIVE = _number_parser(float, "a number, 0 or more", lambda n: 0 <= n < math.inf)
 _SHARE = _number_parser(float, "a share from 0 to 1", lambda n: 0 <= n <= 1)
@@ -74,6 +77,12 @@ _FILTER_FLAGS: Flags = {
         "or so many fresh tasks (default: 10 of each tier); "
         "or a climb's most episodes of a tier (default: 80)",
     },
+    "sample": {
+        **_COUNT,
+        "help": "only a cross-section of N tasks, by tier and kind; a larger one holds a smaller",
+    },
+    "sample-seed": {"metavar": "N", "type": int, "help": "take another sample (default: 0)"},
+    "ids": {"metavar": "FILE", "help": "only the tasks whose ids this file lists"},
     "shard": {
         "metavar": "K/N",
         "type": _parse_shard,
@@ -84,18 +93,46 @@ _RUN_FLAGS: Flags = {
     "level": {"metavar": "N", "type": int, "help": "play fresh tasks of this level, or start a climb at it"},
     "seed": {"metavar": "N", "type": int, "help": "play the fresh tasks of this seed (default: 0)"},
     "climb": {
-        "action": "store_true",
-        "default": None,
+        **_SWITCH,
         "help": "pick each next level from the results so far, to find the size that is solved half the time",
     },
     "repeats": {**_COUNT, "help": "episodes for each task (default: 1)"},
     "budget": {**_COUNT, "help": "tool calls in an episode (default: each task's own, mostly 32)"},
     "concurrency": {**_COUNT, "help": "episodes at once (default: 16)"},
     "out": {"metavar": "DIR", "help": "the run's folder (default: a new one in steelenv-runs)"},
-    "resume": {"action": "store_true", "default": None, "help": "finish the run that --steelenv-out holds"},
+    "resume": {**_SWITCH, "help": "finish the run that --steelenv-out holds"},
     "base-url": {"metavar": "URL", "help": "the model's server, such as http://localhost:8000/v1"},
     "effort": {"choices": EFFORTS, "help": "how hard the model thinks (default: the provider's)"},
     "max-cost": {"metavar": "USD", "type": _POSITIVE, "help": "stop the run once it has spent this much"},
+    "max-tokens": {**_COUNT, "help": "stop the run once it has used so many tokens, in and out"},
+    "price": {
+        "metavar": "IN,OUT",
+        "help": "the model's price, in dollars for a million tokens (default: its list price)",
+    },
+    "estimate": {**_SWITCH, "help": "say how many tokens and dollars the run may take, and call no model"},
+    "setting": {
+        "metavar": "KEY=VALUE",
+        "help": "a setting of each request, such as temperature=0; it may be repeated",
+    },
+    "header": {"metavar": "'NAME: VALUE'", "help": "a header of each request; it may be repeated"},
+    "system": {"metavar": "FILE", "help": "send this file's text as the system prompt"},
+    "pictures": {
+        "metavar": "N",
+        "type": _number_parser(int, "a whole number, 0 or more", lambda n: n >= 0),
+        "help": "send only the last N pictures; 0 takes only the tasks that need none",
+    },
+    "picture-size": {
+        "metavar": "MEGAPIXELS",
+        "type": _POSITIVE,
+        "help": "the size of a picture (default: 1.15)",
+    },
+    "single-turn": {**_SWITCH, "help": "ask for one script in one reply, with no tools"},
+    "baseline": {"metavar": "DIR", "help": "fail only if the run does worse than this one, beyond chance"},
+    "max-errors": {
+        "metavar": "SHARE",
+        "type": _SHARE,
+        "help": "the share of errors that a threshold or a baseline allows (default: 0)",
+    },
     "max-seconds": {"metavar": "S", "type": _POSITIVE, "help": "end and grade an episode after this long"},
     "min-pass": {"metavar": "SHARE", "type": _SHARE, "help": "exit 0 if this share is solved, with no error"},
     "penalty": {
@@ -129,7 +166,7 @@ def resolve_repeated_flags(options: Namespace, command_line: Sequence[str]) -> N
     for name in _ALL_FLAGS:
         flag = f"--steelenv-{name}"
         values = getattr(options, _attribute(name))
-        if not isinstance(values, list):
+        if not isinstance(values, list) or name in _KEYED_FLAGS:
             continue
         if times_typed[flag]:
             values = values[-times_typed[flag] :]

@@ -21,8 +21,6 @@ _LOG_INTERVAL = 10
 """Where the output is no terminal, lines come at least so many seconds apart, to keep a log short."""
 _MOST_SECONDS_SHOWN = 100
 """From so many seconds on, the time that is left reads better in minutes."""
-_ROUNDING_ERROR = 1e-9
-"""A share times a count may come out a hair above the whole number that is meant."""
 _ERASE_TO_END_OF_LINE = "\x1b[K"
 
 
@@ -107,14 +105,7 @@ class Progress:
             self._last_log_time = now
             self._last_logged = text
 
-    def meets(self, min_pass: float) -> bool:
-        """Return whether that share is solved. An error or a missing episode leaves the share unknown."""
-        tally = _Tally.of(self.rows)
-        if tally.graded != len(self.episodes):
-            return False
-        return tally.solved >= min_pass * tally.graded - _ROUNDING_ERROR
-
-    def summarise(self, terminal: pytest.TerminalReporter, min_pass: float | None) -> None:
+    def summarise(self, terminal: pytest.TerminalReporter) -> None:
         """Print the scores of the whole folder, which holds more than these episodes after a resume."""
         folder = self.run.folder
         rows = list(folder.rows.values())
@@ -130,11 +121,6 @@ class Progress:
         if folder.missing:
             planned = len(rows) + folder.missing
             terminal.line(f"This run is partial: it has {len(rows)} of {planned} episodes.", yellow=True)
-        if min_pass is not None:
-            is_met = self.meets(min_pass)
-            outcome = "met" if is_met else "not met"
-            text = f"The threshold, {min_pass:.1%} solved with all graded, is {outcome}."
-            terminal.line(text, green=is_met, red=not is_met)
 
         terminal.line(printable(f"Saved in {self.folder}"))
         terminal.line(printable(f"For intervals, causes and pictures: steelenv report {self.folder}"))

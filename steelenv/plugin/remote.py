@@ -13,7 +13,8 @@ import pytest
 from steelenv.contract.tasks import Task
 from steelenv.errors import InputError, printable
 from steelenv.plugin.collection import TaskItem
-from steelenv.plugin.evaluation import EpisodeTest, Evaluation, as_usage_error
+from steelenv.plugin.episode_items import EpisodeTest
+from steelenv.plugin.evaluation import Evaluation, as_usage_error
 from steelenv.plugin.progress import Progress, short_path
 from steelenv.records import Record
 from steelenv.runner.results.folder import EpisodeId, RunFolder

@@ -11,6 +11,7 @@ from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
 from steelenv.contract.discovery import family_named
+from steelenv.contract.pictures import MEGAPIXELS
 from steelenv.contract.tasks import Files, Task
 from steelenv.contract.tools import Attempt, Reply, Tool
 from steelenv.contract.verdicts import Verdict
@@ -34,8 +35,16 @@ class Episode:
     """
 
     def __init__(
-        self, task: Task | str, budget: int | None = None, *, sandbox: str | Sandbox = "full"
+        self,
+        task: Task | str,
+        budget: int | None = None,
+        *,
+        sandbox: str | Sandbox = "full",
+        pictures: int | None = None,
+        picture_size: float = MEGAPIXELS,
     ) -> None:
+        self.pictures = pictures
+        self.picture_size = picture_size
         self._task = find_task(task) if isinstance(task, str) else task
         self._family = family_named(self._task.family)
         self.calls_left = budget_of(self._task, budget)

@@ -14,6 +14,7 @@ from steelenv.records import Record
 from steelenv.runner.agents.agent import Agent, FatalError, RejectedError
 from steelenv.runner.episode import budget_of
 from steelenv.runner.results.folder import RunFolder
+from steelenv.runner.results.prices import Price
 from steelenv.runner.results.secrets import redacted
 from steelenv.runner.results.transcript import Halted, RecordedEpisode, Transcript
 from steelenv.runner.results.usage import Usage, total
@@ -37,7 +38,9 @@ class Run:
         sandbox: Sandbox,
         concurrency: int = CONCURRENCY,
         max_cost: float | None = None,
+        max_tokens: int | None = None,
     ) -> None:
+        self.max_tokens = max_tokens
         self.agent = agent
         self.folder = folder
         self.sandbox = sandbox
@@ -153,15 +156,20 @@ class Run:
 
     def _outcome(self, task: Task, transcript: Transcript) -> Verdict | str:
         """Return the episode's verdict, or an error's message. One that has already ended is only graded."""
+        settings = self.folder.settings
         try:
             episode = RecordedEpisode(
                 task,
-                budget_of(task, self.folder.settings.budget),
+                budget_of(task, settings.budget),
                 self.sandbox,
                 transcript,
-                max_seconds=self.folder.settings.max_seconds,
+                max_seconds=settings.max_seconds,
                 halted=self._halted,
                 on_payment=self._count_payment,
+                opening=self.agent.opening(task, self.sandbox),
+                price=Price.parse(settings.price) if settings.price else None,
+                pictures=settings.pictures,
+                picture_size=settings.picture_size,
             )
             if not episode.done:
                 self.agent.play(task, episode, self._check_may_spend)

@@ -6,7 +6,8 @@ from typing import Any
 
 from steelenv.contract.tasks import Task
 from steelenv.errors import HarnessError
-from steelenv.runner.results.transcript import RecordedEpisode
+from steelenv.runner.results.transcript import Opening, RecordedEpisode
+from steelenv.sandbox.client import Sandbox
 
 REMINDER = "You made no tool call. Only tool calls count: use the tools, and call `submit` when you are done."
 """A model is told this after a reply that has no tool call."""
@@ -42,8 +43,15 @@ class Agent(ABC):
         """Return whether it can play the task. A run leaves out those that it cannot."""
         return True
 
-    def check(self, tools: list[dict[str, Any]], needs_price: bool) -> None:  # noqa: B027
-        """Raise if it could not play with these tools, or could not say what that costs when it must."""
+    def check(self, tools: list[dict[str, Any]], needs_price: bool, needs_pictures: bool = True) -> None:  # noqa: B027
+        """Raise if it could not play with these tools, or could not say what that costs when it must.
+
+        `needs_pictures` is false if no episode of the run can show it a picture.
+        """
+
+    def opening(self, task: Task, sandbox: Sandbox) -> Opening | None:
+        """Return how the task is posed to it, if not with the family's own prompt and tools."""
+        return None
 
     @abstractmethod
     def play(self, task: Task, episode: RecordedEpisode, check_may_spend: Callable[[], None]) -> None:

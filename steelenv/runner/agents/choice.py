@@ -8,6 +8,7 @@ from pathlib import Path
 from steelenv.errors import InputError, printable
 from steelenv.runner.agents.agent import Agent
 from steelenv.runner.agents.flawed import FLAWED, FlawedAgent
+from steelenv.runner.agents.options import AgentOptions
 from steelenv.runner.agents.own import OwnAgent
 from steelenv.runner.agents.scripted import MUTANT, ScriptedAgent, scripted_names
 
@@ -22,22 +23,22 @@ PROVIDERS = {
 """This gives the API format for each prefix of a model's name. That of `openai` depends on the server."""
 
 
-def choose_agent(name: str, base_url: str | None, effort: str | None, folder: Path) -> Agent:
+def choose_agent(name: str, options: AgentOptions, folder: Path) -> Agent:
     """Return the agent of that name. `folder` is where a user's own module may lie."""
     if name in scripted_names() or name.startswith(MUTANT):
-        _refuse_model_options(name, base_url, effort)
+        _refuse_model_options(name, options)
         return ScriptedAgent(name)
     prefix, _, rest = name.partition(":")
     # No function's name is a number, so a user's own module may be called `flawed`.
     if name.startswith(FLAWED) and not (rest.isidentifier() and _is_module(prefix, folder)):
-        _refuse_model_options(name, base_url, effort)
+        _refuse_model_options(name, options)
         return FlawedAgent(name)
     if prefix in PROVIDERS and rest:
-        return _model_agent(PROVIDERS[prefix], rest, base_url, effort)
-    if base_url:
-        return _model_agent("chat", name, base_url, effort)
+        return _model_agent(PROVIDERS[prefix], rest, options)
+    if options.base_url:
+        return _model_agent("chat", name, options)
     if rest.isidentifier() and _is_module(prefix, folder):
-        _refuse_model_options(name, base_url, effort)
+        _refuse_model_options(name, options)
         return OwnAgent(name, folder)
     raise InputError(
         printable(
@@ -48,15 +49,15 @@ def choose_agent(name: str, base_url: str | None, effort: str | None, folder: Pa
     )
 
 
-def _model_agent(api_format: str, model: str, base_url: str | None, effort: str | None) -> Agent:
+def _model_agent(api_format: str, model: str, options: AgentOptions) -> Agent:
     # These import pydantic-ai, which is slow and which no other agent needs.
     from steelenv.runner.agents.loop import ModelAgent
     from steelenv.runner.agents.providers import connect
 
     if api_format == "openai":
         # Every compatible server speaks Chat Completions, but few speak Responses.
-        api_format = "chat" if base_url else "responses"
-    return ModelAgent(connect(api_format, model, base_url, effort))
+        api_format = "chat" if options.base_url else "responses"
+    return ModelAgent(connect(api_format, model, options.base_url, options.effort), options)
 
 
 def _is_module(name: str, folder: Path) -> bool:
@@ -68,8 +69,8 @@ def _is_module(name: str, folder: Path) -> bool:
     return package in sys.modules or bool(PathFinder.find_spec(package, [str(folder)]) or find_spec(package))
 
 
-def _refuse_model_options(name: str, base_url: str | None, effort: str | None) -> None:
+def _refuse_model_options(name: str, options: AgentOptions) -> None:
     """Raise if an agent that is no provider's model is given a flag that only a model takes."""
-    if base_url or effort:
-        flag = "--steelenv-base-url" if base_url else "--steelenv-effort"
+    if options.base_url or options.effort:
+        flag = "--steelenv-base-url" if options.base_url else "--steelenv-effort"
         raise InputError(printable(f"{flag} is for a provider's model, and means nothing to {name}"))

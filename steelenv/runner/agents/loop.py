@@ -7,34 +7,31 @@ import asyncio
 import json
 import time
 from collections.abc import Callable
-from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 from pydantic_ai import exceptions as api
 from pydantic_ai import messages
 from pydantic_ai.usage import RequestUsage
 
-from steelenv.contract.tools import Reply
 from steelenv.errors import HarnessError, InputError, printable
 from steelenv.runner.agents import provider_errors, responses, truncation
-from steelenv.runner.agents.agent import MOST_IDLE, REMINDER, Agent, FatalError, RejectedError
+from steelenv.runner.agents.agent import MOST_IDLE, Agent, FatalError, RejectedError
 from steelenv.runner.agents.background import BackgroundLoop
 from steelenv.runner.agents.context import Context, Turn
-from steelenv.runner.agents.model_client import History, ModelClient, OutOfTime
+from steelenv.runner.agents.first_check import check_server
+from steelenv.runner.agents.history import history_of
+from steelenv.runner.agents.model_client import ModelClient, OutOfTime
+from steelenv.runner.agents.options import AgentOptions
 from steelenv.runner.agents.providers import Endpoint
 from steelenv.runner.results.transcript import RecordedEpisode
 from steelenv.runner.results.usage import Usage, total
 
-_PING_TIMEOUT = 120
-"""A server has this many seconds to answer the first request, for which it may have to load its model."""
-_PING_TRIES = 3
-"""A gateway's error may be a hiccup, but a server that is down should be reported within seconds."""
 _CACHE_FULL_ADVICE = (
     ". The episodes share the server's context: lower --steelenv-concurrency, or raise that context"
 )
 
 
-class _EpisodeOver(Exception):
+class EpisodeOver(Exception):
     """The model can go no further. Its last build is graded."""
 
     def __init__(self, stop: str) -> None:
@@ -47,18 +44,19 @@ class ModelAgent(Agent):
     harness = "steelenv"
     can_continue = True
 
-    def __init__(self, endpoint: Endpoint) -> None:
+    def __init__(self, endpoint: Endpoint, options: AgentOptions) -> None:
+        self.options = options
         self.endpoint = endpoint
         self.base_url = endpoint.url
         self.background = BackgroundLoop()
         self.client = ModelClient(endpoint)
         self.window = truncation.ContextWindow()
 
-    def check(self, tools: list[dict[str, Any]], needs_price: bool) -> None:
+    def check(self, tools: list[dict[str, Any]], needs_price: bool, needs_pictures: bool = True) -> None:
         """Raise if the server does not answer, or if the model's price is needed and not known."""
         if needs_price:
             self._require_price()
-        self._ping(tools)
+        check_server(self.client, self.background, tools, with_picture=needs_pictures)
 
     def play(self, task: object, episode: RecordedEpisode, check_may_spend: Callable[[], None]) -> None:
         """Play one episode. `check_may_spend` is called before each request, and raises to halt the run."""
@@ -69,8 +67,8 @@ class ModelAgent(Agent):
         idle_turns = 0
         while not episode.done:
             try:
-                response = next(saved_turns, None) or self._ask(episode, context, check_may_spend)
-            except _EpisodeOver as over:
+                response = next(saved_turns, None) or self.ask(episode, context, check_may_spend)
+            except EpisodeOver as over:
                 episode.finish(over.stop)
                 break
             if stop := responses.forced_stop(response):
@@ -91,21 +89,6 @@ class ModelAgent(Agent):
     def close(self) -> None:
         self.background.close()
 
-    def _history(self, prompt: str, context: Context[messages.ModelResponse]) -> History:
-        """Return the messages of the next request."""
-        # Such a model refuses its own reasoning once anything before that has changed.
-        binds_thinking = self.endpoint.model.profile.get("anthropic_binds_thinking_blocks")
-        history: History = [messages.ModelRequest([messages.UserPromptPart(prompt + context.notice)])]
-        for turn in context.turns:
-            response = turn.message
-            if binds_thinking and turn.is_before_trim:
-                parts = [part for part in response.parts if not isinstance(part, messages.ThinkingPart)]
-                response = replace(response, parts=parts)
-            answered = list(zip(response.tool_calls, turn.replies, strict=True))
-            results = _tool_results(answered, self.endpoint.api_format)
-            history += [response, messages.ModelRequest(results or [messages.UserPromptPart(REMINDER)])]
-        return history
-
     def _require_price(self) -> None:
         model = self.endpoint.model
         one_token = messages.ModelResponse(
@@ -115,23 +98,7 @@ class ModelAgent(Agent):
             name = printable(model.model_name)
             raise InputError(f"the price of {name} is not known, so no cost limit can hold")
 
-    def _ping(self, tools: list[dict[str, Any]]) -> None:
-        """Begin one tiny request. A busy server is alive, and is left to the episodes' own retries."""
-        server = printable(f"{self.endpoint.model.model_name} at {self.base_url}")
-        for attempt in range(1, _PING_TRIES + 1):
-            try:
-                self.background.wait_for(asyncio.wait_for(self.client.ping(tools), _PING_TIMEOUT))
-                return
-            except TimeoutError:
-                raise HarnessError(f"{server}: no answer in {_PING_TIMEOUT} seconds") from None
-            except Exception as error:
-                if provider_errors.shows_server_is_alive(error):
-                    return
-                if attempt == _PING_TRIES or not provider_errors.is_gateway_error(error):
-                    raise HarnessError(f"{server}: {provider_errors.describe(error)}") from None
-                time.sleep(provider_errors.wait_after(error, attempt))
-
-    def _ask(
+    def ask(
         self,
         episode: RecordedEpisode,
         context: Context[messages.ModelResponse],
@@ -142,7 +109,7 @@ class ModelAgent(Agent):
         while True:
             check_may_spend()
             context.make_room()
-            history = self._history(episode.prompt, context)
+            history = history_of(self.endpoint, episode.prompt, episode.opening_pictures, context)
             began = time.monotonic()
             try:
                 response = self.background.wait_for(
@@ -153,7 +120,7 @@ class ModelAgent(Agent):
                 self._require_whole_history(episode, context, usage)
                 episode.refund_time(time.monotonic() - answered)
             except OutOfTime:
-                raise _EpisodeOver("time") from None
+                raise EpisodeOver("time") from None
             except HarnessError as error:
                 episode.refund_time(time.monotonic() - began)
                 episode.record("failed_request", error=str(error))
@@ -190,9 +157,9 @@ class ModelAgent(Agent):
         has_replied = bool(episode.transcript.of("turn"))
         is_overflow = provider_errors.is_context_overflow(error)
         if is_overflow and has_replied:
-            raise _EpisodeOver("context") from None
+            raise EpisodeOver("context") from None
         if provider_errors.is_refusal(error) or (provider_errors.is_blocked_prompt(error) and has_replied):
-            raise _EpisodeOver("refused") from None
+            raise EpisodeOver("refused") from None
 
         message = f"the provider failed: {provider_errors.describe(error)}"
         if isinstance(error, provider_errors.FATAL_ERRORS):
@@ -219,7 +186,8 @@ class ModelAgent(Agent):
             return
         if not self.window.is_in_doubt(episode.transcript, usage, self.client.is_ollama):
             return
-        padded_history = self._history(episode.prompt + truncation.padding(usage), context)
+        padded_prompt = episode.prompt + truncation.padding(usage)
+        padded_history = history_of(self.endpoint, padded_prompt, episode.opening_pictures, context)
         try:
             response = self.background.wait_for(self.client.ask_one_token(padded_history, episode.tools))
         except api.ModelAPIError as error:
@@ -237,29 +205,3 @@ class ModelAgent(Agent):
 def _size_of(response: messages.ModelResponse) -> int:
     """Return about how many bytes a response takes as it is sent back."""
     return len(json.dumps(responses.dump(response)["parts"]))
-
-
-def _tool_results(
-    answered: list[tuple[messages.ToolCallPart, Reply]], api_format: str
-) -> list[messages.ModelRequestPart]:
-    """Return the parts of the request that carries each call's reply back to the model."""
-    is_openai = api_format in ("chat", "responses")
-    image_options = {"detail": "high"} if is_openai else None  # or it may shrink the picture
-    parts: list[messages.ModelRequestPart] = []
-    pictures_after: list[messages.UserContent] = []
-    for call, reply in answered:
-        images = [
-            messages.BinaryContent(image, media_type="image/png", vendor_metadata=image_options)
-            for image in reply.images
-        ]
-        content: str | list[messages.UserContent] = reply.text
-        if images and api_format == "chat":  # its tool messages hold only text
-            pictures_after += [f"The picture for call {call.tool_call_id}:", *images]
-        elif images:
-            content = [reply.text, *images]
-        # For OpenAI, the library would wrap the text of a failure in JSON. Every model must read it as it is.
-        outcome: Literal["success", "failed"] = "failed" if reply.is_error and not is_openai else "success"
-        parts.append(messages.ToolReturnPart(call.tool_name, content, call.tool_call_id, outcome=outcome))
-    if pictures_after:
-        parts.append(messages.UserPromptPart(pictures_after))
-    return parts

@@ -25,7 +25,7 @@ from steelenv.runner.results.transcript import Transcript
 from steelenv.runner.results.usage import Usage
 from steelenv.storage import write_atomically
 
-FORMAT = 2
+FORMAT = 3
 RUNS = "steelenv-runs"
 """A run that is given no folder gets a new one in this."""
 MANIFEST = "run.json"
@@ -35,6 +35,19 @@ EPISODES = "episodes"
 LOCK = ".lock"
 _LONGEST_MODEL_NAME = 60
 """A folder's name has only so many characters of the model's, which may be a long path."""
+
+_NEW_IN_FORMAT_3 = (
+    "sample",
+    "sample_seed",
+    "ids",
+    "model_settings",
+    "headers",
+    "system",
+    "pictures",
+    "picture_size",
+    "single_turn",
+    "price",
+)
 
 EpisodeId = tuple[str, int]
 """An episode is known by its task's id and its repeat, which counts from 1."""
@@ -78,6 +91,9 @@ def _settings_of(manifest: Record) -> Record:
         settings["climb"] = False
         if settings.get("budget") == BUDGET:  # Every task's own budget was this.
             settings["budget"] = None
+    if manifest.get("format") in (1, 2):
+        defaults = asdict(Settings(model="", harness="", isolation="", budget=None))
+        settings |= {name: defaults[name] for name in _NEW_IN_FORMAT_3}
     return settings
 
 

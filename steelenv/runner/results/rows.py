@@ -23,7 +23,7 @@ _GRADING_PACKAGES = ("steelenv", "cadquery", "cadquery-ocp")
 """Grading a row again updates its versions of these."""
 _PACKAGES = (*_GRADING_PACKAGES, "pydantic-ai-slim")
 """A row records its versions of these."""
-_METERED_HARNESSES = ("steelenv", "scripted", "inspect")
+_METERED_HARNESSES = ("steelenv", "single-turn", "scripted", "inspect")
 """Under these, an episode with no payment cost nothing. Under any other, its cost is not known."""
 _VERDICT_FIELDS = ("reward", "solved", "gates", "checks", "pieces", *OPTIONAL_FIELDS)
 """A saved row has these fields of its verdict beside its own, and the verdict's text as `verdict`."""

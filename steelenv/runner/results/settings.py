@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field
 from importlib.metadata import version
+from typing import Any
+
+from steelenv.contract.pictures import MEGAPIXELS
 
 
 @dataclass(frozen=True)
@@ -31,5 +34,19 @@ class Settings:
     seed: int | None = None
     """It is None unless the tasks are fresh."""
     climb: bool = False
+    sample: int | None = None
+    sample_seed: int | None = None
+    ids: list[str] | None = None
+    """The run has these tasks, which its user listed."""
+    model_settings: dict[str, Any] = field(default_factory=dict)
+    headers: dict[str, str] = field(default_factory=dict)
+    system: str | None = None
+    """It is the text of the system prompt."""
+    pictures: int | None = None
+    """The model is sent only so many of the latest pictures."""
+    picture_size: float = MEGAPIXELS
+    single_turn: bool = False
+    price: str | None = None
+    """It is the price that the user gave, in the place of the list price."""
     steelenv: str = field(default_factory=lambda: version("steelenv"))
     """It is the release that began the run."""

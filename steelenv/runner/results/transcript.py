@@ -1,17 +1,21 @@
 """An episode writes a transcript as it goes, from which it can be resumed, graded and reported."""
 
 import json
+import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from steelenv.contract.pictures import MEGAPIXELS
 from steelenv.contract.tasks import Files, Task
-from steelenv.contract.tools import Reply
+from steelenv.contract.tools import Reply, Tool
 from steelenv.errors import InputError, printable
 from steelenv.records import Record, append_line, line, read_lines, require_format
 from steelenv.runner.episode import Episode
+from steelenv.runner.results.prices import Price
 from steelenv.runner.results.usage import Usage, total
 from steelenv.sandbox.client import Sandbox
 from steelenv.storage import write_atomically
@@ -25,6 +29,22 @@ square of the work. The event that stops the episode then lists them all."""
 
 class Halted(BaseException):
     """The run is stopping, and the episode is left as it is. An agent's `except Exception` lets this by."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Opening:
+    """A task as it is posed to an agent that has no tools, and hands in one answer."""
+
+    prompt: str
+    pictures: tuple[bytes, ...] = ()
+
+
+@dataclass(frozen=True)
+class _HandedIn:
+    """This stands for the attempt of an episode that has no tools."""
+
+    submission: Files
+    tools: Sequence[Tool] = ()
 
 
 class Transcript:
@@ -136,8 +156,18 @@ class RecordedEpisode(Episode):
         max_seconds: float | None = None,
         halted: threading.Event | None = None,
         on_payment: Callable[[Usage], None] = lambda _: None,
+        *,
+        opening: Opening | None = None,
+        price: Price | None = None,
+        pictures: int | None = None,
+        picture_size: float = MEGAPIXELS,
     ) -> None:
-        super().__init__(task, budget, sandbox=sandbox)
+        self._has_tools = opening is None
+        super().__init__(task, budget, sandbox=sandbox, pictures=pictures, picture_size=picture_size)
+        self.opening_pictures = opening.pictures if opening else ()
+        if opening:
+            self.prompt = opening.prompt
+        self._price = price
         self.sandbox = sandbox
         self.transcript = transcript
         self._max_seconds = max_seconds
@@ -159,6 +189,26 @@ class RecordedEpisode(Episode):
                 tools=self.tools,
                 calls_left=budget,
             )
+
+    def _open(self, submission: Files) -> None:
+        if self._has_tools:
+            super()._open(submission)
+        else:
+            self._verdict = None
+            self._attempt = _HandedIn(submission)
+            self._tools = {}
+
+    def hand_in(self, answer: str | None, stop: str) -> None:
+        """End an episode that has no tools with its one answer, such as a script. None stands for none."""
+        submission: Files = {}
+        with self._lock, tempfile.TemporaryDirectory() as folder:
+            if answer is not None:
+                file = Path(folder, "answer.py")
+                file.write_bytes(answer.encode(errors="replace"))
+                submission = self._family.read_answer(self._task, self._sandbox, file)
+            self._open(submission)
+            self._end(stop)
+            self.record("answer", text=answer, submission=self.transcript.save_files(submission), stop=stop)
 
     def _require_same_version(self, task: Task) -> None:
         """Raise if the episode began under another version's prompt and tools, whose scores do not mix."""
@@ -187,6 +237,8 @@ class RecordedEpisode(Episode):
 
     def record(self, kind: str, **fields: Any) -> None:
         """Add an event to the transcript, with the time on the episode's clock."""
+        if self._price and "usage" in fields:
+            fields["usage"] = {**fields["usage"], "cost": self._price.cost_of(fields["usage"])}
         self.transcript.add({"event": kind, "seconds": _seconds_since(self._clock_start), **fields})
         if "usage" in fields:
             self._on_payment(fields["usage"])
