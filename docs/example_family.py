@@ -104,6 +104,9 @@ class Grips(api.Family):
             f"Bolts come in steps of {STEP} in. You have {budget} tool calls."
         )
 
+    def needs_pictures(self, task: api.Task) -> bool:
+        return False
+
     def open(self, task: api.Task, sandbox: api.Sandbox, submission: api.Files) -> Joint:
         return Joint(task, submission)
 

@@ -116,8 +116,9 @@ def _levels(text: str) -> range:
 
 
 def _settings(options: Namespace) -> "RowSettings":
+    from steelenv.pages.whole_pages import DPI
     from steelenv.runner.episode import require_budget
-    from steelenv.training.rows import DPI, RowSettings
+    from steelenv.training.rows import RowSettings
 
     has_tools = options.tools or options.transcripts
     if options.format != "parquet" and (has_tools or options.budget is not None):

@@ -130,6 +130,18 @@ class Family(ABC):
     def prompt(self, task: Task, budget: int) -> str:
         """Return what the agent is told. `budget` is its number of calls."""
 
+    def needs_pictures(self, task: Task) -> bool:
+        """Return False only if the prompt and the tools' text tell all that the task's key depends on.
+
+        A run with no pictures takes only such tasks, and offers none of the tools that `draws`. A run with
+        small pictures gives more calls to the others.
+        """
+        return True
+
+    def prompt_without_pictures(self, task: Task, budget: int) -> str:
+        """Return the prompt of a task that needs no picture. It must name no tool that `draws`."""
+        return self.prompt(task, budget)
+
     @abstractmethod
     def open(self, task: Task, sandbox: Sandbox, submission: Files) -> Attempt:
         """Return an attempt that goes on from the submission, which is empty at the start."""

@@ -1,26 +1,17 @@
 """Makes a task a row of a dataset: all that it takes to answer it, and to grade the answer."""
 
 import hashlib
-import io
 import json
 from dataclasses import dataclass
-from functools import lru_cache
-
-import pypdfium2 as pdfium
 
 from steelenv.contract.discovery import family_named
 from steelenv.contract.tasks import DRAWING, Task
+from steelenv.pages.whole_pages import DPI, whole_pages
 from steelenv.records import Record
 from steelenv.runner.episode import Episode
 from steelenv.sandbox.client import shared_sandbox
 from steelenv.training.keys import key_for_one_turn, key_for_tools
 from steelenv.training.transcripts import oracle_transcript
-
-DPI = 100
-"""The smallest print on a sheet can still be read at this resolution."""
-_POINTS_PER_INCH = 72
-_DRAWINGS_KEPT = 50
-"""The tasks of one job may share drawings, and no job gives more tasks than this."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,7 +43,7 @@ def row_of(task: Task, settings: RowSettings) -> Record:
         drawing = task.given.get(DRAWING)
         return row | {
             "prompt": _as_chat(family.single_turn_prompt(task)),
-            "images": [{"bytes": page} for page in _pages(drawing, settings.dpi)] if drawing else [],
+            "images": [{"bytes": page} for page in whole_pages(drawing, settings.dpi)] if drawing else [],
             "key": key_for_one_turn(task),
         }
 
@@ -78,16 +69,3 @@ def _as_chat(prompt: str) -> list[Record]:
 def _name_of_tools(task: Task, tools: list[Record]) -> str:
     """Return a name that rows share just when they have the same tools."""
     return f"{task.family}_{hashlib.sha256(json.dumps(tools).encode()).hexdigest()[:6]}"
-
-
-@lru_cache(maxsize=_DRAWINGS_KEPT)
-def _pages(pdf: bytes, dpi: int) -> list[bytes]:
-    document = pdfium.PdfDocument(pdf)
-    document.init_forms()  # A title block may be a filled form.
-    return [_png(page, dpi) for page in document]
-
-
-def _png(page: pdfium.PdfPage, dpi: int) -> bytes:
-    file = io.BytesIO()
-    page.render(dpi / _POINTS_PER_INCH, grayscale=True).to_pil().save(file, "PNG")
-    return file.getvalue()

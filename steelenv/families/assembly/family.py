@@ -29,7 +29,7 @@ from steelenv.families.assembly.keys import KEY, REFERENCE, SUBJECT, read_key
 from steelenv.families.assembly.lots import builds_in
 from steelenv.families.assembly.modes import MODES
 from steelenv.families.assembly.mutants import MUTANTS
-from steelenv.families.assembly.prompts import prompt, shell_prompt
+from steelenv.families.assembly.prompts import prompt, prompt_without_pictures, shell_prompt
 from steelenv.families.assembly.scripts import placing_calls, placing_code, spoiled
 from steelenv.families.assembly.solids import cached_solids
 from steelenv.families.assembly.tiers import FAMILY, TIERS, VERSION
@@ -107,6 +107,14 @@ class Assembling(Family):
 
     def prompt(self, task: Task, budget: int) -> str:
         return prompt(TIERS[task.tier], read_key(task), budget)
+
+    def needs_pictures(self, task: Task) -> bool:
+        """Only the first level needs none, since its prompt tells the move."""
+        terms = read_key(task).terms
+        return not (terms and terms.tells_move)
+
+    def prompt_without_pictures(self, task: Task, budget: int) -> str:
+        return prompt_without_pictures(TIERS[task.tier], read_key(task), budget)
 
     def open(self, task: Task, sandbox: Sandbox, submission: Files) -> Attempt:
         if read_key(task).takes_lots:

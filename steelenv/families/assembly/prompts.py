@@ -14,6 +14,8 @@ in the working folder of `run_cadquery`"""
 _FILES_IN_A_SHELL = """\
 The parts sheet, `parts-*.png`, shows every file with its quantity. The files lie in your script's working \
 folder"""
+_FILES_UNSEEN = "The files lie in the working folder of `run_cadquery`"
+_ASK_UNSEEN = "Put steel together in CadQuery, from two STEP files."
 _HOW = """\
 {where}: load one with `cq.importers.importStep("{example}").val()`, and \
 place copies of it with `.moved(cq.Location(...))`. Leave them all in `result`, as a list, a compound or a \
@@ -22,8 +24,9 @@ own. The whole may be in any pose."""
 _ROUNDED = """\
 The drawings are in feet and inches, rounded to 1/32 in or finer; an inch is 25.4 mm. The files are exact, \
 so measure them in your script."""
+_FIRST_STEP = "This task is a first step, so here is what the drawing comes to."
 _MOVE = """\
-This task is a first step, so here is what the drawing comes to. Leave `{fixed}.step` as it lies. \
+Leave `{fixed}.step` as it lies. \
 {turn}Move `{moved}.step` by x = {x:g}, y = {y:g} and z = {z:g} mm. Put both in `result`."""
 _TURN = "Turn `{moved}.step` by {degrees:g} degrees about the axis from (0, 0, 0) to {axis}. "
 _LOTS = """\
@@ -52,6 +55,12 @@ def prompt(tier: AssemblyTier, key: AssemblyKey, budget: int) -> str:
     return "\n\n".join(paragraphs) + "\n"
 
 
+def prompt_without_pictures(tier: AssemblyTier, key: AssemblyKey, budget: int) -> str:
+    """Return the prompt of a task that tells its move, with no word of a drawing."""
+    paragraphs = [_ASK_UNSEEN, _how(key, _FILES_UNSEEN), _move(key), _scoring(tier, key)]
+    return "\n\n".join([*paragraphs, f"You have {budget} tool calls."]) + "\n"
+
+
 def shell_prompt(tier: AssemblyTier, key: AssemblyKey) -> str:
     """Return the prompt for an agent with a shell. Its script may be of any length, and needs no lots."""
     ask = tier.ask.replace("`read_pdf_page`", f"`{DRAWING}`")
@@ -60,12 +69,16 @@ def shell_prompt(tier: AssemblyTier, key: AssemblyKey) -> str:
 
 def _method(key: AssemblyKey, where: str) -> list[str]:
     """Return the paragraphs on how to place the files. `where` says how they are seen and found."""
-    paragraphs = [_HOW.format(where=where, example=f"{min(key.files, default='part1')}.step")]
+    paragraphs = [_how(key, where)]
     if key.files:
         paragraphs.append(_ROUNDED)
     if key.terms and key.terms.tells_move:
-        paragraphs.append(_move(key))
+        paragraphs.append(f"{_FIRST_STEP} {_move(key)}")
     return paragraphs
+
+
+def _how(key: AssemblyKey, where: str) -> str:
+    return _HOW.format(where=where, example=f"{min(key.files, default='part1')}.step")
 
 
 def _move(key: AssemblyKey) -> str:

@@ -77,6 +77,10 @@ class Designing(Family):
     def prompt(self, task: Task, budget: int) -> str:
         return prompt(read_key(task), budget)
 
+    def needs_pictures(self, task: Task) -> bool:
+        """Only the plan is a drawing, and all that it shows is also in a DXF file or in tables."""
+        return False
+
     def open(self, task: Task, sandbox: Sandbox, submission: Files) -> Attempt:
         return DesignAttempt(task, sandbox, submission)
 

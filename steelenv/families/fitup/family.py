@@ -63,6 +63,10 @@ class FittingUp(Family):
     def prompt(self, task: Task, budget: int) -> str:
         return scene_of(task).prompt(budget)
 
+    def needs_pictures(self, task: Task) -> bool:
+        """The one picture is a sketch of the drawing, whose text has every size."""
+        return False
+
     def open(self, task: Task, sandbox: Sandbox, submission: Files) -> Attempt:
         return _attempt(task, submission)
 

@@ -109,6 +109,9 @@ class Modelling(Family):
         prompt = prompts.prompt(files.read_pieces(task), tier_named(task.tier), budget, is_metric)
         return prompt + _ending(task, has_tools=True)
 
+    def needs_pictures(self, task: Task) -> bool:
+        return tier_named(task.tier).is_drawn
+
     def open(self, task: Task, sandbox: Sandbox, submission: Files) -> Attempt:
         return ModellingAttempt(task, sandbox, submission)
 
