@@ -100,4 +100,5 @@ def render_tool(
         run=render_part,
         properties={"view": VIEW},
         only_looks=True,
+        draws=True,
     )

@@ -1,7 +1,7 @@
 """The tools that an attempt offers an agent, and what they reply."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 from steelenv.contract.tasks import Files
@@ -34,6 +34,18 @@ class Tool:
     required: tuple[str, ...] = ()
     only_looks: bool = False
     """Whether its calls leave the submission as it is, so that a replay need not run them."""
+    draws: bool = False
+    """Whether it is there to give a picture. An episode that has no pictures does not offer it."""
+    picture_arguments: tuple[str, ...] = ()
+    """These optional arguments ask for a picture beside its text. An episode that has none drops them."""
+    takes_megapixels: bool = False
+    """Whether `run` is also given the keyword `megapixels`, the size at which to draw. Any other tool's
+    pictures are shrunk if the episode's size is under the default."""
+
+    def without_pictures(self) -> "Tool":
+        """Return the tool less its `picture_arguments`."""
+        kept = {name: each for name, each in self.properties.items() if name not in self.picture_arguments}
+        return replace(self, properties=kept)
 
     @property
     def schema(self) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from steelenv.contract.pictures import MEGAPIXELS
 from steelenv.contract.tasks import DRAWING, Task
 from steelenv.contract.tools import Reply, Tool
 from steelenv.errors import HarnessError, printable
@@ -64,6 +65,8 @@ def page_tool(sandbox: Sandbox, task: Task) -> Tool:
         run=partial(read_page, sandbox, file or drawing, task.place_of(DRAWING)),
         properties=PROPERTIES,
         only_looks=True,
+        draws=True,
+        takes_megapixels=True,
     )
     if file:
         weakref.finalize(tool.run, file.unlink, missing_ok=True)
@@ -71,7 +74,12 @@ def page_tool(sandbox: Sandbox, task: Task) -> Tool:
 
 
 def read_page(
-    sandbox: Sandbox, pdf: bytes | Path | None, place: str, page: int = 1, region: Region = WHOLE_PAGE
+    sandbox: Sandbox,
+    pdf: bytes | Path | None,
+    place: str,
+    page: int = 1,
+    region: Region = WHOLE_PAGE,
+    megapixels: float = MEGAPIXELS,
 ) -> Reply:
     """Answer one call of the tool. `place` is what an error calls the PDF."""
     if pdf is None:
@@ -83,7 +91,7 @@ def read_page(
     top, bottom = _widened(top, bottom)
     region = (left, top, right, bottom)
     page = int(page)  # JSON Schema takes 2.0 for an integer.
-    drawn = draw_page(sandbox, pdf, place, page, region)
+    drawn = draw_page(sandbox, pdf, place, page, region, megapixels)
     if drawn.picture is None:
         return Reply(f"There is no such page. The last is page {drawn.page_count}.", is_error=True)
     shares = ", ".join(f"{round(share, 4):g}" for share in region)
@@ -91,13 +99,19 @@ def read_page(
 
 
 def draw_page(
-    sandbox: Sandbox, pdf: bytes | Path, place: str, page: int, region: Region = WHOLE_PAGE
+    sandbox: Sandbox,
+    pdf: bytes | Path,
+    place: str,
+    page: int,
+    region: Region = WHOLE_PAGE,
+    megapixels: float = MEGAPIXELS,
 ) -> DrawnPage:
     """Draw a page, counted from 1. A PDF that cannot be drawn is never the agent's fault."""
     mounts = {_MOUNTED: pdf} if isinstance(pdf, Path) else {}
     source = _MOUNTED if isinstance(pdf, Path) else pdf
+    job = SandboxJob.of(program.draw_page, source, page, region, megapixels)
     try:
-        return sandbox.call(SandboxJob.of(program.draw_page, source, page, region), DrawnPage, mounts).value
+        return sandbox.call(job, DrawnPage, mounts).value
     except JobError as error:
         cause = last_line(error.output) if isinstance(error, RaisedError) else f"the reader {error}"
         raise HarnessError(printable(f"{place}: page {page} cannot be drawn: {cause}")) from None

@@ -9,7 +9,7 @@ import numpy as np
 from steelenv.render.raster import Floats
 from steelenv.render.scene import AxisRange, Scene
 
-# These are in pixels. The picture is about as large as providers take without shrinking it.
+# These are in pixels. The picture has the default size, and a run that sets a smaller one shrinks it.
 WIDTH, HEIGHT = 1280, 896
 MARGIN = 16
 TITLE_HEIGHT = 92

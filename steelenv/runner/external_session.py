@@ -20,7 +20,10 @@ class ExternalSession:
 
     def __init__(self, task: Task, path: Path, settings: Settings, sandbox: Sandbox, repeat: int = 1) -> None:
         # A bad budget or task raises here, before it could leave a folder behind.
-        budget = Episode(task, settings.budget, sandbox=sandbox).calls_left
+        pictures, size = settings.pictures, settings.picture_size
+        budget = Episode(
+            task, settings.budget, sandbox=sandbox, pictures=pictures, picture_size=size
+        ).calls_left
         self.task = task
         self.repeat = repeat
         self.sandbox = sandbox
@@ -28,7 +31,9 @@ class ExternalSession:
         try:
             self.folder.plan([task], may_grow=True)
             transcript = self.folder.transcript((task.id, repeat))
-            self.episode = RecordedEpisode(task, budget, sandbox, transcript)
+            self.episode = RecordedEpisode(
+                task, budget, sandbox, transcript, pictures=pictures, picture_size=size
+            )
         except BaseException:
             self.close()
             raise

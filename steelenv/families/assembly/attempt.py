@@ -71,6 +71,7 @@ class AssemblyAttempt:
                 run=self.read_parts_sheet,
                 properties={"page": {"type": "integer", "minimum": 1, "description": "The default is 1."}},
                 only_looks=True,
+                draws=True,
             ),
             Tool(
                 name="render_part",
@@ -82,6 +83,7 @@ class AssemblyAttempt:
                 },
                 required=("file",),
                 only_looks=True,
+                draws=True,
             ),
             *self._building_tools(),
             Tool(
@@ -90,6 +92,7 @@ class AssemblyAttempt:
                 run=self.render_assembly,
                 properties={"view": _VIEW, "around": _AROUND},
                 only_looks=True,
+                draws=True,
             ),
         )
 

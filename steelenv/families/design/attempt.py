@@ -11,6 +11,7 @@ from functools import cached_property
 
 from steelenv.cad.builds import SOLID, BuildError, encode_script, printed
 from steelenv.cad.pieces import render_tool
+from steelenv.contract.pictures import MEGAPIXELS
 from steelenv.contract.scripts import Call
 from steelenv.contract.tasks import Files, Task
 from steelenv.contract.tools import Reply, Tool
@@ -82,6 +83,8 @@ class DesignAttempt:
                 properties={"name": _NAME, **pages.PROPERTIES},
                 required=("name",),
                 only_looks=True,
+                draws=True,
+                takes_megapixels=True,
             ),
             Tool(
                 name="run_python",
@@ -127,11 +130,18 @@ class DesignAttempt:
         last = min(math.ceil(len(self._texts(names, self.papers)) / PAGE_CHARACTERS), _MOST_PAGES_SHOWN)
         return [("read_files", {"names": names, "page": page}) for page in range(1, last + 1)]
 
-    def read_pdf_page(self, name: str, page: int = 1, region: pages.Region = pages.WHOLE_PAGE) -> Reply:
+    def read_pdf_page(
+        self,
+        name: str,
+        page: int = 1,
+        region: pages.Region = pages.WHOLE_PAGE,
+        megapixels: float = MEGAPIXELS,
+    ) -> Reply:
         pdfs = {paper: content for paper, content in self.papers.items() if paper.endswith(".pdf")}
         for paper, content in pdfs.items():
             if paper.lower() == name.lower():
-                return pages.read_page(self.sandbox, content, self.task.place_of(paper), page, region)
+                place = self.task.place_of(paper)
+                return pages.read_page(self.sandbox, content, place, page, region, megapixels)
         return _no_such_file(name, pdfs)
 
     def run_python(self, code: str) -> Reply:

@@ -102,6 +102,7 @@ class BayAttempt(SiteAttempt):
                 description=_READ_DRAWING,
                 run=self.read_drawing,
                 properties={"picture": picture},
+                picture_arguments=("picture",),
             )
         )
         for name, description in _PLAIN_TOOLS.items():

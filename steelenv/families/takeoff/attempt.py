@@ -93,6 +93,7 @@ class TakeoffAttempt:
                 properties={"mark": {"type": "string"}, "view": cad.VIEW},
                 required=("mark",),
                 only_looks=True,
+                draws=True,
             ),
             Tool(
                 name="write_file",

@@ -3,6 +3,8 @@
 The oldest pictures go first, and then the oldest turns, and a notice stands where they were. Each trim goes
 down to half of the limits, so that the many requests until the next one share a prefix, which stays cached.
 The transcript records each, so a resumed episode sends what it would have sent.
+
+A run may also keep only the last few pictures of any episode. Each older one then leaves as a new one comes.
 """
 
 import json
@@ -11,6 +13,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
+from steelenv.contract.pictures import MEGAPIXELS
 from steelenv.contract.tools import BUDGET, Reply
 from steelenv.runner.results.transcript import RecordedEpisode
 
@@ -22,6 +25,10 @@ MOST_BYTES = 18_000_000
 
 WARNING = (
     "[If your context fills, its oldest pictures and turns will leave. Restate what you will still need.]"
+)
+LAST_PICTURES_WARNING = (
+    "[Your context keeps only your latest pictures, {count} at most, so ask for no more in one turn. "
+    "Write down what you will still need from a picture before you ask for another.]"
 )
 PICTURE_NOTICE = "[Its picture has left your context, to make room. Ask for it again if you need it.]"
 TURNS_NOTICE = "[Your first {count} turns have left your context, to make room. What their calls did stands.]"
@@ -36,7 +43,7 @@ _SHARE_FOR_PICTURES = 1 / 2
 _BYTES_TO_A_TOKEN = 3
 """Code and figures are about this dense. The server's own count corrects every such estimate."""
 _PICTURE_TOKENS = 1600
-"""The largest picture takes about so many, with most providers."""
+"""A picture of the default size takes about so many, with most providers."""
 _BASE64_GROWTH = 4 / 3
 
 Message = TypeVar("Message")
@@ -80,8 +87,8 @@ class _Load:
 class Context(Generic[Message]):
     """This is the part of one episode's history that the model is still sent.
 
-    An episode with no more than the usual budget is never trimmed. Its pictures always fit a request, and
-    its prompt need not warn that any may leave.
+    An episode with no more than the usual budget is never trimmed, unless its run keeps only the last few
+    pictures. They always fit a request, and its prompt need not warn that any may leave.
     """
 
     def __init__(self, episode: RecordedEpisode, window: int | None) -> None:
@@ -99,11 +106,14 @@ class Context(Generic[Message]):
     @property
     def notice(self) -> str:
         """The words to add to the prompt, which are none for an episode that is never trimmed."""
-        if not self._is_long:
-            return ""
-        if not self._turns_gone:
-            return f"\n\n{WARNING}"
-        return f"\n\n{WARNING}\n{TURNS_NOTICE.format(count=self._turns_gone)}"
+        lines = []
+        if self._episode.pictures and self._episode.tools:
+            lines.append(LAST_PICTURES_WARNING.format(count=self._episode.pictures))
+        if self._is_long:
+            lines.append(WARNING)
+        if self._turns_gone:
+            lines.append(TURNS_NOTICE.format(count=self._turns_gone))
+        return "\n\n" + "\n".join(lines) if lines else ""
 
     def add(self, turn: Turn[Message], input_tokens: float | None) -> None:
         """Add the latest turn. `input_tokens` is the server's count of the request that it answered."""
@@ -117,6 +127,10 @@ class Context(Generic[Message]):
 
     def make_room(self) -> None:
         """Trim the history, if the next request would otherwise pass a limit."""
+        if self._episode.pictures is not None:
+            too_many = len(_pictures_of(self.turns)) - self._episode.pictures
+            if too_many > 0:
+                self._record_and_drop(too_many, turns=0)
         if self._is_long and not self._load().fits(self._limits()):
             self._trim()
 
@@ -137,15 +151,13 @@ class Context(Generic[Message]):
         turns_gone = len(self.turns) - self._turns_to_keep(self._pictures_load(kept))
         if not pictures_gone and not turns_gone:
             return False
-        self._episode.record(
-            TRIM,
-            after_turn=self._turns_gone + len(self.turns),
-            pictures=pictures_gone,
-            turns=turns_gone,
-            window=self._window,
-        )
-        self._drop(pictures_gone, turns_gone)
+        self._record_and_drop(pictures_gone, turns_gone)
         return True
+
+    def _record_and_drop(self, pictures: int, turns: int) -> None:
+        after_turn = self._turns_gone + len(self.turns)
+        self._episode.record(TRIM, after_turn=after_turn, pictures=pictures, turns=turns, window=self._window)
+        self._drop(pictures, turns)
 
     def _pictures_to_keep(self) -> int:
         """Return how many of the newest pictures stay.
@@ -212,10 +224,11 @@ class Context(Generic[Message]):
         return _Load(bytes=size, tokens=self._correction * size / _BYTES_TO_A_TOKEN)
 
     def _pictures_load(self, pictures: Sequence[bytes]) -> _Load:
+        tokens_each = _PICTURE_TOKENS * self._episode.picture_size / MEGAPIXELS
         return _Load(
             pictures=len(pictures),
             bytes=sum(map(len, pictures)) * _BASE64_GROWTH,
-            tokens=self._correction * len(pictures) * _PICTURE_TOKENS,
+            tokens=self._correction * len(pictures) * tokens_each,
         )
 
 
