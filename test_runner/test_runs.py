@@ -246,7 +246,7 @@ def test_a_run_never_overwrites_another(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "words"),
     [
-        ("run.json", '{"format": 3}', "run.json: its format is 3, not 2; upgrade steelenv"),
+        ("run.json", '{"format": 4}', "run.json: its format is 4, not 3; upgrade steelenv"),
         ("results.jsonl", '{"reward": NaN}\r', "results.jsonl: line 1: this is not JSON"),
         ("run.json", "", "run.json: this is not JSON"),
         ("results.jsonl", 'nonsense\n{"format": 1}\n', "results.jsonl: line 1: this is not JSON"),

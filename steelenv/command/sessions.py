@@ -7,7 +7,8 @@ from pathlib import Path
 from steelenv.jobs.project import Project, read_project
 from steelenv.registry import find_task
 from steelenv.runner.external_session import ExternalSession
-from steelenv.runner.results.folder import RUNS, saved_settings
+from steelenv.runner.results.folder import RUNS
+from steelenv.runner.results.manifest import saved_manifest
 from steelenv.runner.results.settings import Settings
 from steelenv.sandbox.client import shared_sandbox
 
@@ -20,7 +21,7 @@ def open_session(options: Namespace, harness: str) -> ExternalSession:
     project = None if options.project is None else read_project(options.project)
     task = find_task(options.task, project)
     path = options.out or Path(RUNS, f"{harness}-{task.id}")
-    saved = saved_settings(path)
+    saved = saved_manifest(path).get("settings", {})
     if project and not saved:
         _mention_warnings(project)
     settings = Settings(

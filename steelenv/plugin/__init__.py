@@ -10,11 +10,17 @@ from collections.abc import Generator
 import pytest
 
 from steelenv.errors import HarnessError, InputError
-from steelenv.plugin.options import add_options, check_options, is_enabled, resolve_repeated_flags
+from steelenv.plugin.options import (
+    add_options,
+    check_options,
+    is_enabled,
+    is_evaluation,
+    resolve_repeated_flags,
+)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    add_options(parser.getgroup("steelenv"))
+    add_options(parser)
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -36,7 +42,7 @@ def pytest_load_initial_conftests(
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_cmdline_main(config: pytest.Config) -> Generator[None, object, object]:
-    if config.option.steelenv_model is not None and not _is_xdist_worker(config):
+    if is_evaluation(config.option) and not _is_xdist_worker(config):
         _keep_only_remote_workers(config.option)
     return (yield)
 
@@ -47,7 +53,8 @@ def pytest_configure(config: pytest.Config) -> None:
     if not is_enabled(config.option) or config.option.help:
         return
     try:
-        if config.option.steelenv_model is not None:
+        _complete_flags(config)
+        if is_evaluation(config.option):
             config.pluginmanager.register(_evaluation_plugin(config), "steelenv-evaluation")
         else:
             from steelenv.plugin.project import SelfTest
@@ -57,6 +64,18 @@ def pytest_configure(config: pytest.Config) -> None:
             config.pluginmanager.register(self_test.matrix, "steelenv-matrix")
     except (InputError, HarnessError) as error:
         raise pytest.UsageError(f"steelenv: {error}") from None
+
+
+def _complete_flags(config: pytest.Config) -> None:
+    from steelenv.plugin.flag_sources import gather_flags, take_from_ini
+
+    if is_evaluation(config.option) and _is_xdist_worker(config):
+        vars(config.option).update(config.workerinput["steelenv"]["flags"])  # type: ignore[attr-defined]
+        return
+    gather_flags(config)
+    check_options(config.option)  # A resumed run's own flags may clash with the new ones.
+    if is_evaluation(config.option):
+        take_from_ini(config)
 
 
 def _keep_only_remote_workers(options: Namespace) -> None:

@@ -76,7 +76,8 @@ class Climb(Evaluation):
         """A climb looks for failures, so one that ends with no error exits with 0."""
         if self.progress is None or session.exitstatus != pytest.ExitCode.TESTS_FAILED:
             return
-        if not self.progress.run.folder.is_climbing and self.progress.meets(0):
+        has_no_error = all(row["error"] is None for row in self.progress.rows)
+        if not self.progress.run.folder.is_climbing and self.progress.is_complete and has_no_error:
             session.exitstatus = pytest.ExitCode.OK
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:

@@ -2,14 +2,18 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Collection, Generator, Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from steelenv.contract.tasks import Task
+from steelenv.contract.tasks import SPLITS, Task
 from steelenv.jobs.project import Project, read_project
+from steelenv.plugin.options import is_evaluation
+from steelenv.plugin.sample import in_sample_order
+from steelenv.plugin.task_ids import KnownIds
 from steelenv.registry import frozen_tasks, project_tasks, require_each, select
 
 MOST_WARNINGS = 5
@@ -95,12 +99,43 @@ class TaskPlugin(ABC):
         if self.is_empty_shard and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
             session.exitstatus = pytest.ExitCode.OK
 
-    def selected_tasks(self) -> list[Task]:
-        """Return those of the benchmark's tasks, or of the project's, that the flags name."""
+    @cached_property
+    def offered(self) -> list[Task]:
+        """All of the project's tasks, or else of the benchmark's."""
+        return project_tasks(self.project) if self.project else frozen_tasks()
+
+    @cached_property
+    def known_ids(self) -> KnownIds:
+        return KnownIds(task.id for task in self.offered)
+
+    @cached_property
+    def listed_ids(self) -> set[str] | None:
+        """The ids in the file of `--steelenv-ids`, if there is one."""
+        text = self.options.steelenv_ids
+        return None if text is None else self.known_ids.in_file(text)
+
+    def selected_tasks(self, only: Collection[str] | None = None, also: Collection[str] = ()) -> list[Task]:
+        """Return those of the offered tasks that the flags name.
+
+        Tasks that are named by id need no tier or split. `only` has the ids to take in the place of the usual
+        tasks, and `also` those to take beside them. A tier, split or family that is given holds for both.
+        """
         split = self.options.steelenv_split
         tier = self.options.steelenv_tier
         family = self.options.steelenv_family
-        offered = project_tasks(self.project) if self.project else frozen_tasks()
-        tasks = select(offered, split, tier, family, headline=self.options.steelenv_model is not None)
+        only = self.listed_ids or only
+        if only is None:
+            usual = select(self.offered, split, tier, family, headline=is_evaluation(self.options))
+            wanted = {task.id for task in usual}.union(also)
+        else:
+            wanted = set(only)
+        tasks = [task for task in select(self.offered, split or SPLITS, tier, family) if task.id in wanted]
         require_each(tasks, split, tier, family)
         return tasks
+
+    def sampled(self, tasks: list[Task]) -> list[Task]:
+        """Return the sample that the flags ask for, or else all the tasks."""
+        if self.options.steelenv_sample is None:
+            return tasks
+        in_order = in_sample_order(tasks, self.options.steelenv_sample_seed or 0)
+        return in_order[: self.options.steelenv_sample]

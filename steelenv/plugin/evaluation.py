@@ -8,29 +8,23 @@ from pathlib import Path
 import pytest
 
 from steelenv.contract.discovery import families
-from steelenv.contract.pictures import MEGAPIXELS
 from steelenv.contract.tasks import Task
 from steelenv.errors import HarnessError, InputError, printable
 from steelenv.levels import family_of_tier
 from steelenv.plugin.collection import TaskItem, TaskPlugin
 from steelenv.plugin.episode_items import EpisodeTest
+from steelenv.plugin.flag_sources import flags_to_save
 from steelenv.plugin.fresh import FreshSelection, FreshTask, make_all
 from steelenv.plugin.gate import Gate
 from steelenv.plugin.options import makes_fresh_tasks
 from steelenv.plugin.progress import Progress
-from steelenv.registry import Names, names_in, with_options
+from steelenv.plugin.run_settings import agent_options, settings_of
+from steelenv.registry import with_options
+from steelenv.runner.agents.agent import Agent
 from steelenv.runner.agents.choice import choose_agent
-from steelenv.runner.agents.options import AgentOptions
-from steelenv.runner.agents.request_options import (
-    parse_headers,
-    parse_settings,
-    recorded_headers,
-    recorded_settings,
-)
 from steelenv.runner.episode import Episode, budget_of
 from steelenv.runner.results.folder import RUNS, RunFolder, new_folder, read_manifest
-from steelenv.runner.results.prices import Price
-from steelenv.runner.results.settings import Settings
+from steelenv.runner.results.manifest import saved_manifest
 from steelenv.runner.run import CONCURRENCY, Run
 from steelenv.sandbox.client import Sandbox
 from steelenv.sandbox.isolation import PLUGIN_OPTION
@@ -44,38 +38,38 @@ class Evaluation(TaskPlugin):
     def __init__(self, config: pytest.Config) -> None:
         super().__init__(config)
         self.fresh = FreshSelection(self.options) if makes_fresh_tasks(self.options) else None
-        offered = [] if self.fresh else self.selected_tasks()
         self.out: Path | None = None
         if self.options.steelenv_out is not None:
             self.out = self.working_folder / Path(self.options.steelenv_out).expanduser()
-        options = self.options
-        self.agent_options = AgentOptions(
-            base_url=options.steelenv_base_url,
-            effort=options.steelenv_effort,
-            model_settings=parse_settings(options.steelenv_setting or []),
-            headers=parse_headers(options.steelenv_header or []),
-            system=Path(options.steelenv_system).read_text(encoding="utf-8-sig")
-            if options.steelenv_system
-            else None,
-            pictures=options.steelenv_pictures,
-            single_turn=bool(options.steelenv_single_turn),
-            hidden=tuple(
-                path for path in (self.out or self.working_folder / RUNS, self.project_path) if path
-            ),
-        )
-        self.agent = choose_agent(self.options.steelenv_model, self.agent_options, self.working_folder)
-        config.add_cleanup(self.agent.close)
-        if self.options.steelenv_penalty is not None:
-            tier_names = (
-                {tier.name for tier in self.fresh.tiers} if self.fresh else {task.tier for task in offered}
-            )
-            _require_option("penalty", tier_names)
-        if not self.fresh:
-            self.tasks = self._playable(offered)
-        self.settings = self._settings_from_flags()
         self.is_resumed = bool(self.options.steelenv_resume)
+        self._resumed = saved_manifest(self.out) if self.out and self.is_resumed else {}
+        self._require_same_kind_of_server()
+        # Both folders hold keys, which no submitted script and no command may read.
+        self.hidden = [path for path in (self.out or self.working_folder / RUNS, self.project_path) if path]
+        self.agent_options = agent_options(self.options, self.hidden)
+        self.agent = self.make_agent()
+        config.add_cleanup(self.agent.close)
+
+        self.selected = [] if self.fresh else self._select()
+        """These are the tasks that the flags name, whether or not the agent can play them."""
+        if self.options.steelenv_penalty is not None:
+            tier_names = {tier.name for tier in self.fresh.tiers} if self.fresh else set()
+            _require_option("penalty", tier_names | {task.tier for task in self.selected})
+        if not self.fresh:
+            self.playable = self._playable(self.selected)
+            self.tasks = self.sampled(self.playable)
+        self.settings = settings_of(
+            self.options,
+            self.agent,
+            project=self.project.name if self.project else None,
+            ids=self.listed_ids,
+            fresh=self.fresh,
+        )
         self.progress: Progress | None = None
         self.gate = Gate(self.options, self.working_folder)
+
+    def make_agent(self) -> Agent:
+        return choose_agent(self.options.steelenv_model, self.agent_options, self.working_folder)
 
     @cached_property
     def tasks(self) -> list[Task]:
@@ -87,9 +81,7 @@ class Evaluation(TaskPlugin):
 
     @cached_property
     def sandbox(self) -> Sandbox:
-        # Both folders hold keys, which no submitted script may read.
-        hidden = [path for path in (self.out, self.project_path) if path is not None]
-        sandbox = Sandbox(self.settings.isolation, hidden=hidden)
+        sandbox = Sandbox(self.settings.isolation, hidden=self.hidden)
         self.config.add_cleanup(sandbox.close)
         return sandbox
 
@@ -131,8 +123,10 @@ class Evaluation(TaskPlugin):
         """Return the run's folder, with its tasks planned. It stays locked until the stack is closed."""
         path = self.out or new_folder(self.working_folder / RUNS, self.settings.model)
         folder = stack.enter_context(closing(RunFolder(path, self.settings, resume=self.is_resumed)))
-        # A larger limit adds fresh tasks to a run.
-        folder.plan((task for task in self.tasks if self.is_in_shard(task.id)), may_grow=bool(self.fresh))
+        # A larger limit adds fresh tasks to a run. A larger sample adds tasks too, and so does an id in -k.
+        may_grow = bool(self.fresh) or self._adds_to(folder.planned)
+        folder.plan((task for task in self.tasks if self.is_in_shard(task.id)), may_grow=may_grow)
+        folder.keep_flags(flags_to_save(self.options, path, self.working_folder))
         return folder
 
     @pytest.hookimpl(tryfirst=True)
@@ -153,7 +147,10 @@ class Evaluation(TaskPlugin):
 
     def describe_tasks(self) -> str:
         if self.fresh is None:
-            return f"{len(self.tasks)} tasks"
+            text = f"{len(self.playable)} tasks"
+            if len(self.playable) < len(self.selected):
+                text = f"the {text} of {len(self.selected)} that it can play"
+            return f"a sample of {len(self.tasks)} from {text}" if self.settings.sample else text
         return (
             f"{len(self.fresh.wanted())} fresh tasks of level {self.fresh.level} and seed {self.fresh.seed}"
         )
@@ -211,6 +208,34 @@ class Evaluation(TaskPlugin):
             self.progress.summarise(terminalreporter)
             self.gate.summarise(terminalreporter, self.progress)
 
+    def _require_same_kind_of_server(self) -> None:
+        """A server may move. But a URL that is left out by mistake must not send the rest to a provider."""
+        flags = self._resumed.get("flags")
+        if flags and ("base-url" in flags) != (self.options.steelenv_base_url is not None):
+            began = "with" if "base-url" in flags else "without"
+            raise InputError(
+                printable(f"{self.out}: its run began {began} --steelenv-base-url, and must go on so")
+            )
+
+    def _select(self) -> list[Task]:
+        """Return the frozen tasks, or the project's, that the flags or the agent name."""
+        options = self.options
+        has_filter = options.steelenv_tier or options.steelenv_split or options.steelenv_family
+        if self.agent.task_ids is not None and not has_filter:
+            return self.selected_tasks(only=self.agent.task_ids)
+        if options.steelenv_sample:  # No other flag may change which tasks a sample has.
+            return self.selected_tasks()
+        return self.selected_tasks(also={*self._ids_in_keywords(), *self._resumed.get("tasks", [])})
+
+    def _ids_in_keywords(self) -> set[str]:
+        return self.known_ids.in_keywords(self.options.keyword) if self.options.keyword else set()
+
+    def _adds_to(self, planned: Collection[str]) -> bool:
+        """Return whether the flags keep all of a run's tasks, and have asked for each one that is new."""
+        now = {task.id for task in self.tasks if self.is_in_shard(task.id)}
+        is_asked_for = bool(self.settings.sample) or now.difference(planned) <= self._ids_in_keywords()
+        return now.issuperset(planned) and is_asked_for
+
     def _describe_budget(self) -> str:
         if self.settings.budget:
             return f"{self.settings.budget} calls each"
@@ -229,35 +254,6 @@ class Evaluation(TaskPlugin):
             for task in tasks:
                 budget_of(task, options.steelenv_budget)  # It refuses one that is too small.
         return tasks
-
-    def _settings_from_flags(self) -> Settings:
-        options = self.options
-        return Settings(
-            model=options.steelenv_model,
-            harness=self.agent.harness,
-            isolation=options.steelenv_sandbox or "full",
-            budget=options.steelenv_budget,
-            repeats=options.steelenv_repeats or 1,
-            effort=options.steelenv_effort,
-            base_url=self.agent.base_url,
-            max_seconds=options.steelenv_max_seconds,
-            family=_joined(options.steelenv_family),
-            split=_joined(options.steelenv_split),
-            tier=_joined(options.steelenv_tier),
-            project=self.project.name if self.project else None,
-            shard=options.steelenv_shard,
-            penalty=options.steelenv_penalty,
-            level=self.fresh.level if self.fresh else None,
-            seed=self.fresh.seed if self.fresh else None,
-            climb=bool(options.steelenv_climb),
-            model_settings=recorded_settings(self.agent_options.model_settings),
-            headers=recorded_headers(self.agent_options.headers),
-            system=self.agent_options.system,
-            pictures=options.steelenv_pictures,
-            picture_size=options.steelenv_picture_size or MEGAPIXELS,
-            single_turn=bool(options.steelenv_single_turn),
-            price=str(Price.parse(options.steelenv_price)) if options.steelenv_price else None,
-        )
 
     def _first_usable_episode(self) -> Episode:
         """Return an episode of the first task that opens, or raise the last task's error if none does."""
@@ -296,8 +292,3 @@ def _require_option(name: str, tier_names: Collection[str]) -> None:
     if not any(name in family_of_tier(tier).options for tier in tier_names):
         having_it = [family.name for family in families().values() if name in family.options]
         raise InputError(f"--steelenv-{name} needs {' or '.join(having_it)} tasks, and none is selected")
-
-
-def _joined(names: Names) -> str | None:
-    """Return a flag's names as the one text that a run's settings keep, or None if it has none."""
-    return ",".join(names_in(names)) or None

@@ -12,7 +12,7 @@ import pytest
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 _LIST_FLAGS = ("family", "split", "tier")
 """These flags may be repeated, and take several names with commas between them."""
-_KEYED_FLAGS = ("setting", "header")
+KEYED_FLAGS = ("setting", "header")
 """These flags may be repeated, and each adds to the rest. Of two with one key, the later wins."""
 
 Flags = dict[str, dict[str, Any]]
@@ -57,7 +57,9 @@ _MODE_FLAGS: Flags = {
     "model": {
         "metavar": "X",
         "help": "have an agent play the tasks, and run no other test: anthropic:MODEL, openai:MODEL, "
-        "gemini:MODEL, package.module:function, oracle, table, blank, null, mutant:NAME or flawed:P",
+        "gemini:MODEL, openrouter:MODEL, vllm:MODEL, ollama:MODEL, bedrock:MODEL, vertex:MODEL, azure:MODEL, "
+        "cmd:COMMAND, predictions:FILE, package.module:function, oracle, table, blank, null, mutant:NAME "
+        "or flawed:P",
     },
     "project": {
         "metavar": "DIR",
@@ -100,7 +102,10 @@ _RUN_FLAGS: Flags = {
     "budget": {**_COUNT, "help": "tool calls in an episode (default: each task's own, mostly 32)"},
     "concurrency": {**_COUNT, "help": "episodes at once (default: 16)"},
     "out": {"metavar": "DIR", "help": "the run's folder (default: a new one in steelenv-runs)"},
-    "resume": {**_SWITCH, "help": "finish the run that --steelenv-out holds"},
+    "resume": {
+        **_SWITCH,
+        "help": "finish the run that --steelenv-out holds; with no model, it keeps its flags",
+    },
     "base-url": {"metavar": "URL", "help": "the model's server, such as http://localhost:8000/v1"},
     "effort": {"choices": EFFORTS, "help": "how hard the model thinks (default: the provider's)"},
     "max-cost": {"metavar": "USD", "type": _POSITIVE, "help": "stop the run once it has spent this much"},
@@ -151,8 +156,12 @@ _FRESH_FLAGS = ("climb", "level", "seed")
 """Any of these has a run make its own tasks."""
 
 
-def add_options(group: pytest.OptionGroup) -> None:
-    """Add every flag. Each collects its values in a list, so that a repeated one can be noticed."""
+def add_options(parser: pytest.Parser) -> None:
+    """Add every flag and ini option. A flag collects its values in a list, so that a repeat is noticed."""
+    parser.addini("steelenv_setting", "settings of each request, as KEY=VALUE on each line", type="linelist")
+    parser.addini("steelenv_header", "headers of each request, as Name: value on each line", type="linelist")
+    parser.addini("steelenv_system", "the file of a system prompt, from the ini file's folder")
+    group = parser.getgroup("steelenv")
     for name, arguments in _ALL_FLAGS.items():
         group.addoption(f"--steelenv-{name}", **{"action": "append", **arguments})
 
@@ -165,27 +174,37 @@ def resolve_repeated_flags(options: Namespace, command_line: Sequence[str]) -> N
     times_typed = Counter(word.partition("=")[0] for word in command_line)
     for name in _ALL_FLAGS:
         flag = f"--steelenv-{name}"
-        values = getattr(options, _attribute(name))
-        if not isinstance(values, list) or name in _KEYED_FLAGS:
+        values = getattr(options, attribute_of(name))
+        if not isinstance(values, list) or name in KEYED_FLAGS:
             continue
         if times_typed[flag]:
             values = values[-times_typed[flag] :]
         if name in _LIST_FLAGS:
-            setattr(options, _attribute(name), values)
+            setattr(options, attribute_of(name), values)
         elif len(set(values)) == 1:
-            setattr(options, _attribute(name), values[0])
+            setattr(options, attribute_of(name), values[0])
         else:
             raise pytest.UsageError(f"{flag} is given more than once, and a run can have only one")
 
 
 def is_enabled(options: Namespace) -> bool:
     """Return whether a flag has the plugin take over the run."""
-    return any(_is_given(options, name) for name in _MODE_FLAGS)
+    return is_evaluation(options) or _is_given(options, "project")
+
+
+def is_evaluation(options: Namespace) -> bool:
+    """Return whether an agent is to play. A run that is resumed knows which."""
+    return _is_given(options, "model") or _is_given(options, "resume")
+
+
+def given_flags(options: Namespace) -> dict[str, Any]:
+    """Return the value of each flag that has one, by its name without the prefix."""
+    return {name: getattr(options, attribute_of(name)) for name in _ALL_FLAGS if _is_given(options, name)}
 
 
 def check_options(options: Namespace) -> None:
     """Refuse any flag that would be ignored."""
-    if not _is_given(options, "model"):
+    if not is_evaluation(options):
         allowed = [*_FILTER_FLAGS, "sandbox"] if _is_given(options, "project") else []
         for name in _FILTER_FLAGS | _RUN_FLAGS:
             if name not in allowed and _is_given(options, name):
@@ -195,7 +214,14 @@ def check_options(options: Namespace) -> None:
     if options.steelenv_resume and options.steelenv_out is None:
         raise pytest.UsageError("--steelenv-resume needs --steelenv-out, to name the run's folder")
     for name in _FRESH_FLAGS:
-        _refuse_together(options, name, ("project", "split"))
+        _refuse_together(options, name, ("project", "split", "ids"))
+        if _is_given(options, name) and _is_given(options, "sample"):
+            raise pytest.UsageError(
+                f"--steelenv-{name} makes fresh tasks, which --steelenv-limit counts; "
+                "--steelenv-sample-seed chooses another sample of the frozen ones"
+            )
+    if _is_given(options, "sample-seed") and not (_is_given(options, "sample") or options.steelenv_resume):
+        raise pytest.UsageError("--steelenv-sample-seed needs --steelenv-sample")
     _refuse_together(options, "climb", ("repeats", "shard", "min-pass"))
     if options.steelenv_climb and (options.keyword or options.markexpr or getattr(options, "tx", None)):
         raise pytest.UsageError("--steelenv-climb picks its own episodes, so it takes no -k, -m or --tx")
@@ -212,8 +238,8 @@ def _refuse_together(options: Namespace, name: str, others: Sequence[str]) -> No
 
 
 def _is_given(options: Namespace, name: str) -> bool:
-    return getattr(options, _attribute(name), None) is not None
+    return getattr(options, attribute_of(name), None) is not None
 
 
-def _attribute(name: str) -> str:
+def attribute_of(name: str) -> str:
     return f"steelenv_{name.replace('-', '_')}"

@@ -25,7 +25,7 @@ class SelfTest(TaskPlugin):
 
     def __init__(self, config: pytest.Config) -> None:
         super().__init__(config)
-        self.tasks = self.selected_tasks()
+        self.tasks = self.sampled(self.selected_tasks())
         self.skip_reasons: list[str] = []
         self.trials: list[Iterable[Trial]] = []  # one for each family, which may make them lazily
         mutants: list[str] = []

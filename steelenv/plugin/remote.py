@@ -15,6 +15,7 @@ from steelenv.errors import InputError, printable
 from steelenv.plugin.collection import TaskItem
 from steelenv.plugin.episode_items import EpisodeTest
 from steelenv.plugin.evaluation import Evaluation, as_usage_error
+from steelenv.plugin.flag_sources import flags_to_send
 from steelenv.plugin.progress import Progress, short_path
 from steelenv.records import Record
 from steelenv.runner.results.folder import EpisodeId, RunFolder
@@ -33,6 +34,7 @@ _MOST_CRASHES = 2
 class _WorkerInput(TypedDict):
     """What the controller tells each worker. It is a dict, since xdist sends only plain data."""
 
+    flags: Record
     settings: Record
     folder: str
     """It is the run's folder on the controller, for messages."""
@@ -77,6 +79,7 @@ class Controller(Evaluation):
             if row["error"] is None:
                 graded[episode_id] = {name: row[name] for name in _REPORTED_FIELDS}
         node.workerinput["steelenv"] = _WorkerInput(
+            flags=flags_to_send(self.options),
             settings=asdict(self.settings),
             folder=str(short_path(self.folder.path, self.config)),
             graded=graded,

@@ -6,7 +6,8 @@ from pathlib import Path
 from steelenv.report.logs import is_log, unpack_log
 from steelenv.report.reading import read_run
 from steelenv.report.runs import SavedRun
-from steelenv.runner.results.folder import EPISODES, MANIFEST, RESULTS, TASKS
+from steelenv.runner.results.folder import EPISODES, RESULTS, TASKS
+from steelenv.runner.results.manifest import MANIFEST
 
 
 def read_runs(folders: Iterable[Path], losses: list[str]) -> list[SavedRun]:

@@ -12,7 +12,8 @@ from typing import Any
 from steelenv.errors import InputError, printable
 from steelenv.jobs.cache import cache_folder, checksum, write_if_changed
 from steelenv.records import Record, line, require_format
-from steelenv.runner.results.folder import MANIFEST, RESULTS, manifest_of
+from steelenv.runner.results.folder import RESULTS
+from steelenv.runner.results.manifest import MANIFEST, manifest_of
 from steelenv.runner.results.packed_episode import PackedEpisode
 from steelenv.runner.results.secrets import bare_url, redacted
 from steelenv.runner.results.settings import Settings

@@ -9,7 +9,8 @@ from steelenv.errors import InputError
 from steelenv.records import Record, Stored, checked, parse, require_format
 from steelenv.report.notices import abridge
 from steelenv.report.runs import SavedEpisode, SavedRun, ShardPlace
-from steelenv.runner.results.folder import FORMAT, MANIFEST, RESULTS
+from steelenv.runner.results.folder import RESULTS
+from steelenv.runner.results.manifest import FORMAT, MANIFEST
 from steelenv.runner.results.rows import Row
 
 _CONDITIONS = ("base_url", "max_seconds", "penalty")

@@ -1,7 +1,7 @@
 """An agent is whatever plays a run's episodes: a provider's model, a script, or a user's function."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from steelenv.contract.tasks import Task
@@ -38,6 +38,12 @@ class Agent(ABC):
     """Whether it can take up an episode in the middle, from the transcript."""
     base_url: str | None = None
     """It is the address of its model's server, if it has one."""
+    name: str | None = None
+    """A run records this as its model, if what the user typed will not do."""
+    task_ids: Sequence[str] | None = None
+    """A run takes these tasks in the place of the headline ones, unless its flags choose."""
+    repeats: int | None = None
+    """A run has so many episodes of each task, unless its flags say."""
 
     def applies_to(self, task: Task) -> bool:
         """Return whether it can play the task. A run leaves out those that it cannot."""

@@ -3,7 +3,6 @@
 import re
 import threading
 from collections.abc import Iterable
-from dataclasses import asdict
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
@@ -13,11 +12,17 @@ from filelock import FileLock, Timeout
 from steelenv.contract.discovery import family_named
 from steelenv.contract.task_folders import HEADER, write_task
 from steelenv.contract.tasks import Task
-from steelenv.contract.tools import BUDGET
 from steelenv.contract.verdicts import Verdict
 from steelenv.errors import InputError, printable
-from steelenv.records import Record, append_line, line, parse, read_lines, require_format
+from steelenv.records import Record, append_line, line, parse, read_lines
 from steelenv.runner.episode import budget_of
+from steelenv.runner.results.manifest import (
+    MANIFEST,
+    earlier_servers,
+    manifest_of,
+    require_resumable,
+    saved_manifest,
+)
 from steelenv.runner.results.packed_episode import PackedEpisode
 from steelenv.runner.results.rows import Row
 from steelenv.runner.results.settings import Settings
@@ -25,10 +30,8 @@ from steelenv.runner.results.transcript import Transcript
 from steelenv.runner.results.usage import Usage
 from steelenv.storage import write_atomically
 
-FORMAT = 3
 RUNS = "steelenv-runs"
 """A run that is given no folder gets a new one in this."""
-MANIFEST = "run.json"
 RESULTS = "results.jsonl"
 TASKS = "tasks"
 EPISODES = "episodes"
@@ -36,18 +39,6 @@ LOCK = ".lock"
 _LONGEST_MODEL_NAME = 60
 """A folder's name has only so many characters of the model's, which may be a long path."""
 
-_NEW_IN_FORMAT_3 = (
-    "sample",
-    "sample_seed",
-    "ids",
-    "model_settings",
-    "headers",
-    "system",
-    "pictures",
-    "picture_size",
-    "single_turn",
-    "price",
-)
 
 EpisodeId = tuple[str, int]
 """An episode is known by its task's id and its repeat, which counts from 1."""
@@ -70,33 +61,6 @@ def new_folder(parent: Path, model: str) -> Path:
             return path
 
 
-def manifest_of(started: str, settings: Settings, tasks: list[str], is_partial: bool) -> bytes:
-    """Return the text of `run.json`."""
-    fields = {"started": started, "settings": asdict(settings), "partial": is_partial, "tasks": tasks}
-    return line({"format": FORMAT, **fields}, indent=2)
-
-
-def saved_settings(path: Path) -> Record:
-    """Return the settings of the run that the folder holds, if it holds one."""
-    file = path / MANIFEST
-    if not file.is_file():
-        return {}
-    return _settings_of(_read_json(file))
-
-
-def _settings_of(manifest: Record) -> Record:
-    """Return a manifest's settings as they are in today's format."""
-    settings = dict(manifest.get("settings", {}))
-    if manifest.get("format") == 1:
-        settings["climb"] = False
-        if settings.get("budget") == BUDGET:  # Every task's own budget was this.
-            settings["budget"] = None
-    if manifest.get("format") in (1, 2):
-        defaults = asdict(Settings(model="", harness="", isolation="", budget=None))
-        settings |= {name: defaults[name] for name in _NEW_IN_FORMAT_3}
-    return settings
-
-
 def read_manifest(path: Path, settings: Settings, resume: bool) -> Record | None:
     """Return the folder's `run.json`, if it has one. It raises unless these settings may be written there."""
     if path.exists() and not path.is_dir():
@@ -108,16 +72,8 @@ def read_manifest(path: Path, settings: Settings, resume: bool) -> Record | None
         return None
     if not resume:
         raise InputError(printable(f"{path}: it holds a run; add --steelenv-resume, or name another folder"))
-    manifest = _read_json(path / MANIFEST)
-    require_format(manifest, FORMAT, path / MANIFEST, oldest=1)
-    saved = _settings_of(manifest)
-    changes = [
-        f"{name} was {saved.get(name)!r}, not {value!r}"
-        for name, value in asdict(settings).items()
-        if saved.get(name) != value
-    ]
-    if changes:
-        raise InputError(printable(f"{path}: its run has other settings: {'; '.join(changes)}"))
+    manifest = saved_manifest(path)
+    require_resumable(manifest["settings"], settings, path)
     return manifest
 
 
@@ -145,6 +101,8 @@ class RunFolder:
         self._started = manifest.get("started", datetime.now(UTC).isoformat(timespec="seconds"))
         self.planned: list[str] = manifest.get("tasks", [])
         """It has the id of each task of the whole selection."""
+        self._flags: Record = manifest.get("flags", {})
+        self._earlier_servers = earlier_servers(manifest, settings)
         self.is_climbing = settings.climb
         """Whether a climb may still add tasks."""
         self._write_manifest()
@@ -178,6 +136,11 @@ class RunFolder:
         for task in tasks:
             self._require_unchanged(task)
         self.planned = list(dict.fromkeys([*self.planned, *task_ids]))
+        self._write_manifest()
+
+    def keep_flags(self, flags: Record) -> None:
+        """Save the flags of the command that is playing the run, from which it can be resumed."""
+        self._flags = flags
         self._write_manifest()
 
     def end_climb(self) -> None:
@@ -285,7 +248,14 @@ class RunFolder:
         # A shard may rightly have no task. Any other run with none has not been planned yet.
         is_unplanned = not self.planned and not self.settings.shard
         is_partial = self.missing > 0 or is_unplanned or self.is_climbing
-        manifest = manifest_of(self._started, self.settings, self.planned, is_partial)
+        manifest = manifest_of(
+            self._started,
+            self.settings,
+            self.planned,
+            is_partial,
+            flags=self._flags,
+            earlier_servers=self._earlier_servers,
+        )
         write_atomically(self.path / MANIFEST, manifest)
 
 

@@ -9,7 +9,7 @@ from steelenv.contract.pictures import MEGAPIXELS
 
 @dataclass(frozen=True)
 class Settings:
-    """The settings of one run, as `run.json` keeps them. A run can be resumed only with the same."""
+    """The settings of one run, as `run.json` keeps them. `require_resumable` says which may change."""
 
     model: str
     harness: str
