@@ -118,7 +118,8 @@ class Episode:
             if self.done:
                 return Reply("The episode has ended, so this call was not run.", is_error=True)
             self._verdict = None
-            submission = self._attempt.submission
+            # Only a limit on pictures can undo a call, and a submission may be slow to write out.
+            submission = {} if self.pictures is None else self._attempt.submission
             reply = self._dispatch(name, arguments)
             if not self._has_room_for(reply):
                 return self._take_back(name, reply, submission)
