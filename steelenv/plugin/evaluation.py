@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from steelenv.contract.discovery import families
+from steelenv.contract.discovery import families, family_named
+from steelenv.contract.pictures import MEGAPIXELS
 from steelenv.contract.tasks import Task
 from steelenv.errors import HarnessError, InputError, printable
 from steelenv.levels import family_of_tier
@@ -115,7 +116,9 @@ class Evaluation(TaskPlugin):
         self.sandbox.check(PLUGIN_OPTION)
         tools = self._first_usable_episode().tools
         self.agent.check(
-            tools, needs_price=self.options.steelenv_max_cost is not None and self.settings.price is None
+            tools,
+            needs_price=self.options.steelenv_max_cost is not None and self.settings.price is None,
+            needs_pictures=self.settings.pictures != 0,
         )
         self.sandbox.await_servers()
 
@@ -250,9 +253,12 @@ class Evaluation(TaskPlugin):
         if not tasks:
             advice = "" if options.steelenv_tier or options.steelenv_family else "; name a family or a tier"
             raise InputError(printable(f"there is no task for {options.steelenv_model} to play{advice}"))
+        if options.steelenv_pictures == 0:
+            tasks = _needing_no_pictures(tasks)
         if options.steelenv_budget is not None:
+            picture_size = options.steelenv_picture_size or MEGAPIXELS
             for task in tasks:
-                budget_of(task, options.steelenv_budget)  # It refuses one that is too small.
+                budget_of(task, options.steelenv_budget, picture_size)  # It refuses one that is too small.
         return tasks
 
     def _first_usable_episode(self) -> Episode:
@@ -285,6 +291,15 @@ def as_usage_error(prefix: str = "") -> Iterator[None]:
         yield
     except (InputError, HarnessError, OSError) as error:
         raise pytest.UsageError(f"steelenv: {prefix}{error}") from None
+
+
+def _needing_no_pictures(tasks: list[Task]) -> list[Task]:
+    """Return the tasks that a run with no pictures can take, or raise if there is none."""
+    kept = [task for task in tasks if not family_named(task.family).needs_pictures(task)]
+    if not kept:
+        tiers = ", ".join(dict.fromkeys(task.tier for task in tasks))
+        raise InputError(f"--steelenv-pictures=0 leaves no task, since each of these needs pictures: {tiers}")
+    return kept
 
 
 def _require_option(name: str, tier_names: Collection[str]) -> None:

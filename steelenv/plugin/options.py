@@ -128,8 +128,9 @@ _RUN_FLAGS: Flags = {
     },
     "picture-size": {
         "metavar": "MEGAPIXELS",
-        "type": _POSITIVE,
-        "help": "the size of a picture (default: 1.15)",
+        "type": _number_parser(float, "a number from 0.5 to 2.5", lambda n: 0.5 <= n <= 2.5),
+        "help": "the size of a picture, from 0.5 to 2.5 (default: 1.15); "
+        "a smaller one multiplies the budget of a task that has a drawing",
     },
     "single-turn": {**_SWITCH, "help": "ask for one script in one reply, with no tools"},
     "baseline": {"metavar": "DIR", "help": "fail only if the run does worse than this one, beyond chance"},

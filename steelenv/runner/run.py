@@ -160,7 +160,7 @@ class Run:
         try:
             episode = RecordedEpisode(
                 task,
-                budget_of(task, settings.budget),
+                budget_of(task, settings.budget, settings.picture_size),
                 self.sandbox,
                 transcript,
                 max_seconds=settings.max_seconds,

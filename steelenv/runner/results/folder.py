@@ -9,13 +9,12 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from steelenv.contract.discovery import family_named
 from steelenv.contract.task_folders import HEADER, write_task
 from steelenv.contract.tasks import Task
 from steelenv.contract.verdicts import Verdict
 from steelenv.errors import InputError, printable
 from steelenv.records import Record, append_line, line, parse, read_lines
-from steelenv.runner.episode import budget_of
+from steelenv.runner.episode import budget_of, prompt_of
 from steelenv.runner.results.manifest import (
     MANIFEST,
     earlier_servers,
@@ -232,7 +231,9 @@ class RunFolder:
         return record
 
     def _prompt(self, task: Task) -> bytes:
-        return family_named(task.family).prompt(task, budget_of(task, self.settings.budget)).encode()
+        settings = self.settings
+        budget = budget_of(task, settings.budget, settings.picture_size)
+        return prompt_of(task, budget, settings.pictures, settings.picture_size).encode()
 
     def _read_rows(self) -> dict[EpisodeId, Record]:
         rows = {}

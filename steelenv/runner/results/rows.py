@@ -5,12 +5,12 @@ from typing import Annotated, Self
 
 from pydantic import ConfigDict, Field
 
-from steelenv.contract.discovery import family_named
 from steelenv.contract.tasks import Task
 from steelenv.contract.tools import BUDGET
 from steelenv.contract.verdicts import OPTIONAL_FIELDS, Amount, Figure, Verdict, verdict_fields
 from steelenv.errors import InputError, printable
 from steelenv.records import Record, Stored, checked, require_format
+from steelenv.runner.episode import budget_of
 from steelenv.runner.results.settings import Settings
 from steelenv.runner.results.transcript import Transcript
 from steelenv.runner.results.usage import UNKNOWN
@@ -101,7 +101,7 @@ class Row(Stored):
         turns = transcript.of("turn") or transcript.of("call")  # Another's harness shows us only its calls.
         folder = "/".join(transcript.folder.parts[-2:])
         submission = transcript.submission_names
-        default_budget = family_named(task.family).budget(task)
+        default_budget = budget_of(task, None, settings.picture_size)
         budget = settings.budget or default_budget
         row_fields = {
             "format": FORMAT,

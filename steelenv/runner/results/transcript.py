@@ -210,6 +210,14 @@ class RecordedEpisode(Episode):
             self._end(stop)
             self.record("answer", text=answer, submission=self.transcript.save_files(submission), stop=stop)
 
+    def _unseen_pictures(self) -> int:
+        count = 0
+        for event in reversed(self.transcript.events):
+            if event["event"] == "turn":
+                return count
+            count += len(event.get("images", ()))
+        return 0  # Its agent keeps its own history.
+
     def _require_same_version(self, task: Task) -> None:
         """Raise if the episode began under another version's prompt and tools, whose scores do not mix."""
         begun = self.transcript.events[0].get("task_version", 1)
