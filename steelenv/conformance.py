@@ -4,6 +4,7 @@ import json
 import pickle
 import random
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -13,13 +14,15 @@ from jsonschema import Draft202012Validator
 
 from steelenv.contract.discovery import family_named
 from steelenv.contract.family import Family
-from steelenv.contract.scripts import Script
+from steelenv.contract.scripts import Call, Script
 from steelenv.contract.task_folders import HEADER, read_header, read_task, write_task
 from steelenv.contract.tasks import DRAWING, PROMPT, SPLITS, Task
+from steelenv.contract.tools import Tool
 from steelenv.contract.verdicts import Verdict
 from steelenv.levels import make_task
 from steelenv.records import line
 from steelenv.runner.agents.scripted import follow
+from steelenv.runner.episode import Episode
 from steelenv.runner.results.transcript import RecordedEpisode, Transcript
 from steelenv.sandbox.client import Sandbox, shared_sandbox
 
@@ -90,6 +93,18 @@ class FamilyConformance:
                 assert set(tool.required) <= set(tool.properties), (
                     f"{tool.name} requires what it does not take"
                 )
+                assert set(tool.picture_arguments) <= set(tool.properties) - set(tool.required), (
+                    f"the `picture_arguments` of {tool.name} must be optional arguments of its own"
+                )
+
+    def test_a_task_that_needs_no_pictures_is_played_without(
+        self, family: Family, samples: list[Task], sandbox: Sandbox, tmp_path: Path
+    ) -> None:
+        """The first level of the first tier is tried too, since it may be posed in a simpler way."""
+        tier = next(tier for tier in family.tiers if tier.is_generated)
+        for task in (*samples, replace(family.make_task(tier, 1, _SEED), level=1)):
+            if not family.needs_pictures(task):
+                _require_text_is_enough(family, task, sandbox, tmp_path / task.id)
 
     def test_the_oracle_solves_and_regrades(
         self, family: Family, samples: list[Task], sandbox: Sandbox, tmp_path: Path
@@ -205,6 +220,35 @@ def _require_export(family: Family, task: Task, sandbox: Sandbox) -> None:
     imported = family.import_key(record)
     answer = family.read_answer(imported, sandbox, family.oracle_answer(task, sandbox))
     assert family.grade(imported, sandbox, answer).solved, f"the exported key of {task.id} fails its oracle"
+
+
+def _require_text_is_enough(family: Family, task: Task, sandbox: Sandbox, folder: Path) -> None:
+    """Play a task with no pictures. The episode itself raises if a reply has one."""
+    tools = family.open(task, sandbox, {}).tools
+    gone = [tool.name for tool in tools if tool.draws]
+    looks = [(name, arguments) for name, arguments in family.first_looks(task, sandbox) if name not in gone]
+    solving = RecordedEpisode(task, family.budget(task), sandbox, Transcript(folder), pictures=0)
+    follow(family.oracle(task, sandbox), solving)
+    assert _verdict_of(family, solving).solved, f"the oracle of {task.id} fails without pictures"
+
+    texts = [solving.prompt, json.dumps(solving.tools), *(each.text for each in solving.transcript.replies())]
+    for name, arguments in (*looks, *_plain_calls(tools)):
+        texts.append(Episode(task, sandbox=sandbox, pictures=0).answer(name, arguments).text)
+    for name in gone:
+        assert not any(re.search(rf"\b{re.escape(name)}\b", text) for text in texts), (
+            f"without pictures, {task.id} has no tool {name}, and must not name it"
+        )
+
+
+def _plain_calls(tools: Sequence[Tool]) -> Iterator[Call]:
+    """Yield a call of each tool that needs no argument and claims not to draw, with every switch on."""
+    for tool in tools:
+        if not (tool.draws or tool.required):
+            properties = tool.without_pictures().properties
+            yield (
+                tool.name,
+                {name: True for name, each in properties.items() if each.get("type") == "boolean"},
+            )
 
 
 def _prompt(family: Family, task: Task) -> str:

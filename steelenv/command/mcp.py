@@ -80,6 +80,8 @@ def _serve(session: "ExternalSession") -> None:
         _exit_now(session, 0)
 
     def on_interrupt(*_: object) -> None:
+        # Claude Code leaves so, and sends SIGTERM a moment later. That must not grade in a closing sandbox.
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
         _exit_now(session, INTERRUPTED)
 
     signal.signal(signal.SIGTERM, on_terminate)

@@ -10,9 +10,12 @@ from contextlib import closing
 from pathlib import Path
 
 import anyio
+from inspect_ai import log
 from inspect_ai import model as chat
+from inspect_ai.event import ModelEvent
 from inspect_ai.solver import TaskState
 from inspect_ai.tool import ToolCall, ToolCallError, ToolInfo
+from inspect_ai.util import LimitExceededError
 
 from steelenv.contract.tasks import Task
 from steelenv.contract.tools import Reply
@@ -70,14 +73,13 @@ async def _run_turns(episode: RecordedEpisode, state: TaskState) -> None:
     idle_turns = 0
     while not episode.done:
         context.make_room()
-        output = await model.generate(_history(opening, context), tools)
+        output = await _generate(model, _history(opening, context), tools, episode)
         if output.stop_reason == "model_length" and context.shrink():
             paid = {"usage": _usage_of(output.usage)} if output.usage else {}
             episode.record("failed_request", error="the history was too long for the model", **paid)
             continue
         state.output = output
-        usage = _usage_of(output.usage)
-        episode.record("turn", text=output.completion, stop_reason=output.stop_reason, usage=usage)
+        _record_turn(episode, output)
         first_new = len(state.messages)
         state.messages.append(output.message)
         replies = []
@@ -96,7 +98,27 @@ async def _run_turns(episode: RecordedEpisode, state: TaskState) -> None:
                 state.messages.append(chat.ChatMessageUser(content=REMINDER))
         size = len(output.message.model_dump_json())
         turn = Turn(message=state.messages[first_new:], message_bytes=size, replies=replies)
-        context.add(turn, usage["input_tokens"])
+        context.add(turn, _usage_of(output.usage)["input_tokens"])
+
+
+async def _generate(
+    model: chat.Model, history: list[chat.ChatMessage], tools: list[ToolInfo], episode: RecordedEpisode
+) -> chat.ModelOutput:
+    """Return the model's next turn. One that passes a limit is recorded, since it has been paid for."""
+    events_before = len(log.transcript().events)
+    try:
+        return await model.generate(history, tools)
+    except LimitExceededError:
+        # Inspect raises in the place of returning that turn, which is then only in its log.
+        for event in log.transcript().events[events_before:]:
+            if isinstance(event, ModelEvent) and event.output.usage:
+                _record_turn(episode, event.output)
+        raise
+
+
+def _record_turn(episode: RecordedEpisode, output: chat.ModelOutput) -> None:
+    usage = _usage_of(output.usage)
+    episode.record("turn", text=output.completion, stop_reason=output.stop_reason, usage=usage)
 
 
 def _history(opening: list[chat.ChatMessage], context: Context[_Exchange]) -> list[chat.ChatMessage]:

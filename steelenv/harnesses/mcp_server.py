@@ -10,6 +10,7 @@ import anyio
 from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
+from mcp.shared.exceptions import MCPError
 
 from steelenv.contract.tools import Reply
 from steelenv.errors import HarnessError, printable
@@ -52,7 +53,9 @@ def make_server(session: ExternalSession) -> Server[Any]:
     async def list_prompts(*_: object) -> types.ListPromptsResult:
         return types.ListPromptsResult(prompts=[types.Prompt(name=PROMPT_NAME, description="What to do.")])
 
-    async def get_prompt(*_: object) -> types.GetPromptResult:
+    async def get_prompt(_: object, request: types.GetPromptRequestParams) -> types.GetPromptResult:
+        if request.name != PROMPT_NAME:
+            raise MCPError(types.INVALID_PARAMS, f"There is no such prompt. The only one is {PROMPT_NAME}.")
         message = types.PromptMessage(role="user", content=types.TextContent(text=episode.prompt))
         return types.GetPromptResult(messages=[message])
 

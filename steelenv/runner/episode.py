@@ -169,6 +169,8 @@ class Episode:
         assert self.pictures is not None
         if self._attempt.submission != submission:
             self._open(submission)
+        if not self.pictures:
+            raise HarnessError(f"{name} gave a picture, but its family does not say that it draws")
         if len(reply.images) > self.pictures:
             raise HarnessError(
                 f"one reply of {name} has more pictures ({len(reply.images)}) than may be sent "
