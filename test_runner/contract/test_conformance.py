@@ -15,10 +15,20 @@ class TestAssembly(FamilyConformance):
     family_name = "assembly"
     mutants_to_try = 2
 
+    @pytest.mark.release
+    def test_a_task_that_needs_no_pictures_is_played_without(self, family, samples, sandbox, tmp_path):
+        """It takes seconds. `test_runner/pictures` checks this family's tools in every run."""
+        super().test_a_task_that_needs_no_pictures_is_played_without(family, samples, sandbox, tmp_path)
+
 
 class TestDesign(FamilyConformance):
     family_name = "design"
     mutants_to_try = 1
+
+    @pytest.mark.release
+    def test_a_task_that_needs_no_pictures_is_played_without(self, family, samples, sandbox, tmp_path):
+        """It takes seconds. `test_runner/pictures` checks this family's tools in every run."""
+        super().test_a_task_that_needs_no_pictures_is_played_without(family, samples, sandbox, tmp_path)
 
 
 class TestFitup(FamilyConformance):

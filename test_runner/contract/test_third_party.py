@@ -86,7 +86,7 @@ def test_it_is_listed_played_graded_reported_and_regraded(install, tmp_path):
 def test_it_passes_the_conformance_suite(install, tmp_path):
     python = install(EXAMPLE.read_text())
     (tmp_path / "test_grips.py").write_text(CONFORMANCE)
-    assert "11 passed" in python("-m", "pytest", "test_grips.py")
+    assert "12 passed" in python("-m", "pytest", "test_grips.py")
 
 
 def test_the_conformance_suite_finds_each_kind_of_fault(install, tmp_path):

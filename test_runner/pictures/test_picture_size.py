@@ -44,7 +44,7 @@ def test_a_page_fills_the_size(task, size, sides):
 
 def test_a_larger_picture_shows_lines_that_the_default_blurs(task):
     def lines_seen(size):
-        image = opened(Episode(task, picture_size=size).call("read_pdf_page", region=[0.78, 0.78, 1, 1]))
+        image = opened(Episode(task, picture_size=size).call("read_pdf_page", region=[0.7, 0.7, 1, 1]))
         return ndimage.label(np.asarray(image.convert("L"))[-20] < 100)[1]
 
     assert lines_seen(MEGAPIXELS) < lines_seen(MOST_MEGAPIXELS) == 20
