@@ -79,6 +79,19 @@ def played(folder):
 
 
 @pytest.mark.slow
+def test_workers_are_told_the_flags_of_a_resumed_run_and_need_none_of_its_files(pytester, machine):
+    one, worker = machine("one")
+    pytester.chdir()
+    pytester.makefile(".txt", ids="plates-p2-L1\nplates-p5-L1\nplates-p6-L1")
+    pytester.runpytest_subprocess(*RUN, "--steelenv-ids=ids.txt", "-k", "not p6").assert_outcomes(passed=2)
+
+    result = pytester.runpytest_subprocess("--steelenv-resume", RUN[2], "--steelenv-repeats=2", worker)
+
+    result.assert_outcomes(passed=4)
+    assert sorted(played(one)) == ["p2", "p5"]
+
+
+@pytest.mark.slow
 def test_a_dead_worker_loses_no_finished_episode_and_the_other_goes_on(pytester, machine, command):
     (one, first), (two, second) = machine("one"), machine("two")
     (one / "doomed").touch()

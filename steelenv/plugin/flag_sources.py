@@ -10,11 +10,12 @@ from pathlib import Path
 import pytest
 
 from steelenv.errors import InputError, printable
-from steelenv.plugin.options import KEYED_FLAGS, attribute_of, given_flags
-from steelenv.records import Record
+from steelenv.plugin.options import KEYED_FLAGS, attribute_of, given_flags, is_value_of
+from steelenv.records import Record, checked
 from steelenv.runner.agents.request_options import REDACTED
-from steelenv.runner.results.manifest import saved_manifest
+from steelenv.runner.results.manifest import MANIFEST, saved_manifest
 from steelenv.runner.results.secrets import bare_url, redacted
+from steelenv.runner.results.settings import Settings
 from steelenv.spreadsheets import decoded
 
 _MOST_BYTES = 4_000_000
@@ -84,23 +85,27 @@ def _take_from_run(options: Namespace, run_folder: Path, working_folder: Path) -
     manifest = saved_manifest(run_folder)
     if not manifest:
         raise InputError(printable(f"{run_folder}: it holds no run; to start one, add --steelenv-model"))
-    flags, settings = manifest["flags"], manifest["settings"]
+    flags = manifest["flags"]
+    for name, value in flags.items():
+        if not (isinstance(value, str) if name in _PYTEST_FILTERS else is_value_of(name, value)):
+            raise InputError(printable(f"{run_folder / MANIFEST}: its flag {name} is damaged"))
     if "model" not in flags or REDACTED in flags["model"]:
         cause = "its model held a secret, which it has not kept" if "model" in flags else "it kept no flags"
         raise InputError(printable(f"{run_folder}: {cause}; give the command that started it again"))
     for name in _PATH_FLAGS:
         if name in flags:
             flags[name] = _path_from(working_folder, run_folder / flags[name])
-    flags["system"] = settings["system"]
-    flags["ids"] = "\n".join(settings["ids"]) if settings["ids"] else None
+    settings = checked(Settings, manifest["settings"], run_folder / MANIFEST)
+    flags["system"] = settings.system
+    flags["ids"] = "\n".join(settings.ids) if settings.ids else None
 
     for name, value in flags.items():
         attribute = _PYTEST_FILTERS.get(name) or attribute_of(name)
         if getattr(options, attribute, None) in (None, ""):
             setattr(options, attribute, value)
-    saved = [f"{key}={json.dumps(value)}" for key, value in settings["model_settings"].items()]
+    saved = [f"{key}={json.dumps(value)}" for key, value in settings.model_settings.items()]
     options.steelenv_setting = [*saved, *(options.steelenv_setting or [])] or None
-    saved = [f"{name}: {value}" for name, value in settings["headers"].items()]
+    saved = [f"{name}: {value}" for name, value in settings.headers.items()]
     options.steelenv_header = [*saved, *(options.steelenv_header or [])] or None
 
 

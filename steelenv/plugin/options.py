@@ -202,6 +202,22 @@ def given_flags(options: Namespace) -> dict[str, Any]:
     return {name: getattr(options, attribute_of(name)) for name in _ALL_FLAGS if _is_given(options, name)}
 
 
+def is_value_of(name: str, value: object) -> bool:
+    """Return whether the flag of that name could have been given this value, which was read from a file."""
+    arguments = _ALL_FLAGS.get(name)
+    if arguments is None:
+        return False
+    if arguments.get("action") == "store_true":
+        return value is True
+    if name in _LIST_FLAGS:
+        return isinstance(value, list) and all(isinstance(each, str) for each in value)
+    try:
+        parsed = arguments.get("type", str)(str(value))
+    except (ArgumentTypeError, ValueError):
+        return False
+    return bool(parsed == value) and value in arguments.get("choices", [value])
+
+
 def check_options(options: Namespace) -> None:
     """Refuse any flag that would be ignored."""
     if not is_evaluation(options):
