@@ -1,13 +1,9 @@
 """`steelenv export --format harbor`, and the scripts that it writes. Harbor itself is not needed."""
 
 import json
-import os
 import shutil
-import subprocess
-import sys
 import tomllib
 import zipfile
-from pathlib import Path
 
 import pytest
 
@@ -16,9 +12,9 @@ from steelenv.errors import HarnessError, InputError
 from steelenv.families.modelling.family import Modelling
 from steelenv.registry import find_task
 from steelenv.training.harbor.tasks import write_task
-from steelenv.training.harbor.verifier import verify
 from steelenv.training.harbor.wheel import write_wheel
 from steelenv.training.keys import task_of
+from test_runner.training.harbor_folders import collect, reward_in, run_script, verified
 from test_runner.training.rows import row_at
 
 WRONG_HOLE = "\nresult = result.cut(cq.Workplane().center(9, 9).circle(2).extrude(99, both=True))\n"
@@ -37,31 +33,22 @@ def root(wheel, tmp_path):
     return tmp_path / "task"
 
 
-def reward_in(root):
-    verify(root / "tests" / "key.json", root / "app", root / "logs" / "verifier")
-    return float((root / "logs" / "verifier" / "reward.txt").read_text())
-
-
-def run_script(path):
-    variables = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    return subprocess.run([path], env=os.environ | variables, capture_output=True, text=True)
-
-
 def test_the_agents_container_gets_the_handout_and_nothing_of_steelenv(root):
     found = {path.relative_to(root / "environment").as_posix() for path in root.glob("environment/**/*.*")}
     assert found - {"app/sections.txt"} == {"app/drawing.pdf"}
     assert "steelenv" not in (root / "environment" / "Dockerfile").read_text()
     config = tomllib.loads((root / "task.toml").read_text())
     assert config["verifier"]["environment_mode"] == "separate"
-    assert config["artifacts"] == ["/app/answer.py"]
+    assert config["artifacts"] == [{"source": "/handed-in", "service": "main"}]
     assert (config["metadata"]["tier"], config["metadata"]["level"]) == ("L3", 1)
 
 
 def test_each_dockerfile_copies_only_what_is_there(root, wheel, tmp_path):
     write_task(find_task("S1-p1-L0"), tmp_path / "no-files", wheel, "full")
+    write_task(task_of(row_at("F1")["key"]), tmp_path / "sidecar", wheel, "full")
     copied = [
         dockerfile.parent / source
-        for dockerfile in tmp_path.glob("*/*/Dockerfile")
+        for dockerfile in tmp_path.rglob("Dockerfile")
         for line in dockerfile.read_text().splitlines()
         if line.startswith("COPY")
         for source in line.split()[1:-1]
@@ -103,6 +90,40 @@ def test_a_fault_of_ours_leaves_no_reward(root, monkeypatch):
     assert not (root / "logs").exists()
 
 
+@pytest.mark.parametrize(
+    ("mishap", "message"),
+    [
+        (shutil.rmtree, "could not collect answer.py"),
+        (lambda folder: (folder / "answer.py").unlink(), "lost answer.py"),
+        (lambda folder: (folder / "answer.py").write_text("imp"), "lost answer.py"),
+        (lambda folder: (folder / "receipt.txt").write_text(""), "lost answer.py"),
+    ],
+    ids=["all lost", "answer lost", "answer cut short", "receipt cut short"],
+)
+def test_a_copy_that_fails_leaves_no_reward(root, mishap, message):
+    run_script(root / "solution" / "solve.sh")
+    collect(root)
+    mishap(root / "handed-in")
+    with pytest.raises(HarnessError, match=message):
+        verified(root)
+    assert not (root / "logs").exists()
+
+
+@pytest.mark.parametrize(
+    "leave",
+    [
+        lambda answer: answer.symlink_to(answer.parent.parent / "solution" / "answer.py"),
+        lambda answer: answer.mkdir(),
+        lambda answer: answer.parent.rmdir(),
+    ],
+    ids=["a link", "a folder", "no app"],
+)
+def test_what_is_no_script_is_the_agents_own_zero(root, leave):
+    shutil.copytree(root / "solution", root / "handed-in")  # Only what Harbor collects there counts.
+    leave(root / "app" / "answer.py")
+    assert reward_in(root) == 0
+
+
 @pytest.mark.parametrize("variable", ["STEELENV_SANDBOX", "STEELENV_STRICT"])
 def test_a_bad_setting_leaves_no_reward(root, monkeypatch, variable):
     monkeypatch.setenv(variable, "yes")
@@ -113,7 +134,6 @@ def test_a_bad_setting_leaves_no_reward(root, monkeypatch, variable):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--format=harbor", "--tier=L3,F1"], "the fitup family is played only through its tools"),
         (["--format=harbor", "--tools"], "--format harbor has no tools"),
         (["--format=harbor", "--dpi=50"], "the agent draws its own pictures"),
         (["--format=verl", "--budget=9"], "--format verl has no tools"),
@@ -136,6 +156,7 @@ def test_a_users_job_is_exported_and_its_scripts_run_as_they_are(command, drawn_
     (root / "app").mkdir()
     reward = root / "logs" / "verifier" / "reward.txt"
     run_script(root / "solution" / "solve.sh")
+    collect(root)
     assert run_script(root / "tests" / "test.sh").returncode == 0
     assert reward.read_text() == "1.0\n"
 

@@ -1,30 +1,30 @@
 """Writes a folder for each task, as Harbor runs it.
 
-The agent's container has CadQuery and the handout, and nothing of steelenv. A second container has steelenv
-and the key. Only the agent's script passes from the first to the second.
+The agent's container has CadQuery and the handout, and nothing of steelenv. The verifier's has steelenv and
+the key. Only one file passes to the verifier: the agent's script, or the sidecar's record of a dialogue.
 """
 
 import json
 import shutil
-import sys
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-from steelenv import shell
 from steelenv.contract.discovery import families, family_named
 from steelenv.contract.tasks import Task
 from steelenv.errors import InputError
 from steelenv.sandbox.client import shared_sandbox
 from steelenv.storage import atomic_folder
 from steelenv.training.fresh import Source
-from steelenv.training.harbor.wheel import KERNEL, dependencies, pinned, write_wheel
+from steelenv.training.harbor import receipts
+from steelenv.training.harbor.forms import Form, shell_form, tool_form
+from steelenv.training.harbor.images import with_steelenv
+from steelenv.training.harbor.wheel import write_wheel
 from steelenv.training.keys import key_for_tools
 from steelenv.training.workers import in_batches
 
 FORMAT = 1
-_AGENTS_PACKAGES = ["cadquery", KERNEL, "ezdxf", "numpy", "openpyxl", "pillow", "pypdfium2", "scipy"]
 _SECONDS_FOR_A_CALL = 120
 """The agent's time limit allows so long for each call of the task's budget, so it grows with the task."""
 _VERIFIER_SECONDS = 14_400
@@ -36,7 +36,7 @@ _MEMORY_MB = 8192
 
 _CONFIG = """\
 schema_version = "1.4"
-artifacts = ["/app/{answer}"]
+artifacts = [{{ source = "{handed_in}", service = "{service}" }}]
 
 [metadata]
 {metadata}
@@ -48,46 +48,32 @@ timeout_sec = {agent_seconds}
 environment_mode = "separate"
 timeout_sec = {verifier_seconds}
 
+[[verifier.collect]]
+service = "{service}"
+command = '''
+{collect}'''
+
 [environment]
 build_timeout_sec = 1800
 cpus = 2
 memory_mb = {memory}
-"""
+{more}"""
 
-# What is the same for all tasks comes first, so that Docker builds it once.
-_BASE_IMAGE = """\
-FROM python:{python}-slim
-RUN apt-get update \\
-    && apt-get install -y --no-install-recommends libgl1 libx11-6 libseccomp2 poppler-utils \\
-    && rm -rf /var/lib/apt/lists/*
-RUN pip install --no-cache-dir {packages}
-"""
-_VERIFIER_IMAGE = """\
-COPY constraints.txt {wheel} /tmp/
-RUN pip install --no-cache-dir --constraint /tmp/constraints.txt /tmp/{wheel}
-COPY key.json test.sh /tests/
-"""
-
-# The scripts find /app and /logs from their own place, so that they also run outside a container.
-_SOLVE = f"""\
+# The script finds the other folders from its own place, so that it also runs outside a container.
+_TEST = f"""\
 #!/bin/bash
 here=$(dirname "$0")
-cp "$here/{shell.ANSWER}" "$here/../app/"
-"""
-_TEST = """\
-#!/bin/bash
-here=$(dirname "$0")
-exec python -P -m steelenv.training.harbor.verifier "$here/key.json" "$here/../app" "$here/../logs/verifier"
+exec python -P -m steelenv.training.harbor.verifier \\
+    "$here/key.json" "$here/..{receipts.FOLDER}" "$here/../logs/verifier"
 """
 
 
 def require_exportable(tier_names: Collection[str]) -> None:
     """Raise `InputError` unless each of these tiers can be a Harbor task."""
     for family in families().values():
-        if any(tier.name in tier_names for tier in family.tiers):
-            shell.require_shell_form(family)
-            if not type(family).__module__.startswith("steelenv."):
-                raise InputError(f"Harbor's verifier would have only steelenv, and no {family.name} family")
+        is_ours = type(family).__module__.startswith("steelenv.")
+        if not is_ours and any(tier.name in tier_names for tier in family.tiers):
+            raise InputError(f"Harbor's verifier would have only steelenv, and no {family.name} family")
 
 
 def export(
@@ -110,33 +96,34 @@ def export(
 def write_task(task: Task, folder: Path, wheel: Path, sandbox: str) -> None:
     """Write the task's own folder, which must be new."""
     shared = shared_sandbox(sandbox)
-    handout = shell.handout(task, shared)
-    python = f"{sys.version_info.major}.{sys.version_info.minor}"
-    base_image = _BASE_IMAGE.format(python=python, packages=" ".join(pinned(_AGENTS_PACKAGES)))
-    texts = {
-        "task.toml": _config(task),
-        "instruction.md": handout.prompt,
-        "environment/Dockerfile": f"{base_image}WORKDIR /app\n{'COPY app/ ./' if handout.files else ''}\n",
-        f"solution/{shell.ANSWER}": family_named(task.family).oracle_answer(task, shared),
-        "solution/solve.sh": _SOLVE,
-        "tests/Dockerfile": base_image + _VERIFIER_IMAGE.format(wheel=wheel.name),
-        "tests/constraints.txt": "".join(f"{pin}\n" for pin in pinned(dependencies())),
+    if family_named(task.family).has_shell_form:
+        form = shell_form(task, shared)
+    else:
+        form = tool_form(task, shared, wheel)
+    files: dict[str, str | bytes | Path] = {
+        "task.toml": _config(task, form),
+        "instruction.md": form.instruction,
+        **form.files,
+        **with_steelenv("tests", wheel, "COPY key.json test.sh /tests/"),
         "tests/key.json": key_for_tools(task),
         "tests/test.sh": _TEST,
     }
-    files = {name: text.encode() for name, text in texts.items()}
-    files |= {f"environment/app/{name}": content for name, content in handout.files.items()}
     folder.mkdir()
     for name, content in files.items():
-        path = folder / name
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(content)
-        if path.suffix == ".sh":
-            path.chmod(0o755)
-    try:
-        (folder / "tests" / wheel.name).hardlink_to(wheel)
-    except OSError:  # Some disks have no links, and each allows only so many to one file.
-        shutil.copy(wheel, folder / "tests")
+        _write_file(folder / name, content)
+
+
+def _write_file(path: Path, content: str | bytes | Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if isinstance(content, Path):
+        try:
+            path.hardlink_to(content)
+        except OSError:  # Some disks have no links, and each allows only so many to one file.
+            shutil.copy(content, path)
+    else:
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+    if path.suffix == ".sh":
+        path.chmod(0o755)
 
 
 def _write_tasks(sources: Sequence[Source], *, folder: Path, wheel: Path, sandbox: str) -> int:
@@ -146,7 +133,7 @@ def _write_tasks(sources: Sequence[Source], *, folder: Path, wheel: Path, sandbo
     return len(sources)
 
 
-def _config(task: Task) -> str:
+def _config(task: Task, form: Form) -> str:
     facts = {
         "format": FORMAT,
         "steelenv": version("steelenv"),
@@ -159,9 +146,12 @@ def _config(task: Task) -> str:
     # TOML writes these names and numbers as JSON does, but has no null.
     metadata = [f"{name} = {json.dumps(value)}" for name, value in facts.items() if value is not None]
     return _CONFIG.format(
-        answer=shell.ANSWER,
+        handed_in=receipts.FOLDER,
+        service=form.service,
+        collect=receipts.collect_command(form.graded_path),
         metadata="\n".join(metadata),
         agent_seconds=_SECONDS_FOR_A_CALL * family_named(task.family).budget(task),
         verifier_seconds=_VERIFIER_SECONDS + _VERIFIER_SECONDS_FOR_A_UNIT * (task.size or 0),
         memory=_MEMORY_MB,
+        more=form.config,
     )
