@@ -10,6 +10,7 @@ import verl
 from hydra import compose, initialize_config_dir
 from omegaconf import DictConfig
 from transformers import AutoTokenizer
+from verl.experimental.reward_loop.reward_manager.base import RewardManagerBase
 from verl.trainer.ppo.reward import load_reward_manager
 from verl.utils.dataset.rl_dataset import RLHFDataset
 
@@ -24,6 +25,11 @@ SETTINGS = [
     "data.max_response_length=8192",
 ]
 """These are the ones in the docs."""
+RATE_LIMITED = [
+    "reward.reward_manager.source=importlib",
+    "reward.reward_manager.module.path=pkg://steelenv.training.verl_manager",
+    "reward.reward_manager.name=RateLimited",
+]
 
 
 def config_with(*settings: str) -> DictConfig:
@@ -43,11 +49,10 @@ def sample(row: dict, answer: str, tokenizer: AutoTokenizer) -> verl.DataProto:
     return verl.DataProto.from_dict({"responses": tokens, "attention_mask": torch.ones_like(tokens)}, columns)
 
 
-async def score(rows: list[dict], tokenizer: AutoTokenizer, name: str, strict: bool = False) -> None:
+async def score(rows: list[dict], tokenizer: AutoTokenizer, *settings: str, strict: bool = False) -> None:
     """Score all the answers at once, so that they come on many threads."""
-    config = config_with(
-        f"reward.reward_manager.name={name}", f"+reward.custom_reward_function.reward_kwargs.strict={strict}"
-    )
+    config = config_with(*settings, f"+reward.custom_reward_function.reward_kwargs.strict={strict}")
+    name = config.reward.reward_manager.name
     manager = load_reward_manager(config, tokenizer)
     cases = [(row, how, answer) for row in rows for how, answer in answers_to(row).items()]
     results = await asyncio.gather(
@@ -59,12 +64,25 @@ async def score(rows: list[dict], tokenizer: AutoTokenizer, name: str, strict: b
         assert result["reward_extra_info"]["acc"] == (how == "oracle")
 
     damaged = rows[0] | {"reward_model": {"ground_truth": rows[0]["reward_model"]["ground_truth"][:-9]}}
+    compare(f"{name} fault", await reward_or_none(manager, sample(damaged, "No.", tokenizer)), None)
+
+
+async def reward_or_none(manager: RewardManagerBase, rollout: verl.DataProto) -> float | None:
     try:
-        reward = (await manager.run_single(sample(damaged, "No.", tokenizer)))["reward_score"]
-    except steelenv.InputError as error:
+        return (await manager.run_single(rollout))["reward_score"]
+    except (steelenv.InputError, steelenv.HarnessError) as error:
         print(error)
-        reward = None
-    compare(f"{name} fault", reward, None)
+        return None
+
+
+async def out_of_time(row: dict, tokenizer: AutoTokenizer) -> None:
+    """A right answer is graded too slowly for the manager. verl's own gives it 0."""
+    rollout = sample(row, answers_to(row)["oracle"], tokenizer)
+    too_short = "+reward.timeout=0.001"
+    ours = load_reward_manager(config_with(*RATE_LIMITED, too_short), tokenizer)
+    compare("RateLimited timeout, fault", await reward_or_none(ours, rollout), None)
+    theirs = load_reward_manager(config_with("reward.reward_manager.name=rate_limited", too_short), tokenizer)
+    print(f"verl's own rate_limited gives it {await reward_or_none(theirs, rollout)}.")
 
 
 def main(scratch: Path) -> None:
@@ -76,8 +94,10 @@ def main(scratch: Path) -> None:
     table, drawing = rows = [dataset[0], dataset[1]]
     assert isinstance(table["raw_prompt"][0]["content"], str)
     assert [part["type"] for part in drawing["raw_prompt"][0]["content"]] == ["image", "text"]
-    asyncio.run(score(rows, tokenizer, "naive"))
-    asyncio.run(score(rows[:1], tokenizer, "dapo", strict=True))
+    asyncio.run(score(rows, tokenizer))
+    asyncio.run(score(rows[:1], tokenizer, "reward.reward_manager.name=dapo", strict=True))
+    asyncio.run(score(rows[:1], tokenizer, *RATE_LIMITED))
+    asyncio.run(out_of_time(table, tokenizer))
 
 
 if __name__ == "__main__":
