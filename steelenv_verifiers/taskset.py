@@ -12,6 +12,8 @@ from steelenv.sandbox.client import shared_sandbox
 from steelenv.training.stored_rows import episode_of_row, list_rows
 from steelenv_verifiers.harness import SteelHarnessConfig, SteelState
 
+REWARD = "steelenv"
+"""verifiers names a reward after its method."""
 _SANDBOX_OPTION = "--env.taskset.task.sandbox {}"
 
 

@@ -7,14 +7,17 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import verifiers.v1 as vf
 from verifiers.v1.serve import EnvClient, EnvServer
+from verifiers.v1.utils.format import format_mean
 
 import steelenv
 from benchmarks.trainers.cases import compare, export, partial_script
+from steelenv.runner.episode import Episode
 from steelenv_verifiers import load_environment
 from test_runner.stand_in import TOO_LONG, Refusal, Request, StandIn, Turn
 from test_runner.training.rows import pictures_of
@@ -72,7 +75,8 @@ def reward_of(episode: vf.Episode) -> float | None:
     [trace] = episode.traces
     if not trace.ok:
         print(trace.last_error.message[:200])
-        assert not trace.rewards
+        assert not episode.ok
+        assert not any(trace.rewards.values())
         return None
     return trace.reward
 
@@ -129,7 +133,30 @@ async def at_limits(folder: Path, row: dict, player: Player) -> None:
     compare("window full, partial", await first("overflowing"), ours)
     compare("max_turns, partial", await first("partial", agent={"max_turns": 3}), ours)
     compare("strict, nothing", await first("partial", taskset=taskset | {"task": {"strict": True}}), 0)
+    compare("slow grading, fault", await first("oracle", agent={"timeout": {"scoring": 0.001}}), None)
     compare("another harness, fault", await first("oracle", agent={"harness": {"id": "null"}}), None)
+
+
+async def with_faults(folder: Path, player: Player) -> None:
+    """A fault of ours is tried once more. One that stays is left out of the mean that vf-eval shows first."""
+    env = load_environment(folder)
+    task, grade = next(iter(env.taskset)), Episode.grade_so_far
+    faults = [steelenv.HarnessError("the disk is full")] * 3
+
+    def fail_at_first(episode: Episode) -> steelenv.Verdict:
+        if faults:
+            raise faults.pop()
+        return grade(episode)
+
+    with patch.object(Episode, "grade_so_far", fail_at_first):
+        async with env.serving():
+            failed = await env.run_episode(task, player.context("oracle"))
+            mended = await env.run_episode(task, player.context("oracle"))
+    compare("twice, a fault", reward_of(failed), None)
+    compare("a fault once, oracle", reward_of(mended), 1)
+    shown = format_mean([*failed.traces, *mended.traces], lambda trace: trace.reward)
+    print(f"vf-eval shows their mean as {shown}.")
+    assert shown.startswith("1.00 ")
 
 
 async def through_a_server(folder: Path, player: Player) -> None:
@@ -175,6 +202,7 @@ def main(scratch: Path) -> None:
     with Player(rows) as player:
         asyncio.run(in_this_process(folder, rows, player))
         asyncio.run(at_limits(folder, rows[0], player))
+        asyncio.run(with_faults(folder, player))
         asyncio.run(through_a_server(folder, player))
         from_the_command_line(folder, scratch, player)
 
