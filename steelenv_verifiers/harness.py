@@ -4,10 +4,13 @@ The library's own tool loop is not used. It would turn bad calls away for free, 
 start a process for each rollout.
 """
 
+from typing import Any
+
 import openai
 import verifiers.v1 as vf
 from verifiers.v1.harnesses.utils.compaction import is_context_overflow
 
+from steelenv.errors import HarnessError
 from steelenv.records import Record
 from steelenv.runner.episode import Episode
 from steelenv.training.chats import play
@@ -18,6 +21,14 @@ class SteelState(vf.State, arbitrary_types_allowed=True):
 
     episode: Episode | None = None
     pictures: bool = True
+
+
+def episode_of(trace: vf.Trace) -> Episode:
+    """Return the episode that the task's setup has opened."""
+    state: SteelState = trace.state
+    if state.episode is None:
+        raise HarnessError("the task's setup did not finish, so it has no episode")
+    return state.episode
 
 
 class SteelHarnessConfig(vf.HarnessConfig):
@@ -47,7 +58,7 @@ class SteelHarness(vf.Harness[SteelHarnessConfig]):
         # The endpoint is verifiers' own, which records each turn and applies its limits and timeouts.
         async with openai.AsyncOpenAI(base_url=endpoint, api_key=secret, timeout=None) as client:
 
-            async def ask(messages: list[Record], tools: list[Record]) -> Record | None:
+            async def ask(messages: list[Any], tools: list[Any]) -> Record | None:
                 try:
                     reply = await client.chat.completions.create(
                         model=ctx.model, messages=messages, tools=tools
@@ -58,7 +69,7 @@ class SteelHarness(vf.Harness[SteelHarnessConfig]):
                     raise
                 return reply.choices[0].message.model_dump(exclude_none=True)
 
-            await play(trace.state.episode, opening, ask, pictures=trace.state.pictures)
+            await play(episode_of(trace), opening, ask, pictures=trace.state.pictures)
         return vf.ProgramResult(exit_code=0, stdout="", stderr="")
 
     async def cleanup(self, trace: vf.Trace, runtime: vf.Runtime) -> None:

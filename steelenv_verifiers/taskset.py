@@ -10,7 +10,7 @@ from steelenv.errors import InputError
 from steelenv.registry import tiers
 from steelenv.sandbox.client import shared_sandbox
 from steelenv.training.stored_rows import episode_of_row, list_rows
-from steelenv_verifiers.harness import SteelHarnessConfig, SteelState
+from steelenv_verifiers.harness import SteelHarnessConfig, SteelState, episode_of
 
 REWARD = "steelenv"
 """verifiers names a reward after its method."""
@@ -20,6 +20,7 @@ _SANDBOX_OPTION = "--env.taskset.task.sandbox {}"
 class SteelData(vf.TaskData):
     """It is written to every trace, so it has the place of the key and not the key."""
 
+    id: str
     tier: str
     level: int | None = None
     size: int | None = None
@@ -40,7 +41,8 @@ class SteelTask(vf.Task[SteelData, SteelState, SteelTaskConfig]):
     @property
     def key(self) -> str:
         """The task's id, which stays the same wherever its file lies."""
-        return self.data.id
+        data: SteelData = self.data
+        return data.id
 
     async def setup(self, trace: vf.Trace, runtime: vf.Runtime) -> None:
         if not isinstance(trace.agent.config.harness, SteelHarnessConfig):
@@ -57,7 +59,7 @@ class SteelTask(vf.Task[SteelData, SteelState, SteelTaskConfig]):
     @vf.reward
     async def steelenv(self, trace: vf.Trace, runtime: vf.Runtime) -> float:
         """Asking for `runtime` tells verifiers that a saved trace is not enough to work this out."""
-        verdict = await asyncio.to_thread(trace.state.episode.grade_so_far)
+        verdict = await asyncio.to_thread(episode_of(trace).grade_so_far)
         trace.record_metric("solved", float(verdict.solved))
         return float(verdict.solved) if self.config.strict else verdict.reward
 

@@ -51,11 +51,12 @@ def add_dialogue_cases(task: Path, cases: Path) -> Rewards:
     script = (task / "solution" / "solve.sh").read_text().splitlines(keepends=True)
     oracle = [line for line in script if line.startswith("python")]
     opening = script[: -len(oracle)]
-    # The partial player makes a bad call too, and never submits.
+    # The partial player makes a bad call, finds the faults, fixes none, and never submits.
     bad_call = oracle[-1].replace("submit", "measure")
+    partial = [bad_call, *(line for line in oracle[:-1] if shlex.split(line)[-2] != "fix")]
     tools = [{"function": schema} for schema in steelenv.Episode(task_of(key)).tools]
     rewards = {}
-    for how, commands in {"oracle": oracle, "partial": [bad_call, *oracle[:-3]], "nothing": []}.items():
+    for how, commands in {"oracle": oracle, "partial": partial, "nothing": []}.items():
         solution = shutil.copytree(task, cases / f"F1-{how}") / "solution"
         (solution / "solve.sh").write_text("".join([*opening, *commands]))
         environment = steelenv.Environment(tools=tools)
