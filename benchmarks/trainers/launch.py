@@ -15,6 +15,7 @@ HARBORS_PYTHON = "python3.12"
 NO_TELEMETRY = {
     "HARBOR_TELEMETRY": "0",
     "HF_HUB_DISABLE_TELEMETRY": "1",
+    "HF_UPDATE_DOWNLOAD_COUNTS": "0",  # `datasets` would otherwise report each load.
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
     "RAY_USAGE_STATS_ENABLED": "0",
 }
