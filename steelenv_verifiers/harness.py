@@ -8,6 +8,7 @@ from typing import Any
 
 import openai
 import verifiers.v1 as vf
+from pydantic import ConfigDict
 from verifiers.v1.harnesses.utils.compaction import is_context_overflow
 
 from steelenv.errors import HarnessError
@@ -16,8 +17,10 @@ from steelenv.runner.episode import Episode
 from steelenv.training.chats import play
 
 
-class SteelState(vf.State, arbitrary_types_allowed=True):
+class SteelState(vf.State):
     """A task hands this to the harness. verifiers saves no state, so the key stays out of its traces."""
+
+    model_config = ConfigDict(arbitrary_types_allowed=True)
 
     episode: Episode | None = None
     pictures: bool = True

@@ -72,7 +72,8 @@ def test_a_rows_prompt_has_a_mark_for_each_picture():
 
 
 @pytest.mark.release
-def test_an_export_loads_as_verl_loads_it_and_its_oracles_score_1(command, tmp_path):
+def test_an_export_loads_as_verl_loads_it_and_its_oracles_score_1(command, tmp_path, monkeypatch):
+    monkeypatch.setattr(datasets.config, "HF_UPDATE_DOWNLOAD_COUNTS", False)  # It would report the load.
     assert (
         command("export", "--format=verl", "--tier=L1,L3", "--level=1", "--tasks=2", "--seed=1", "--out=out")[
             0
