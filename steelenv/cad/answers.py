@@ -1,13 +1,18 @@
-"""Reads a script or a solid's file that a user hands to `steelenv grade`."""
+"""Reads an answer that is given with no episode, a script or a solid's file, and says why one failed."""
 
 from pathlib import Path
 
 from steelenv.cad.builds import BuildError, NoSolidError, encode_script
+from steelenv.cad.modes import BUILD_ERROR
 from steelenv.contract.answers import require_file
+from steelenv.contract.labels import Label
 from steelenv.errors import InputError, printable
+from steelenv.sandbox.launch import last_line
 
 STEP_SUFFIXES = (".step", ".stp")
 SUFFIXES = (".py", *STEP_SUFFIXES, ".brep")
+_LONGEST_FAULT = 300
+"""So many characters of a script's error are enough to know it by."""
 
 
 def source_of(answer: str | Path) -> bytes | Path:
@@ -27,6 +32,13 @@ def why_unbuilt(answer: str | Path, error: BuildError) -> str:
     if _is_script(answer) or isinstance(error, NoSolidError):
         return printable(f"{answer.name}: {error.summary}")
     raise InputError(printable(f"{answer}: cannot be loaded: {error.summary}")) from None
+
+
+def label_failed_answer(fault: str) -> Label:
+    """Return the label of an answer that gave no solid. `fault` is the reason, which may be a traceback."""
+    return Label(
+        mode=BUILD_ERROR.code, evidence=f"the answer gave no solid; {last_line(fault)[:_LONGEST_FAULT]}"
+    )
 
 
 def _is_script(path: Path) -> bool:

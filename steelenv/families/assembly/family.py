@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from steelenv.cad import builds
-from steelenv.cad.answers import source_of, why_unbuilt
-from steelenv.cad.builds import UNINSPECTED, BuildError
+from steelenv.cad.answers import label_failed_answer, source_of, why_unbuilt
+from steelenv.cad.builds import SOLID, UNINSPECTED, BuildError
 from steelenv.cad.modes import label_unbuilt
 from steelenv.contract.answers import answer_fault, failed_answer
 from steelenv.contract.family import Family
@@ -189,6 +189,9 @@ class Assembling(Family):
         return lambda _: calls
 
     def explain(self, task: Task, sandbox: Sandbox, submission: Files, calls: Sequence[Record]) -> Label:
+        submission = _inspected(task, sandbox, submission)
+        if fault := answer_fault(submission):
+            return label_failed_answer(fault)
         if not (breps := builds_in(submission)):
             return label_unbuilt(calls)
         return sandboxed.label(sandbox, read_key(task), breps)
@@ -211,7 +214,7 @@ class Assembling(Family):
         }
 
     def picture_submission(self, task: Task, sandbox: Sandbox, submission: Files) -> Files:
-        if not (breps := builds_in(submission)):
+        if not (breps := builds_in(_inspected(task, sandbox, submission))):
             return {}
         return sandboxed.draw_overlays(sandbox, read_key(task), breps)
 
@@ -219,6 +222,17 @@ class Assembling(Family):
 @cache
 def _frozen_tasks() -> tuple[Task, ...]:
     return tuple(source.task(task_id, "test") for task_id, source in frozen_sources().items())
+
+
+def _inspected(task: Task, sandbox: Sandbox, submission: Files) -> Files:
+    """Return the submission once an answer's solids have been inspected, as an episode's always are."""
+    if UNINSPECTED not in submission:
+        return submission
+    try:
+        sandboxed.inspect(sandbox, read_key(task), [submission[UNINSPECTED]])
+    except BuildError as error:
+        return failed_answer(str(error))
+    return {SOLID: submission[UNINSPECTED]}
 
 
 def _key_with_rules(task: Task, rules: Mapping[str, Any]) -> Files:

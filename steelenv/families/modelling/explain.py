@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeVar
 
-from steelenv.cad.builds import SOLID, our_fault
+from steelenv.cad.answers import label_failed_answer
+from steelenv.cad.builds import SOLID, UNINSPECTED, BuildError, our_fault
 from steelenv.cad.modes import label_unbuilt
-from steelenv.cad.pieces import GRADING_CAPS
+from steelenv.cad.pieces import GRADING_CAPS, inspect
+from steelenv.contract.answers import answer_fault, failed_answer
 from steelenv.contract.labels import Label
 from steelenv.contract.tasks import Files, Task
 from steelenv.errors import InputError, NC1Error, printable
@@ -25,6 +27,9 @@ R = TypeVar("R")
 
 
 def explain(task: Task, sandbox: Sandbox, submission: Files, calls: Sequence[Record]) -> Label:
+    submission = _inspected(task, sandbox, submission)
+    if fault := answer_fault(submission):
+        return label_failed_answer(fault)
     if SOLID not in submission:
         return label_unbuilt(calls)
     try:
@@ -43,10 +48,22 @@ def picture_task(task: Task, sandbox: Sandbox) -> Files:
 
 
 def picture_submission(task: Task, sandbox: Sandbox, submission: Files) -> Files:
+    submission = _inspected(task, sandbox, submission)
     if SOLID not in submission:
         return {}
     job = SandboxJob.of(examine.picture_solids, submission[SOLID], read_pieces(task), tier_named(task.tier))
     return _call(sandbox, job, dict[str, bytes])
+
+
+def _inspected(task: Task, sandbox: Sandbox, submission: Files) -> Files:
+    """Return the submission once an answer's solids have been inspected, as the examiner needs them to be."""
+    if UNINSPECTED not in submission:
+        return submission
+    try:
+        inspect(sandbox, submission[UNINSPECTED], tier_named(task.tier).is_list)
+    except BuildError as error:
+        return failed_answer(str(error))
+    return {SOLID: submission[UNINSPECTED]}
 
 
 def _call(sandbox: Sandbox, job: SandboxJob[R], returns: type[R]) -> R:

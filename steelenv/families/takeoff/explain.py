@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from steelenv.cad.answers import label_failed_answer
 from steelenv.cad.builds import our_fault
 from steelenv.cad.marked import on_every_core
 from steelenv.cad.modes import label_unbuilt
 from steelenv.cad.pieces import GRADING_CAPS
+from steelenv.contract.answers import answer_fault
 from steelenv.contract.labels import Label
 from steelenv.contract.tasks import Files, Task
 from steelenv.families.modelling.failures import codes
@@ -38,6 +40,9 @@ def explain(task: Task, sandbox: Sandbox, submission: Files, calls: Sequence[Rec
     if not submission:
         return label_unbuilt(calls)
     pieces = {piece.mark: piece for piece in read_pieces(task)}
+    fault = answer_fault(submission)
+    if fault and not any(solid_name(mark) in submission for mark in pieces):
+        return label_failed_answer(fault)
     labels, wrong = {}, []
     for mark, verdict in grade_pieces(list(pieces.values()), sandbox, submission).items():
         if verdict.gate == MISSING_GATE:

@@ -98,7 +98,8 @@ class Row(Stored):
     ) -> Self:
         """Return the row of an episode that has ended. The outcome is its grade, or an error's message."""
         is_metered = settings.harness in _METERED_HARNESSES or transcript.of("usage")
-        turns = transcript.of("turn") or transcript.of("call")  # Another's harness shows us only its calls.
+        # Another's harness shows us only its calls, or its one answer.
+        turns = transcript.of("turn") or transcript.of("call") or transcript.of("answer")
         folder = "/".join(transcript.folder.parts[-2:])
         submission = transcript.submission_names
         default_budget = family_named(task.family).budget(task)
@@ -121,7 +122,8 @@ class Row(Stored):
             "budget": budget,
             "default_budget": default_budget,
             "effort": settings.effort,
-            "stop": transcript.last("stop"),
+            # A row with a stop is graded again from its submission, which an unbuilt answer lacks.
+            "stop": None if transcript.has_unbuilt_answer else transcript.last("stop"),
             "turns": len(turns),
             "tool_calls": budget - transcript.last("calls_left", budget),
             "api_calls": len(transcript.of("turn")) + len(transcript.of("failed_request")),

@@ -1,26 +1,27 @@
 """An episode writes a transcript as it goes, from which it can be resumed, graded and reported."""
 
 import json
-import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from steelenv.contract.pictures import MEGAPIXELS
 from steelenv.contract.tasks import Files, Task
-from steelenv.contract.tools import Reply, Tool
+from steelenv.contract.tools import Reply
+from steelenv.contract.verdicts import Verdict
 from steelenv.errors import InputError, printable
 from steelenv.records import Record, append_line, line, read_lines, require_format
 from steelenv.runner.episode import Episode
+from steelenv.runner.results import answers
+from steelenv.runner.results.answers import Opening as Opening
 from steelenv.runner.results.prices import Price
 from steelenv.runner.results.usage import Usage, total
 from steelenv.sandbox.client import Sandbox
 from steelenv.storage import write_atomically
 
-FORMAT = 1
+FORMAT = 2
 NAME = "transcript.jsonl"
 _MOST_FILES_LISTED = 32
 """A call that changes a submission of more files lists only its changes, or a transcript would grow with the
@@ -31,22 +32,6 @@ class Halted(BaseException):
     """The run is stopping, and the episode is left as it is. An agent's `except Exception` lets this by."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Opening:
-    """A task as it is posed to an agent that has no tools, and hands in one answer."""
-
-    prompt: str
-    pictures: tuple[bytes, ...] = ()
-
-
-@dataclass(frozen=True)
-class _HandedIn:
-    """This stands for the attempt of an episode that has no tools."""
-
-    submission: Files
-    tools: Sequence[Tool] = ()
-
-
 class Transcript:
     """An episode's folder, which has a file of events, one to a line, and each picture and submission."""
 
@@ -54,7 +39,7 @@ class Transcript:
         self.folder = folder
         self.events = read_lines(folder / NAME)
         if self.events:
-            require_format(self.events[0], FORMAT, folder / NAME)
+            require_format(self.events[0], FORMAT, folder / NAME, oldest=1)
         self.calls = 0
         self.tool_seconds = 0.0
         self.submission_names: dict[str, str] = {}
@@ -73,6 +58,11 @@ class Transcript:
             if event.get(field) is not None:
                 return event[field]
         return default
+
+    @property
+    def has_unbuilt_answer(self) -> bool:
+        """Whether an answer was handed in, but a kill or a fault of ours came before its submission."""
+        return bool(self.of("answer")) and not self.of("built")
 
     @property
     def usage(self) -> Usage:
@@ -145,6 +135,7 @@ class RecordedEpisode(Episode):
     """An episode that writes to a transcript, and goes on from what that already holds.
 
     Once `halted` is set, each call raises `Halted`. `on_payment` is told of each usage that is recorded.
+    With an `opening`, it has no tools, and its agent calls `hand_in`.
     """
 
     def __init__(
@@ -186,6 +177,7 @@ class RecordedEpisode(Episode):
                 task_version=task.version,
                 task_id=task.id,
                 prompt=self.prompt,
+                images=answers.save_opening_pictures(opening, transcript.folder) if opening else [],
                 tools=self.tools,
                 calls_left=budget,
             )
@@ -195,20 +187,42 @@ class RecordedEpisode(Episode):
             super()._open(submission)
         else:
             self._verdict = None
-            self._attempt = _HandedIn(submission)
+            self._attempt = answers.AttemptWithoutTools(submission)
             self._tools = {}
 
-    def hand_in(self, answer: str | None, stop: str) -> None:
-        """End an episode that has no tools with its one answer, such as a script. None stands for none."""
-        submission: Files = {}
-        with self._lock, tempfile.TemporaryDirectory() as folder:
-            if answer is not None:
-                file = Path(folder, "answer.py")
-                file.write_bytes(answer.encode(errors="replace"))
-                submission = self._family.read_answer(self._task, self._sandbox, file)
-            self._open(submission)
-            self._end(stop)
-            self.record("answer", text=answer, submission=self.transcript.save_files(submission), stop=stop)
+    def hand_in(self, answer: str | Path | None, stop: str) -> None:
+        """End an episode that has no tools with its one answer. None stands for no answer.
+
+        A text, such as a script, is graded as `Reward` grades one. A file is graded as `steelenv grade`
+        grades it, but a link or a missing one is no answer, and one that cannot be used scores 0.
+        The answer is only saved here, so whatever befalls its building, it is never asked for again.
+        """
+        if self._has_tools:
+            raise RuntimeError("only an episode that has an opening takes an answer")
+        with self._lock:
+            if self._halted.is_set():  # The halt may have cut the agent's work short.
+                raise Halted
+            if not self.done:
+                self.record("answer", **answers.save_answer(answer, self.transcript.folder), stop=stop)
+                self._end(stop)
+
+    def grade_so_far(self) -> Verdict:
+        """Return the grade, once any answer that was handed in has been built."""
+        with self._lock:
+            if self.transcript.has_unbuilt_answer:
+                self._build_answer()
+            return super().grade_so_far()
+
+    def _build_answer(self) -> None:
+        began = time.monotonic()
+        (answer,) = self.transcript.of("answer")
+        submission = answers.build_answer(self._task, self.sandbox, answer, self.transcript.folder)
+        if self._halted.is_set():  # A halt ends the sandbox's jobs, which is no fault of the script's.
+            raise Halted
+        names = self.transcript.save_files(submission)
+        # Building is part of grading, so the event has no time on the episode's clock.
+        self.transcript.add({"event": "built", "submission": names, "tool_seconds": _seconds_since(began)})
+        self._open(submission)
 
     def _require_same_version(self, task: Task) -> None:
         """Raise if the episode began under another version's prompt and tools, whose scores do not mix."""
