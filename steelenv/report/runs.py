@@ -128,7 +128,8 @@ class SavedEpisode:
             except InputError as error:
                 events.append({"event": "unreadable", "error": str(error)})
         if events and "format" in events[0]:
-            require_format(events[0], transcript.FORMAT, self.run.path / self.row.folder / transcript.NAME)
+            place = self.run.path / self.row.folder / transcript.NAME
+            require_format(events[0], transcript.FORMAT, place, oldest=1)
         return events
 
 
