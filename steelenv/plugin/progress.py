@@ -14,7 +14,12 @@ import pytest
 
 from steelenv.errors import printable
 from steelenv.records import Record
+from steelenv.report import early_stops
+from steelenv.report.notices import plural
+from steelenv.report.runs import SavedEpisode, SavedRun
+from steelenv.report.scores import pass_at_1
 from steelenv.runner.results.folder import EpisodeId, RunFolder
+from steelenv.runner.results.rows import Row
 from steelenv.runner.results.usage import Usage
 
 _LOG_INTERVAL = 10
@@ -112,9 +117,13 @@ class Progress:
         terminal.section(printable(f"steelenv: {folder.settings.model}"))
         _print_table(terminal, rows)
 
+        episodes = _as_a_report_sees_them(folder)
+        if not folder.settings.climb:  # A climb seeks the tasks that are solved half the time.
+            _print_interval(terminal, episodes, is_sample=bool(folder.settings.sample))
         stops = Counter(row["stop"] for row in rows if row["error"] is None)
         if stops:
             terminal.line(f"Ended by: {', '.join(f'{stop} {count}' for stop, count in stops.most_common())}.")
+        _print_early_stops(terminal, episodes)
         spent = self.run.spent
         tokens = f"{_token_count(spent['input_tokens'])} in, {_token_count(spent['output_tokens'])} out"
         terminal.line(f"Tokens: {tokens}. Cost: {_dollars(spent['cost'])}.")
@@ -147,6 +156,36 @@ def short_path(path: Path, config: pytest.Config) -> Path:
     """Return the path relative to the folder that pytest was started in, if it lies there."""
     working_folder = config.invocation_params.dir
     return path.relative_to(working_folder) if path.is_relative_to(working_folder) else path
+
+
+def _as_a_report_sees_them(folder: RunFolder) -> list[SavedEpisode]:
+    """Return the folder's episodes in the report's own records, so that the two give the same figures."""
+    run = SavedRun(folder.path)
+    for number, record in enumerate(list(folder.rows.values()), 1):
+        row = Row.read(record, f"{folder.path}: row {number}")
+        run.episodes.append(SavedEpisode(run=run, row=row, line=number, task_name=row.task_id))
+    return run.episodes
+
+
+def _print_interval(
+    terminal: pytest.TerminalReporter, episodes: Sequence[SavedEpisode], is_sample: bool
+) -> None:
+    if estimate := pass_at_1(episodes):
+        tasks = f"{estimate['tasks']} {plural('task', estimate['tasks'])}"
+        terminal.line(
+            f"pass@1: {estimate['value']:.1%} on {'a sample of ' if is_sample else ''}{tasks} "
+            f"(95% interval: {estimate['low']:.1%} to {estimate['high']:.1%})."
+        )
+
+
+def _print_early_stops(terminal: pytest.TerminalReporter, episodes: Sequence[SavedEpisode]) -> None:
+    early_stops.find_causes(episodes)
+    causes = Counter(episode.stop_cause.name for episode in episodes if episode.stop_cause)
+    if causes:
+        named = ", ".join(f"{cause} {count}" for cause, count in causes.most_common())
+        terminal.line(f"Stopped early, unsolved: {named}.")
+    for warning in early_stops.setup_warnings(early_stops.count_causes(episodes), len(episodes)):
+        terminal.line(printable(f"! {warning}"), yellow=True)
 
 
 def _print_table(terminal: pytest.TerminalReporter, rows: Sequence[Record]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from steelenv.records import Record
+from steelenv.report.early_stops import setup_warnings
 from steelenv.report.grouping import group_by
 from steelenv.report.leaderboard import LeaderboardRow, is_named_by_digest
 from steelenv.report.notices import plural
@@ -18,6 +19,19 @@ def partial_runs(runs: Sequence[SavedRun]) -> Iterator[str]:
             yield f"{run.name} is partial: its climb was stopped after {len(run.episodes)} episodes."
         elif run.is_partial:
             yield f"{run.name} is partial: it has {len(run.episodes)} of {run.planned} episodes."
+
+
+def setup_faults(entries: Sequence[Record]) -> Iterator[str]:
+    """Yield a notice for each cause of early stops that looks like the set-up of a row's server."""
+    for entry in entries:
+        episodes = entry["overall"]["graded"] + entry["overall"]["errors"]
+        for warning in setup_warnings(entry["early_stops"], episodes):
+            yield f"{entry['name']}: {warning}"
+
+
+def subsets(entries: Sequence[Record]) -> Iterator[str]:
+    if len({entry["subset"] is None for entry in entries}) > 1:
+        yield "Rows of a sample, or of listed tasks, are ranked among themselves, below the others."
 
 
 def mixtures(episodes: Sequence[SavedEpisode]) -> Iterator[str]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from steelenv.records import Record
+from steelenv.report.notices import plural
 
 DASH = "-"
 """A cell has this where its value is unknown or does not apply."""
@@ -45,8 +46,13 @@ def numbers(*headings: str) -> list[Column]:
 
 
 def model_cell(entry: Record) -> str:
-    """Return the name of a row of the leaderboard, with a warning if its runs are partial."""
+    """Return the name of a row of the leaderboard, with a remark if it lacks some of the tasks."""
     name: str = entry["name"]
+    subset = entry["subset"]
+    if subset and subset["by"] == "sample":
+        name += f", sample of {subset['tasks']}"
+    elif subset:
+        name += f", {subset['tasks']} listed {plural('task', subset['tasks'])}"
     return f"{name}, partial" if entry["partial"] else name
 
 

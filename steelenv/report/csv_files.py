@@ -26,6 +26,7 @@ def csv_files(report: Record, episodes: Sequence[SavedEpisode]) -> dict[str, byt
         "efficiency.csv": _as_csv(_efficiency_rows(report["leaderboard"])),
         "pairs.csv": _as_csv(_flatten({"entrant": None, **pair}) for pair in pairs),
         "modes.csv": _as_csv(_mode_rows(report["leaderboard"])),
+        "stops.csv": _as_csv(_stop_rows(report["leaderboard"])),
         "episodes.csv": _as_csv(map(_episode_row, episodes)),
         "pieces.csv": _as_csv(_piece_rows(episodes)),
         "details.csv": _as_csv(_detail_rows(episodes)),
@@ -45,6 +46,7 @@ def _score_rows(leaderboard: Sequence[Record]) -> Iterator[Record]:
                     "by": field,
                     "slice": name,
                     **_flatten(figures),
+                    "subset": entry["subset"]["by"] if entry["subset"] else None,
                 }
 
 
@@ -65,6 +67,12 @@ def _mode_rows(leaderboard: Sequence[Record]) -> Iterator[Record]:
             yield {"entrant": entry["name"], "mode": mode, "episodes": count}
 
 
+def _stop_rows(leaderboard: Sequence[Record]) -> Iterator[Record]:
+    for entry in leaderboard:
+        for count in entry["early_stops"]:
+            yield {"entrant": entry["name"], **count}
+
+
 def _flatten(record: Record) -> Record:
     """Return the record with the fields of any inner record as its own."""
     flat: Record = {}
@@ -82,7 +90,7 @@ def _flatten(record: Record) -> Record:
 
 
 def _episode_row(episode: SavedEpisode) -> Record:
-    row = episode.row
+    row, cause = episode.row, episode.stop_cause
     return {
         "entrant": episode.leaderboard_name,
         **{name: getattr(row, name) for name in _ROW_COLUMNS},
@@ -98,6 +106,10 @@ def _episode_row(episode: SavedEpisode) -> Record:
         "run": episode.run.name,
         "level": row.level,
         "size": row.size,
+        "stop": row.stop,
+        "stop_cause": cause.name if cause else None,
+        "stop_evidence": cause.evidence if cause else None,
+        "stop_advice": cause.advice if cause else None,
     }
 
 

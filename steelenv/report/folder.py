@@ -7,6 +7,7 @@ from pathlib import Path
 from steelenv.errors import HarnessError, InputError, printable
 from steelenv.records import line
 from steelenv.report.csv_files import csv_files
+from steelenv.report.early_stops import find_causes, relabel
 from steelenv.report.errata import read_errata
 from steelenv.report.finding import read_runs
 from steelenv.report.labels import label_failures
@@ -52,6 +53,8 @@ def make_report(
         label_failures(runs, Workers(isolation, notices))
     except HarnessError as error:
         notices.append(f"New failures are not labelled: {error}.")
+    notices += find_causes(episodes)
+    relabel(episodes)
     report = summarise(runs, errata, k, notices)
     report["whole"] = not losses
 

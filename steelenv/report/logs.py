@@ -1,8 +1,6 @@
 """Keeps episodes in Inspect's logs, and unpacks those logs into the cache as runs."""
 
 import base64
-import hashlib
-import json
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -12,6 +10,7 @@ from typing import Any
 from steelenv.errors import InputError, printable
 from steelenv.jobs.cache import cache_folder, checksum, write_if_changed
 from steelenv.records import Record, line, require_format
+from steelenv.report.conditions import setting_text
 from steelenv.runner.results.folder import RESULTS
 from steelenv.runner.results.manifest import MANIFEST, manifest_of
 from steelenv.runner.results.packed_episode import PackedEpisode
@@ -33,8 +32,6 @@ _TRANSPORT_SETTINGS = {
     "cache_prompt",
 }
 """These change how a request travels, and not what the model answers."""
-_LONGEST_SETTING = 20
-"""A setting of more characters is shown by its hash, since it would crowd a table, and may hold a secret."""
 _LONGEST_CAUSE = 300
 """A parser's error may quote a whole log, so a notice has only so many of its characters."""
 
@@ -154,12 +151,4 @@ def _conditions(log: Any) -> dict[str, str]:
             settings[name] = value
     for name, value in log.eval.model_args.items():
         settings[f"-M {name}"] = value
-    return {name: _setting_text(value) for name, value in settings.items() if value is not None}
-
-
-def _setting_text(value: object) -> str:
-    """Return a short, plain value as it is, and any other as a hash."""
-    text = value if isinstance(value, str) else json.dumps(value, sort_keys=True)
-    if isinstance(value, str | int | float) and len(text) <= _LONGEST_SETTING and text == redacted(text):
-        return text
-    return f"#{hashlib.sha256(ascii(text).encode()).hexdigest()[:8]}"
+    return {name: setting_text(value) for name, value in settings.items() if value is not None}

@@ -7,18 +7,18 @@ from pydantic import Field
 
 from steelenv.errors import InputError
 from steelenv.records import Record, Stored, checked, parse, require_format
+from steelenv.report.conditions import ScoredSettings
 from steelenv.report.notices import abridge
 from steelenv.report.runs import SavedEpisode, SavedRun, ShardPlace
 from steelenv.runner.results.folder import RESULTS
 from steelenv.runner.results.manifest import FORMAT, MANIFEST
 from steelenv.runner.results.rows import Row
 
-_CONDITIONS = ("base_url", "max_seconds", "penalty")
-"""These settings bear on a score, and no row holds them."""
 
-
-class _PlanSettings(Stored):
+class _PlanSettings(ScoredSettings):
     repeats: int = 1
+    sample: int | None = None
+    ids: list[str] | None = None
     shard: Annotated[str, Field(pattern=r"^\d{1,4}/\d{1,4}$")] | None = None
 
 
@@ -65,9 +65,12 @@ def _apply_manifest(run: SavedRun, manifest: Record) -> None:
     run.repeats = plan.settings.repeats
     run.planned = len(plan.tasks) * run.repeats
     run.is_partial = plan.partial
-    for name in _CONDITIONS:
-        if run.settings.get(name) is not None:
-            run.conditions[name] = str(run.settings[name])
+    run.task_ids = plan.tasks
+    if plan.settings.sample:
+        run.selection = "sample"
+    elif plan.settings.ids:
+        run.selection = "ids"
+    run.conditions = plan.settings.conditions()
     if plan.settings.shard:
         number, count = plan.settings.shard.split("/")
         run.shard = ShardPlace(number=int(number), count=int(count))

@@ -12,6 +12,7 @@ from steelenv.contract.tasks import DRAWING, PROMPT, Files, Task
 from steelenv.errors import InputError, printable
 from steelenv.records import Record, parse, require_format
 from steelenv.registry import current_version
+from steelenv.runner.agents.stops import StopCause
 from steelenv.runner.results import transcript
 from steelenv.runner.results.folder import TASKS
 from steelenv.runner.results.rows import Row
@@ -30,6 +31,8 @@ class SavedEpisode:
     """This is the number of its line in `results.jsonl`, from 1."""
     label: Label | None = None
     """Only a failure gets one."""
+    stop_cause: StopCause | None = None
+    """Only an unsolved episode that stopped early gets one."""
     erratum: str = ""
     """If an erratum takes its task out of scoring, this is the reason."""
     task_name: str = ""
@@ -155,6 +158,10 @@ class SavedRun:
     lacks_shards: bool = False
     """Whether it is a shard, and the report lacks another of the same set."""
     settings: Record = field(default_factory=dict)
+    task_ids: list[str] = field(default_factory=list)
+    """These are the tasks that it has when it is whole."""
+    selection: str | None = None
+    """It is `sample` if those are a sample, and `ids` if its user listed them."""
     source: Path | None = None
     """This is the log of Inspect's that it was unpacked from, if any."""
     conditions: dict[str, str] = field(default_factory=dict)

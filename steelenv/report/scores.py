@@ -27,10 +27,9 @@ Tries = list[SavedEpisode]
 def score(episodes: Sequence[SavedEpisode], k: int, checks: CheckFamilies) -> Record:
     """Return the figures of these episodes. Each task weighs the same, however many tries it has."""
     graded = [episode for episode in episodes if episode.is_graded]
-    tasks = _tries_by_task(graded).values()
-    clusters = list(group_by(tasks, lambda tries: tries[0].cluster).values())
+    clusters = _clusters(graded)
     return {
-        "tasks": len(tasks),
+        "tasks": sum(map(len, clusters)),
         "pieces": len(clusters),
         "graded": len(graded),
         "solved": _count_solved(graded),
@@ -47,6 +46,16 @@ def score(episodes: Sequence[SavedEpisode], k: int, checks: CheckFamilies) -> Re
         "seconds": _mean([episode.row.seconds for episode in graded]),
         **spending(episodes),
     }
+
+
+def pass_at_1(episodes: Sequence[SavedEpisode]) -> Record | None:
+    """Return the one figure of `score` that a run's own summary gives, or None if nothing was graded."""
+    return _estimate(_clusters([episode for episode in episodes if episode.is_graded]), solved_share)
+
+
+def _clusters(graded: Sequence[SavedEpisode]) -> list[list[Tries]]:
+    tasks = _tries_by_task(graded).values()
+    return list(group_by(tasks, lambda tries: tries[0].cluster).values())
 
 
 def spending(episodes: Sequence[SavedEpisode]) -> Record:

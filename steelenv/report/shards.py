@@ -1,13 +1,16 @@
 """Notices a shard that is missing from a set."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import asdict
 
 from steelenv.report.notices import plural
 from steelenv.report.runs import SavedRun
+from steelenv.runner.results.settings import Settings
 
-_OWN_SETTINGS = ("shard", "base_url")
-"""The shards of one run differ in no setting but these, since each may have had its own server."""
+_OWN_SETTINGS = ("shard", "base_url", "price", "repeats")
+"""The shards of one run differ in no setting but these. Each may have its own server, or its own resume."""
 _MOST_NAMED = 20
 """A notice names only so many shards, to stay readable."""
 
@@ -35,5 +38,10 @@ def mark_missing_shards(runs: Iterable[SavedRun]) -> list[str]:
 
 
 def _shared_settings(run: SavedRun) -> str:
-    """Return the settings that all shards of a set have. They are text, since a value may be unhashable."""
-    return repr(sorted((name, value) for name, value in run.settings.items() if name not in _OWN_SETTINGS))
+    """Return the settings that all shards of a set have. They are text, since a value may be unhashable.
+
+    A shard of an older format lacks some settings, and is of one set with a newer one that has the defaults.
+    """
+    settings = asdict(Settings(model="", harness="", isolation="", budget=None, steelenv="")) | run.settings
+    shared = {name: value for name, value in settings.items() if name not in _OWN_SETTINGS}
+    return json.dumps(shared, sort_keys=True)

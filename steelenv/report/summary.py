@@ -5,10 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.metadata import version
 
-from steelenv import registry
 from steelenv.errors import printable
 from steelenv.records import Record
-from steelenv.report import audit, caveats, scores
+from steelenv.report import audit, caveats, early_stops, scores
 from steelenv.report.efficiency import cost_order, efficiency, frontier, solves_everything
 from steelenv.report.errata import Errata, apply_errata
 from steelenv.report.leaderboard import LeaderboardRow, leaderboard_rows, name_tasks
@@ -17,7 +16,7 @@ from steelenv.report.reaches import reach_order, reaches
 from steelenv.report.runs import SavedEpisode, SavedRun
 from steelenv.report.statistics import saturation
 
-FORMAT = 1
+FORMAT = 2
 _WITHOUT_MODE = ("rounding", "unlabelled")
 """A failure that has no mode is counted under one of these headings, which is also its cause."""
 
@@ -40,7 +39,9 @@ def summarise(
     failures = _count_failures(episodes)
     all_notices = [
         *caveats.partial_runs(runs),
+        *caveats.setup_faults(entries),
         *caveats.mixtures(episodes),
+        *caveats.subsets(entries),
         *caveats.unequal_tasks(rows),
         *caveats.gaps_in_scores(entries),
         *caveats.errata_effects(applied_errata),
@@ -78,6 +79,7 @@ def _run_entry(run: SavedRun) -> Record:
         "episodes": len(run.episodes),
         "planned": run.planned,
         "partial": run.is_partial,
+        "system": run.settings.get("system"),
     }
 
 
@@ -100,6 +102,7 @@ def _leaderboard_entry(row: LeaderboardRow, k: int | None, checks: scores.CheckF
         "isolation": sorted({episode.row.isolation for episode in row.episodes}),
         "runs": [run.name for run in runs],
         "partial": any(run.is_partial or run.lacks_shards for run in runs),
+        "subset": _subset(runs),
         "withdrawn": len(row.episodes) - len(scored),
         "overall": overall | scores.spending(row.episodes),  # A withdrawn task was still paid for.
         "efficiency": efficiency(scored),
@@ -108,19 +111,31 @@ def _leaderboard_entry(row: LeaderboardRow, k: int | None, checks: scores.CheckF
         "spreads": list(scores.spreads(scored)),
         "modes": failures,
         "causes": _count_causes(failures),
+        "early_stops": early_stops.count_causes(scored),
     }
 
 
-def _rank(entry: Record) -> tuple[float, list[float], float, str]:
+def _subset(runs: Sequence[SavedRun]) -> Record | None:
+    """Return how a row's tasks were chosen and how many they are, unless it has all that its filters give."""
+    selections = {run.selection for run in runs} - {None}
+    if not selections:
+        return None
+    task_ids = {task_id for run in runs for task_id in run.task_ids}
+    return {"by": "sample" if "sample" in selections else "ids", "tasks": len(task_ids)}
+
+
+def _rank(entry: Record) -> tuple[bool, float, list[float], float, str]:
     """Return the key that sorts the leaderboard by pass@1, reward and name. A row with no score is last.
 
-    Rows that solve everything go by what a right piece cost them.
+    Rows that solve everything go by what a right piece cost them. Samples and lists of ids come after the
+    others, so that a few lucky tasks cannot take the lead.
     """
     overall = entry["overall"]
     if overall["pass@1"] is None:
-        return math.inf, [], math.inf, entry["name"]
+        return True, math.inf, [], math.inf, entry["name"]
     costs = cost_order(entry) if solves_everything(entry) else []
-    return -overall["pass@1"]["value"], costs, -overall["reward"]["value"], entry["name"]
+    is_subset = entry["subset"] is not None
+    return is_subset, -overall["pass@1"]["value"], costs, -overall["reward"]["value"], entry["name"]
 
 
 def _are_climbs_of_one_tier(runs: Sequence[SavedRun], reaches_by_name: Mapping[str, list[Record]]) -> bool:
@@ -141,7 +156,7 @@ def _commonest_first(counts: Counter[str]) -> dict[str, int]:
 
 def _count_causes(failures: Mapping[str, int]) -> dict[str, int]:
     """Return a count for every cause, so that all rows have the same columns."""
-    causes = [mode.cause for mode in registry.modes().values()]
+    causes = [mode.cause for mode in early_stops.all_modes().values()]
     counts = dict.fromkeys([*causes, *_WITHOUT_MODE], 0)
     for heading, count in failures.items():
         counts[_cause_of(heading)] += count
@@ -149,7 +164,7 @@ def _count_causes(failures: Mapping[str, int]) -> dict[str, int]:
 
 
 def _cause_of(heading: str) -> str:
-    if mode := registry.modes().get(heading):
+    if mode := early_stops.all_modes().get(heading):
         return mode.cause
     if heading in _WITHOUT_MODE:
         return heading
@@ -157,7 +172,7 @@ def _cause_of(heading: str) -> str:
 
 
 def _mode_entry(heading: str, count: int) -> Record:
-    mode = registry.modes().get(heading)
+    mode = early_stops.all_modes().get(heading)
     return {
         "code": heading,
         "name": mode.name if mode else "",
@@ -167,5 +182,6 @@ def _mode_entry(heading: str, count: int) -> Record:
 
 
 def _saturation_entries(failures: Counter[str]) -> list[Record]:
-    modes = Counter({heading: count for heading, count in failures.items() if heading not in _WITHOUT_MODE})
+    left_out = {*_WITHOUT_MODE, *early_stops.MODES}  # They say nothing of what the model got wrong.
+    modes = Counter({heading: count for heading, count in failures.items() if heading not in left_out})
     return [{"failures": drawn, "modes": round(expected, 3)} for drawn, expected in saturation(modes)]

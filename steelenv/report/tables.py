@@ -14,6 +14,7 @@ from steelenv.report.cells import (
     numbers,
     words,
 )
+from steelenv.report.early_stops import STOPPED_EARLY
 from steelenv.report.level_tables import level_tables
 from steelenv.report.scores import SLICES
 from steelenv.report.tier_tables import tier_tables
@@ -29,12 +30,14 @@ def make_tables(report: Record) -> dict[str, TextTable]:
         _leaderboard(leaderboard),
         *level_tables(report),
         _modes(report),
+        _early_stops(leaderboard),
         _causes(leaderboard),
         *_pairs(report),
         *(_slices(leaderboard, field) for field in SLICES),
         _checks(leaderboard),
         *tier_tables(leaderboard),
         _spending(leaderboard),
+        _settings(leaderboard),
         _agreements(report),
         _roundings(report),
         _errata(report),
@@ -102,7 +105,7 @@ def _modes(report: Record) -> TextTable:
         rows.append(
             [
                 f"{code} {mode['name']}".strip(),
-                mode["cause"] if mode["name"] else DASH,
+                mode["cause"] if mode["name"] or mode["cause"] == STOPPED_EARLY else DASH,
                 str(count),
                 format_percent(count / failures),
                 f"{most_often['name']}: {most_often['modes'][code]}",
@@ -114,6 +117,28 @@ def _modes(report: Record) -> TextTable:
         note="The primary mode of each failed episode.",
         columns=words("mode", "cause") + numbers("episodes", "% of failures") + words("most often"),
         rows=rows,
+        is_printed=True,
+    )
+
+
+def _early_stops(leaderboard: Sequence[Record]) -> TextTable:
+    return TextTable(
+        name="stops",
+        title="Early stops",
+        note="Why unsolved episodes stopped, whether or not they had built something.",
+        columns=words("model", "cause") + numbers("failed", "errors") + words("set-up?", "example"),
+        rows=[
+            [
+                entry["name"],
+                count["cause"],
+                str(count["failed"]),
+                str(count["errors"]),
+                "likely" if count["advice"] else "no",
+                count["example"],
+            ]
+            for entry in leaderboard
+            for count in entry["early_stops"]
+        ],
         is_printed=True,
     )
 
@@ -207,6 +232,20 @@ def _spending(leaderboard: Sequence[Record]) -> TextTable:
         note="Totals include the errors and the withdrawn tasks. A dash is not known.",
         columns=words("model", "isolation") + figures,
         rows=rows,
+    )
+
+
+def _settings(leaderboard: Sequence[Record]) -> TextTable:
+    return TextTable(
+        name="settings",
+        title="Settings",
+        note="Those that are not the defaults. A long value is shown by its hash, and is in its run.json.",
+        columns=words("model", "settings"),
+        rows=[
+            [entry["name"], ", ".join(f"{name} {value}" for name, value in sorted(entry["settings"].items()))]
+            for entry in leaderboard
+            if entry["settings"]
+        ],
     )
 
 

@@ -10,6 +10,7 @@ from steelenv.contract.tasks import DRAWING, PROMPT
 from steelenv.errors import HarnessError, InputError
 from steelenv.records import Record
 from steelenv.report.cells import TextTable
+from steelenv.report.conditions import short_hash
 from steelenv.report.grouping import group_by
 from steelenv.report.notices import abridge
 from steelenv.report.runs import SavedEpisode
@@ -38,9 +39,16 @@ def write_index(
         reaches=charts.solved_against_size(report),
         frontier=charts.frontier_chart(report),
         curve=charts.saturation_curve(report),
+        system_prompts=_system_prompts(episodes),
         footer=footer(report),
     )
     site.write_page(INDEX, html)
+
+
+def _system_prompts(episodes: Sequence[SavedEpisode]) -> dict[str, str]:
+    """Return the text of each system prompt, by the hash that stands for it in the name of a row."""
+    runs = dict.fromkeys(episode.run for episode in episodes)
+    return {short_hash(text): text for run in runs if (text := run.settings.get("system"))}
 
 
 def write_task_pages(

@@ -9,10 +9,11 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from steelenv import registry
 from steelenv.contract.discovery import families
 from steelenv.contract.verdicts import Verdict
 from steelenv.errors import printable
-from steelenv.registry import modes
+from steelenv.report import early_stops
 from steelenv.report.runs import SavedEpisode
 
 if TYPE_CHECKING:
@@ -50,7 +51,8 @@ def _environment() -> "Environment":
         "script": script,
         # A page's security policy lets only the script with this hash run.
         "script_hash": b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        "modes": modes(),
+        "modes": early_stops.all_modes(),
+        "failure_modes": len(registry.modes()),
         "modes_of": _modes_of,
         "all_modes": _all_modes,
         "all_faults": _all_faults,
@@ -76,11 +78,12 @@ def _score(verdict: Verdict | None, family_name: str) -> str:
 
 
 def _modes_of(episode: SavedEpisode) -> list[str]:
-    """Return the headings of the episode's label and of its pieces' labels, each once."""
-    if episode.label is None:
-        return []
-    labels = [episode.label, *episode.label.pieces.values()]
-    return list(dict.fromkeys(label.heading for label in labels))
+    """Return the headings of the episode's label and of its pieces' labels, and why it stopped, each once."""
+    labels = [episode.label, *episode.label.pieces.values()] if episode.label else []
+    headings = [label.heading for label in labels]
+    if episode.stop_cause:
+        headings.append(episode.stop_cause.name)
+    return list(dict.fromkeys(headings))
 
 
 def _all_modes(episodes: Sequence[SavedEpisode]) -> list[str]:

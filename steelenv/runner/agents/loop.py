@@ -14,7 +14,7 @@ from pydantic_ai import messages
 from pydantic_ai.usage import RequestUsage
 
 from steelenv.errors import HarnessError, InputError, printable
-from steelenv.runner.agents import provider_errors, responses, truncation
+from steelenv.runner.agents import provider_errors, responses, stops, truncation
 from steelenv.runner.agents.agent import MOST_IDLE, Agent, FatalError, RejectedError
 from steelenv.runner.agents.background import BackgroundLoop
 from steelenv.runner.agents.context import Context, Turn
@@ -69,10 +69,10 @@ class ModelAgent(Agent):
             try:
                 response = next(saved_turns, None) or self.ask(episode, context, check_may_spend)
             except EpisodeOver as over:
-                episode.finish(over.stop)
+                self._finish(episode, over.stop)
                 break
             if stop := responses.forced_stop(response):
-                episode.finish(stop)
+                self._finish(episode, stop)
                 break
 
             replies = [
@@ -81,13 +81,18 @@ class ModelAgent(Agent):
             ]
             idle_turns = 0 if replies else idle_turns + 1
             if idle_turns == MOST_IDLE:
-                episode.finish("idle")
+                self._finish(episode, "idle")
             message = responses.for_history(response, self.endpoint.api_format)
             turn = Turn(message=message, message_bytes=_size_of(message), replies=replies)
             context.add(turn, response.usage.input_tokens)
 
     def close(self) -> None:
         self.background.close()
+
+    def _finish(self, episode: RecordedEpisode, stop: str) -> None:
+        """End the episode, to be graded as it stands, unless the server's set-up is what ended it."""
+        stops.require_fair_setup(episode, stop, self.options.model_settings)
+        episode.finish(stop)
 
     def _require_price(self) -> None:
         model = self.endpoint.model
@@ -105,6 +110,8 @@ class ModelAgent(Agent):
         check_may_spend: Callable[[], None],
     ) -> messages.ModelResponse:
         """Return the model's next response, and record it. A transient error is tried again."""
+        # Calls that are cut off in mid-arguments would otherwise use up the whole budget.
+        stops.require_fair_setup(episode, None, self.options.model_settings)
         failures = 0
         while True:
             check_may_spend()

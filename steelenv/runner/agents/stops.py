@@ -43,8 +43,17 @@ CAUSES = {
     "crashed": "Its command failed.",
 }
 """This defines each cause. Where an episode's turns show two equally often, the earlier one here counts."""
+_PLAIN_STOPS = {
+    REFUSED: "the provider marked a request or a reply as refused",
+    "time": "its time ran out before it had finished",
+    "limit": "it met one of Inspect's limits before it had finished",
+    "crashed": "its command ended in failure",
+}
+"""Each of these stops is its own cause, and has this evidence."""
 SETUP_FAULT = "setup_fault"
 """A transcript's event of this kind says that the server's set-up left the model no fair try."""
+FAULT_WORDS = "the server's set-up is at fault"
+"""The error of such an episode begins with these words."""
 
 LEAST_ROOM = 2048
 """The oracle's script for one piece can take most of so many tokens, before any reasoning."""
@@ -100,16 +109,14 @@ def find_cause(events: Sequence[Record], stop: str | None, has_work: bool) -> St
         return _full_context(turns, window)
     if stop == TRUNCATED:
         return _cut_off(turns[-1:], turns)
-    if stop == REFUSED:
-        return StopCause(name=REFUSED, evidence="the provider marked a request or a reply as refused")
-    if stop in CAUSES:
-        return StopCause(name=stop, evidence=f"it was stopped by `{stop}` before it had finished")
+    if stop in _PLAIN_STOPS:
+        return StopCause(name=stop, evidence=_PLAIN_STOPS[stop])
     tools = tool_names(events)
     if not tools or (stop == "submitted" and has_work):
         return None
-    if stop == "submitted":
-        turns = turns[:-1]  # It may have given up because of the turns before.
-    cause = _commonest_cause(_telling_turns(turns, has_work), turns, tools, has_work)
+    # A model that submits nothing may have given up because of the turns before.
+    tries = turns[:-1] if stop == "submitted" else turns
+    cause = _commonest_cause(_telling_turns(tries, has_work), turns, tools, has_work)
     if cause is None and stop == "idle" and not any(turn.calls for turn in turns):
         return StopCause(name=NO_CALLS, evidence="none of its replies had a call", advice=_OFFER_TOOLS)
     return cause
@@ -135,8 +142,17 @@ def require_fair_setup(episode: RecordedEpisode, stop: str | None, settings: Map
     if has_work and episode.grade_so_far().reward > 0:
         return
     # The turns so far are spoiled. With this mark and the error's, a resume starts the episode afresh.
-    episode.record(SETUP_FAULT, stop_cause=cause.name, evidence=cause.evidence, rejected=True)
-    raise RejectedError(f"the server's set-up is at fault: {cause.evidence}. To mend it, {cause.advice}")
+    episode.record(SETUP_FAULT, cause=cause.name, evidence=cause.evidence, advice=cause.advice, rejected=True)
+    raise RejectedError(f"{FAULT_WORDS}: {cause.evidence}. To mend it, {cause.advice}")
+
+
+def recorded_fault(events: Sequence[Record]) -> StopCause | None:
+    """Return the cause for which `require_fair_setup` made the episode an error, if it did."""
+    for event in reversed(events):
+        if event.get("event") == SETUP_FAULT and str(event.get("cause")) in CAUSES:
+            evidence, advice = str(event.get("evidence")), str(event.get("advice"))
+            return StopCause(name=event["cause"], evidence=evidence, advice=advice, is_unfair=True)
+    return None
 
 
 def _has_small_cap(settings: Mapping[str, Any]) -> bool:
@@ -173,7 +189,7 @@ def _commonest_cause(
     has_parsed = any(turn.calls for turn in turns)
     causes = []
     for turn in lost:
-        cause = None if any(turn is each for each in cut) else _cause_of_turn(turn, tools, has_parsed)
+        cause = None if turn in cut else _cause_of_turn(turn, tools, has_parsed)
         # Once a script has been run, a copy of it in a closing message is no fault.
         if cause and not (has_work and cause.name == SCRIPT_AS_TEXT):
             causes.append(cause)
@@ -192,11 +208,11 @@ def _cut_turns(lost: Sequence[SavedTurn]) -> list[SavedTurn]:
 
     vLLM may not say so of a call. It shows when several break off in mid-string, after as many tokens.
     """
-    unfinished = Counter(turn.output_tokens for turn in lost if turn.ends_in_mid_string)
+    lengths = Counter(turn.output_tokens for turn in lost if turn.ends_in_mid_string and turn.output_tokens)
     return [
         turn
         for turn in lost
-        if turn.is_cut_off or (turn.output_tokens and unfinished[turn.output_tokens] > 1 and turn.calls)
+        if turn.is_cut_off or (turn.ends_in_mid_string and lengths[turn.output_tokens] > 1)
     ]
 
 
@@ -241,12 +257,12 @@ def _cut_off(cut: Sequence[SavedTurn], turns: Sequence[SavedTurn]) -> StopCause:
         evidence += f" at {cap:,} tokens"
     if any(turn.calls for turn in cut):
         evidence += ", in the middle of a call"
+    in_a_row = sum(turn.is_cut_off for turn in _closing_lost_turns(turns))
     return StopCause(
         name=TRUNCATED,
         evidence=evidence,
         advice=_RAISE_CAP if cap < _AMPLE_CAP else "",
-        is_unfair=0 < cap < LEAST_ROOM
-        and sum(turn.is_cut_off for turn in _closing_lost_turns(turns)) >= MOST_IDLE,
+        is_unfair=0 < cap < LEAST_ROOM and in_a_row >= MOST_IDLE,
     )
 
 

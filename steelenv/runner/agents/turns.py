@@ -27,7 +27,7 @@ _SLACK = 2
 """Replies that fill one window end within so many tokens of each other."""
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False)
 class SavedTurn:
     """One reply of the model's, with the calls that it made."""
 
