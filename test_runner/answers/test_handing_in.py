@@ -21,6 +21,8 @@ FITUP = "J10147-B69-F1"
 BOX = "result = cq.Workplane().box(200, 100, 6)"
 RAISES = "result = undefined_name"
 OTHER_TASKS = ["J30302-B1036-A1", "J65864-G1W-D1", "J36471-16-T1"]
+OVERLAYS = {"L0": 4, "A1": 2}
+"""So many of the answers get a picture. A box stops at a gate of an assembly, which then draws none."""
 
 
 class Answerer(Agent):
@@ -93,10 +95,10 @@ def test_an_answer_gets_one_grade_by_every_road(task_id, play, sandbox, tmp_path
     for repeat in (3, 6):
         assert ("not JSON" if task_id == FITUP else "undefined_name") in found[repeat]["evidence"]
         assert found[repeat]["mode"] != "E7"
-    if task.tier in ("L0", "A1"):
+    if task.tier in OVERLAYS:
         (page,) = (tmp_path / "site/tasks").glob("*.html")
         episodes = page.read_text().split('<section class="episode"')[1:]
-        assert sum('class="overlay"' in episode for episode in episodes) == 4
+        assert sum('class="overlay"' in episode for episode in episodes) == OVERLAYS[task.tier]
 
 
 def test_the_opening_and_the_answer_are_saved(play, tmp_path):
