@@ -11,11 +11,11 @@ from steelenv.contract.tasks import Task
 from steelenv.contract.verdicts import Verdict
 from steelenv.errors import HarnessError, InputError, printable
 from steelenv.registry import Folder
+from steelenv.runner.completions.replay import Rollout, submission_of
 from steelenv.sandbox.client import cores, shared_sandbox
 from steelenv.training.fresh import with_its_files
 from steelenv.training.keys import task_of, tasks_by_id
 from steelenv.training.pool import Pool, sandbox_of
-from steelenv.training.replay import Rollout, replay
 
 Result = Verdict | InputError | HarnessError
 
@@ -90,12 +90,7 @@ def _grade(task: Task, answer: str | Rollout, sandbox: str, seconds: int | None)
     shared = shared_sandbox(sandbox)
     family = family_named(task.family)
     shared.warm(family.programs)  # A worker's servers then start side by side.
-    if isinstance(answer, Rollout):
-        if verdict := replay(task, answer, shared):
-            return verdict
-        answer = answer.script
-    submission = family.read_answer(task, shared, answer, seconds)
-    return family.grade(task, shared, submission)
+    return family.grade(task, shared, submission_of(task, answer, shared, seconds))
 
 
 def _parse_sample(sample: object, find_task: Callable[[str], Task]) -> _Sample | InputError | HarnessError:

@@ -7,14 +7,12 @@ from typing import Any
 
 from steelenv.errors import InputError
 from steelenv.registry import Folder
+from steelenv.runner.completions.messages import Completion
+from steelenv.runner.completions.replay import Rollout
 from steelenv.runner.episode import require_budget
 from steelenv.training.batches import Result, grade_batch
-from steelenv.training.calls import calls_in
-from steelenv.training.completions import Completion
 from steelenv.training.keys import naming_row
 from steelenv.training.pool import Pool, sandbox_of
-from steelenv.training.replay import Rollout
-from steelenv.training.scripts import script_in
 
 _last_batch: tuple[object, list[Result]] = (None, [])
 """A trainer with both rewards asks about each batch twice, so the last question and its answer are kept."""
@@ -68,8 +66,7 @@ class Reward:
         return rewards
 
     def _rollout(self, completion: Completion, budget: int | None) -> Rollout:
-        calls = tuple(calls_in(completion))
-        return Rollout(calls=calls, script=script_in(completion), budget=self.budget or budget)
+        return Rollout.of(completion, self.budget or budget)
 
     def _grade(self, samples: list[tuple[Any, Rollout]]) -> list[Result]:
         global _last_batch

@@ -5,12 +5,12 @@ from typing import Any
 
 from steelenv.errors import HarnessError, InputError
 from steelenv.records import Record
+from steelenv.runner.completions.calls import calls_in
+from steelenv.runner.completions.replay import Rollout
+from steelenv.runner.completions.scripts import script_in
 from steelenv.sandbox.client import shared_sandbox
 from steelenv.training.batches import grade_batch
-from steelenv.training.calls import calls_in
 from steelenv.training.keys import naming_row
-from steelenv.training.replay import Rollout
-from steelenv.training.scripts import script_in
 
 _SANDBOX_OPTION = "+reward.custom_reward_function.reward_kwargs.sandbox={}"
 _PICTURE = "<image>"

@@ -7,8 +7,8 @@ import pytest
 from steelenv import Episode, InputError, Reward, load_tasks
 from steelenv.contract.discovery import family_named
 from steelenv.runner.agents.scripted import ScriptedAgent, follow
-from steelenv.training.calls import WrittenCall, calls_in
-from steelenv.training.scripts import script_in
+from steelenv.runner.completions.calls import WrittenCall, calls_in
+from steelenv.runner.completions.scripts import script_in
 
 PLATE = load_tasks(tier="L0")[0]
 RIGHT = ("run_cadquery", {"code": "result = cq.Workplane().box(177.8, 177.8, 25.4)"})

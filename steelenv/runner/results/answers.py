@@ -9,8 +9,13 @@ from steelenv.contract.tasks import Files, Task
 from steelenv.contract.tools import Tool
 from steelenv.errors import InputError
 from steelenv.records import Record
+from steelenv.runner.completions.calls import WrittenCall
+from steelenv.runner.completions.replay import Rollout, submission_of
 from steelenv.sandbox.client import Sandbox
 from steelenv.storage import write_atomically
+
+Answer = str | Path | Rollout | None
+"""An answer is a script's text, its file, or all that a completion holds. None stands for no answer."""
 
 _MOST_BYTES_QUOTED = 1_000_000
 """A transcript quotes only so much of an answer's file, which lies whole beside it."""
@@ -41,8 +46,11 @@ def save_opening_pictures(opening: Opening, folder: Path) -> list[str]:
     return names
 
 
-def save_answer(answer: str | Path | None, folder: Path) -> Record:
+def save_answer(answer: Answer, folder: Path) -> Record:
     """Return the fields of an answer's event. A file is copied into the episode's folder."""
+    if isinstance(answer, Rollout):
+        calls = [call._asdict() for call in answer.calls]
+        return {"text": answer.script, "file": None, "calls": calls, "budget": answer.budget}
     if not isinstance(answer, Path):
         return {"text": answer, "file": None}
     # A link is no answer, since it could lead to a right one that the agent cannot read.
@@ -56,9 +64,13 @@ def save_answer(answer: str | Path | None, folder: Path) -> Record:
 
 def build_answer(task: Task, sandbox: Sandbox, event: Record, folder: Path) -> Files:
     """Return the submission that a saved answer makes. Whatever it holds, only a fault of ours raises."""
-    family = family_named(task.family)
+    if event["text"] is None:
+        return {}
     if event["file"] is None:
-        return {} if event["text"] is None else family.read_answer(task, sandbox, event["text"])
+        calls = tuple(WrittenCall(**call) for call in event.get("calls", ()))
+        rollout = Rollout(calls=calls, script=event["text"], budget=event.get("budget"))
+        return submission_of(task, rollout, sandbox)
+    family = family_named(task.family)
     file = folder / event["file"]
     if not file.is_file():
         raise InputError(f"its saved answer, {file.name}, is missing")

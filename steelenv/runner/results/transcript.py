@@ -190,10 +190,10 @@ class RecordedEpisode(Episode):
             self._attempt = answers.AttemptWithoutTools(submission)
             self._tools = {}
 
-    def hand_in(self, answer: str | Path | None, stop: str) -> None:
+    def hand_in(self, answer: answers.Answer, stop: str) -> None:
         """End an episode that has no tools with its one answer. None stands for no answer.
 
-        A text, such as a script, is graded as `Reward` grades one. A file is graded as `steelenv grade`
+        A script's text or a rollout is graded as `Reward` grades it. A file is graded as `steelenv grade`
         grades it, but a link or a missing one is no answer, and one that cannot be used scores 0.
         The answer is only saved here, so whatever befalls its building, it is never asked for again.
         """

@@ -5,7 +5,7 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from steelenv.training.completions import Completion, own_messages, text_of
+from steelenv.runner.completions.messages import Completion, own_messages, text_of
 
 _OPENING_FENCE = re.compile(
     r"""
@@ -55,6 +55,13 @@ def script_in(completion: Completion) -> str:
         if _SETS_RESULT.search(script):
             return script
     return scripts[-1]
+
+
+def has_whole_script(text: str) -> bool:
+    """Return whether a text that was cut off holds a script that had ended before the cut."""
+    script = script_in(text)
+    # More words would have gone into a script that was still open.
+    return bool(_SETS_RESULT.search(script)) and script_in(f"{text}\nmore") == script
 
 
 def _candidates(text: str) -> list[str]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
-from steelenv.training.completions import Completion, Message, own_messages, text_of
+from steelenv.runner.completions.messages import Completion, Message, own_messages, text_of
 
 _JSON_CALL_START = re.compile(r'\{\s*"(?:name|arguments|parameters)"\s*:')
 _MOST_JSON_TRIES = 1000
