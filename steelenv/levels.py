@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import re
 from dataclasses import replace
 
 from steelenv.contract.discovery import families
@@ -18,6 +19,8 @@ _ORACLE_SECONDS = 1800
 _SEED_BYTES = 16
 _ID_BYTES = 6
 """Among a million tasks of a tier, the chance that any two share an id is then 1 in 500."""
+FRESH_ID = re.compile(rf"T[0-9a-f]{{{2 * _ID_BYTES}}}-\w+")
+"""Each id that `id_of` gives has this form."""
 
 
 def make_task(

@@ -2,9 +2,16 @@
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from steelenv.command.arguments import NewParser, add_project, add_sandbox
 from steelenv.errors import InputError, printable
+
+if TYPE_CHECKING:
+    from steelenv.contract.tasks import Files, Task
+    from steelenv.sandbox.client import Sandbox
+
+_FORMS = ("tools", "single-turn", "shell")
 
 
 def add_parser(new_parser: NewParser) -> ArgumentParser:
@@ -17,23 +24,28 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
     )
     parser.add_argument("task", metavar="TASK", help="a task's id or folder")
     parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="the folder to write them in")
+    parser.add_argument(
+        "--form",
+        choices=_FORMS,
+        default="tools",
+        help="as the task is posed with tools (the default); in a single turn, with each page as page-N.png; "
+        "or to an agent with a shell, which leaves one script",
+    )
     add_project(parser)
     add_sandbox(parser)
     return parser
 
 
 def run(options: Namespace) -> int:
-    from steelenv.contract.discovery import family_named
-    from steelenv.contract.tasks import DRAWING, PROMPT
+    from steelenv.contract.tasks import DRAWING
     from steelenv.registry import find_task
     from steelenv.sandbox.client import shared_sandbox
 
     task = find_task(options.task, options.project)
-    family = family_named(task.family)
-    sandbox = shared_sandbox(options.sandbox)
-    handout = family.handout(task, sandbox)
+    posed = _posed(task, options.form, shared_sandbox(options.sandbox))
     # None stands for a file that must not be there: another task's drawing would pass for this one's.
-    named = {PROMPT: family.prompt(task, family.budget(task)).encode(), DRAWING: None, **handout}
+    left_over = [DRAWING, *(path.name for path in options.out.glob("page-*.png"))]
+    named = {**posed, **{name: None for name in left_over if name not in posed}}
     files = {options.out / name: content for name, content in named.items()}
     for path, content in files.items():
         if path.exists() and path.read_bytes() != content:
@@ -44,3 +56,25 @@ def run(options: Namespace) -> int:
             path.write_bytes(content)
             print(printable(str(path)))
     return 0
+
+
+def _posed(task: "Task", form: str, sandbox: "Sandbox") -> "Files":
+    """Return the prompt and the files of the task in one of the `_FORMS`."""
+    from steelenv import shell
+    from steelenv.contract.discovery import family_named
+    from steelenv.contract.tasks import DRAWING, PROMPT
+    from steelenv.pages.whole_pages import whole_pages
+
+    family = family_named(task.family)
+    if form == "tools":
+        return {PROMPT: family.prompt(task, family.budget(task)).encode(), **family.handout(task, sandbox)}
+    if form == "shell":
+        handout = shell.handout(task, sandbox)
+        return {PROMPT: handout.prompt.encode(), **handout.files}
+    if not family.tier_named(task.tier).is_single_turn:
+        advice = "; try --form shell" if family.has_shell_form else ""
+        raise InputError(f"tier {task.tier} cannot be answered in one turn{advice}")
+    drawing = task.given.get(DRAWING)
+    pages = enumerate(whole_pages(drawing) if drawing else [], 1)
+    pictures = {f"page-{number}.png": page for number, page in pages}
+    return {PROMPT: family.single_turn_prompt(task).encode(), **pictures}

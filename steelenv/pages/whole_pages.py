@@ -7,7 +7,7 @@ from functools import lru_cache
 from steelenv.contract.pictures import MEGAPIXELS, enlargement, require_size
 from steelenv.drawings.paper import POINTS_PER_INCH
 from steelenv.drawings.scan import PDFIUM_LOCK
-from steelenv.errors import InputError
+from steelenv.errors import InputError, printable
 from steelenv.pages.looks import LEGIBLE_PIXELS_PER_POINT
 
 DPI = 100
@@ -24,6 +24,17 @@ def whole_pages(pdf: bytes, dpi: float = DPI, *, megapixels: float = MEGAPIXELS)
     """
     require_legible(megapixels)
     return _pages(pdf, dpi * enlargement(megapixels))
+
+
+def page_count(pdf: bytes, place: str) -> int:
+    """Return the number of pages. `place` is what an error calls the PDF."""
+    import pypdfium2 as pdfium
+
+    try:
+        with PDFIUM_LOCK, pdfium.PdfDocument(pdf) as document:
+            return len(document)
+    except pdfium.PdfiumError as error:
+        raise InputError(printable(f"{place}: it cannot be opened: {error}")) from None
 
 
 def require_legible(megapixels: float) -> None:

@@ -12,6 +12,7 @@ from steelenv.contract.pictures import MEGAPIXELS
 from steelenv.contract.tasks import Task
 from steelenv.errors import HarnessError, InputError, printable
 from steelenv.levels import family_of_tier
+from steelenv.plugin import predictions
 from steelenv.plugin.collection import TaskItem, TaskPlugin
 from steelenv.plugin.episode_items import EpisodeTest
 from steelenv.plugin.flag_sources import flags_to_save
@@ -20,9 +21,10 @@ from steelenv.plugin.gate import Gate
 from steelenv.plugin.options import makes_fresh_tasks
 from steelenv.plugin.progress import Progress
 from steelenv.plugin.run_settings import agent_options, settings_of
-from steelenv.registry import with_options
+from steelenv.registry import tiers, with_options
 from steelenv.runner.agents.agent import Agent
 from steelenv.runner.agents.choice import choose_agent
+from steelenv.runner.agents.predictions.agent import PredictionsAgent
 from steelenv.runner.episode import Episode, budget_of
 from steelenv.runner.results.folder import RUNS, RunFolder, new_folder, read_manifest
 from steelenv.runner.results.manifest import saved_manifest
@@ -38,7 +40,6 @@ class Evaluation(TaskPlugin):
 
     def __init__(self, config: pytest.Config) -> None:
         super().__init__(config)
-        self.fresh = FreshSelection(self.options) if makes_fresh_tasks(self.options) else None
         self.out: Path | None = None
         if self.options.steelenv_out is not None:
             self.out = self.working_folder / Path(self.options.steelenv_out).expanduser()
@@ -51,6 +52,7 @@ class Evaluation(TaskPlugin):
         self.agent = self.make_agent()
         config.add_cleanup(self.agent.close)
 
+        self.fresh = self._select_fresh() if makes_fresh_tasks(self.options) else None
         self.selected = [] if self.fresh else self._select()
         """These are the tasks that the flags name, whether or not the agent can play them."""
         if self.options.steelenv_penalty is not None:
@@ -66,6 +68,8 @@ class Evaluation(TaskPlugin):
             ids=self.listed_ids,
             fresh=self.fresh,
         )
+        if isinstance(self.agent, PredictionsAgent) and self.options.steelenv_repeats is None:
+            predictions.require_even_repeats(self.agent.file)
         self.progress: Progress | None = None
         self.gate = Gate(self.options, self.working_folder)
 
@@ -118,7 +122,7 @@ class Evaluation(TaskPlugin):
         self.agent.check(
             tools,
             needs_price=self.options.steelenv_max_cost is not None and self.settings.price is None,
-            needs_pictures=self.settings.pictures != 0,
+            needs_pictures=self._may_show_pictures(),
         )
         self.sandbox.await_servers()
 
@@ -209,6 +213,8 @@ class Evaluation(TaskPlugin):
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self.progress:
             self.progress.summarise(terminalreporter)
+            for sentence in self._notes_on_predictions():
+                terminalreporter.line(printable(f"! {sentence}"), yellow=True)
             self.gate.summarise(terminalreporter, self.progress)
 
     def _require_same_kind_of_server(self) -> None:
@@ -220,11 +226,39 @@ class Evaluation(TaskPlugin):
                 printable(f"{self.out}: its run began {began} --steelenv-base-url, and must go on so")
             )
 
+    def _may_show_pictures(self) -> bool:
+        """In a single turn only a drawing is a picture, but a tool may draw in any tier."""
+        if self.settings.pictures == 0:
+            return False
+        if not self.settings.single_turn:
+            return True
+        chosen = self.fresh.tiers if self.fresh else [tiers()[task.tier] for task in self.tasks]
+        return any(tier.is_drawn for tier in chosen)
+
+    def _notes_on_predictions(self) -> list[str]:
+        if not isinstance(self.agent, PredictionsAgent):
+            return []
+        notes = predictions.describe_match(self.agent, self.tasks, self.settings.repeats)
+        if self.fresh:
+            return notes + predictions.describe_gaps(self.fresh)
+        if self._has_filter() or self.listed_ids:
+            return notes
+        return notes + predictions.describe_coverage(self.selected, self.offered)
+
+    def _select_fresh(self) -> FreshSelection:
+        if isinstance(self.agent, PredictionsAgent):
+            return predictions.PredictedFreshSelection(self.options, self.agent.file)
+        return FreshSelection(self.options)
+
+    def _has_filter(self) -> bool:
+        return bool(self.options.steelenv_tier or self.options.steelenv_split or self.options.steelenv_family)
+
     def _select(self) -> list[Task]:
         """Return the frozen tasks, or the project's, that the flags or the agent name."""
         options = self.options
-        has_filter = options.steelenv_tier or options.steelenv_split or options.steelenv_family
-        if self.agent.task_ids is not None and not has_filter:
+        if isinstance(self.agent, PredictionsAgent):
+            predictions.require_known_ids(self.agent.file, self.offered)
+        if self.agent.task_ids is not None and not self._has_filter():
             return self.selected_tasks(only=self.agent.task_ids)
         if options.steelenv_sample:  # No other flag may change which tasks a sample has.
             return self.selected_tasks()
@@ -252,6 +286,8 @@ class Evaluation(TaskPlugin):
         tasks = [task for task in tasks if self.agent.applies_to(task)]
         if not tasks:
             advice = "" if options.steelenv_tier or options.steelenv_family else "; name a family or a tier"
+            if self.agent.takes_only:
+                advice = f"; {self.agent.takes_only}"
             raise InputError(printable(f"there is no task for {options.steelenv_model} to play{advice}"))
         if options.steelenv_pictures == 0:
             tasks = _needing_no_pictures(tasks)
@@ -297,8 +333,8 @@ def _needing_no_pictures(tasks: list[Task]) -> list[Task]:
     """Return the tasks that a run with no pictures can take, or raise if there is none."""
     kept = [task for task in tasks if not family_named(task.family).needs_pictures(task)]
     if not kept:
-        tiers = ", ".join(dict.fromkeys(task.tier for task in tasks))
-        raise InputError(f"--steelenv-pictures=0 leaves no task, since each of these needs pictures: {tiers}")
+        names = ", ".join(dict.fromkeys(task.tier for task in tasks))
+        raise InputError(f"--steelenv-pictures=0 leaves no task, since each of these needs pictures: {names}")
     return kept
 
 

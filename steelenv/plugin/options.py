@@ -58,7 +58,7 @@ _MODE_FLAGS: Flags = {
         "metavar": "X",
         "help": "have an agent play the tasks, and run no other test: anthropic:MODEL, openai:MODEL, "
         "gemini:MODEL, openrouter:MODEL, vllm:MODEL, ollama:MODEL, bedrock:MODEL, vertex:MODEL, azure:MODEL, "
-        "cmd:COMMAND, predictions:FILE, package.module:function, oracle, table, blank, null, mutant:NAME "
+        "cmd:COMMAND, predictions:FILE, package.module:function, predictions:FILE, oracle, table, blank, null, mutant:NAME "
         "or flawed:P",
     },
     "project": {
@@ -239,6 +239,7 @@ def check_options(options: Namespace) -> None:
             )
     if _is_given(options, "sample-seed") and not (_is_given(options, "sample") or options.steelenv_resume):
         raise pytest.UsageError("--steelenv-sample-seed needs --steelenv-sample")
+    _refuse_together(options, "single-turn", ("budget",))
     _refuse_together(options, "climb", ("repeats", "shard", "min-pass"))
     if options.steelenv_climb and (options.keyword or options.markexpr or getattr(options, "tx", None)):
         raise pytest.UsageError("--steelenv-climb picks its own episodes, so it takes no -k, -m or --tx")

@@ -27,6 +27,7 @@ def agent_options(options: Namespace, hidden: Collection[Path]) -> AgentOptions:
         headers=parse_headers(options.steelenv_header or []),
         system=options.steelenv_system,
         pictures=options.steelenv_pictures,
+        picture_size=options.steelenv_picture_size or MEGAPIXELS,
         single_turn=bool(options.steelenv_single_turn),
         hidden=tuple(hidden),
     )
@@ -67,8 +68,9 @@ def settings_of(
         headers=recorded_headers(asked.headers),
         system=asked.system,
         pictures=asked.pictures,
-        picture_size=options.steelenv_picture_size or MEGAPIXELS,
+        picture_size=asked.picture_size,
         single_turn=asked.single_turn,
+        predictions=agent.digest,
         price=str(Price.parse(options.steelenv_price)) if options.steelenv_price else None,
     )
 

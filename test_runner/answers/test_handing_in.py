@@ -39,8 +39,7 @@ class Answerer(Agent):
 
     def play(self, task, episode, check_may_spend):
         self.asked += 1
-        repeat = int(episode.transcript.folder.name.rpartition("-r")[2])
-        episode.hand_in(self.answers[repeat - 1], "submitted")
+        episode.hand_in(self.answers[episode.transcript.repeat - 1], "submitted")
 
 
 @pytest.fixture

@@ -44,6 +44,10 @@ class Agent(ABC):
     """A run takes these tasks in the place of the headline ones, unless its flags choose."""
     repeats: int | None = None
     """A run has so many episodes of each task, unless its flags say."""
+    digest: str | None = None
+    """It is a hash of the answers that it has ready, if it has any. A resumed run must have the same."""
+    takes_only: str | None = None
+    """It says which tasks `applies_to` accepts, for the error of a run that is left with none."""
 
     def applies_to(self, task: Task) -> bool:
         """Return whether it can play the task. A run leaves out those that it cannot."""

@@ -10,6 +10,7 @@ from steelenv.runner.agents.agent import Agent
 from steelenv.runner.agents.flawed import FLAWED, FlawedAgent
 from steelenv.runner.agents.options import AgentOptions
 from steelenv.runner.agents.own import OwnAgent
+from steelenv.runner.agents.predictions.agent import PREDICTIONS, PredictionsAgent
 from steelenv.runner.agents.scripted import MUTANT, ScriptedAgent, scripted_names
 
 PROVIDERS = {
@@ -33,6 +34,10 @@ def choose_agent(name: str, options: AgentOptions, folder: Path) -> Agent:
     if name.startswith(FLAWED) and not (rest.isidentifier() and _is_module(prefix, folder)):
         _refuse_model_options(name, options)
         return FlawedAgent(name)
+    # A user's own module may be called `predictions` too.
+    if prefix == PREDICTIONS and not (rest.isidentifier() and (folder / f"{prefix}.py").is_file()):
+        _refuse_model_options(name, options)
+        return PredictionsAgent(rest, folder)
     if prefix in PROVIDERS and rest:
         return _model_agent(PROVIDERS[prefix], rest, options)
     if options.base_url:
@@ -43,7 +48,7 @@ def choose_agent(name: str, options: AgentOptions, folder: Path) -> Agent:
     raise InputError(
         printable(
             f"there is no model or module for '{name}'; give anthropic:MODEL, openai:MODEL, "
-            f"gemini:MODEL, package.module:function, mutant:NAME, flawed:P, "
+            f"gemini:MODEL, package.module:function, predictions:FILE, mutant:NAME, flawed:P, "
             f"{', '.join(scripted_names())}, or add --steelenv-base-url"
         )
     )
@@ -53,11 +58,13 @@ def _model_agent(api_format: str, model: str, options: AgentOptions) -> Agent:
     # These import pydantic-ai, which is slow and which no other agent needs.
     from steelenv.runner.agents.loop import ModelAgent
     from steelenv.runner.agents.providers import connect
+    from steelenv.runner.agents.single_turn import SingleTurnAgent
 
     if api_format == "openai":
         # Every compatible server speaks Chat Completions, but few speak Responses.
         api_format = "chat" if options.base_url else "responses"
-    return ModelAgent(connect(api_format, model, options.base_url, options.effort), options)
+    agent_class = SingleTurnAgent if options.single_turn else ModelAgent
+    return agent_class(connect(api_format, model, options.base_url, options.effort), options)
 
 
 def _is_module(name: str, folder: Path) -> bool:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from steelenv.contract.pictures import MEGAPIXELS
+
 
 @dataclass(frozen=True, kw_only=True)
 class AgentOptions:
@@ -18,6 +20,7 @@ class AgentOptions:
     """It is the text of the system prompt."""
     pictures: int | None = None
     """The model is sent only so many of the latest pictures."""
+    picture_size: float = MEGAPIXELS
     single_turn: bool = False
     hidden: tuple[Path, ...] = ()
     """These hold keys of this run, which a command must not read: its folder, and a user's job."""

@@ -30,6 +30,7 @@ CALLS_AS_TEXT = "calls_as_text"
 MALFORMED_CALLS = "malformed_calls"
 SCRIPT_AS_TEXT = "script_as_text"
 NO_CALLS = "no_calls"
+NO_PREDICTION = "no_prediction"
 CAUSES = {
     TRUNCATED: "Its replies were cut off at a cap on their tokens.",
     CONTEXT: "Its context was full.",
@@ -41,6 +42,7 @@ CAUSES = {
     "time": "Its time ran out.",
     "limit": "It met one of Inspect's limits.",
     "crashed": "Its command failed.",
+    NO_PREDICTION: "The file of predictions had none for it.",
 }
 """This defines each cause. Where an episode's turns show two equally often, the earlier one here counts."""
 _PLAIN_STOPS = {
@@ -48,6 +50,7 @@ _PLAIN_STOPS = {
     "time": "its time ran out before it had finished",
     "limit": "it met one of Inspect's limits before it had finished",
     "crashed": "its command ended in failure",
+    NO_PREDICTION: "the file had no answer to this task",
 }
 """Each of these stops is its own cause, and has this evidence."""
 SETUP_FAULT = "setup_fault"
@@ -108,7 +111,7 @@ def find_cause(events: Sequence[Record], stop: str | None, has_work: bool) -> St
             window = turns[-1].total_tokens or None
         return _full_context(turns, window)
     if stop == TRUNCATED:
-        return _cut_off(turns[-1:], turns)
+        return _cut_off(turns[-1:], turns, tries=1)
     if stop in _PLAIN_STOPS:
         return StopCause(name=stop, evidence=_PLAIN_STOPS[stop])
     tools = tool_names(events)
@@ -245,8 +248,11 @@ def _cause_of_turn(turn: SavedTurn, tools: Sequence[str], has_parsed: bool) -> S
     return None
 
 
-def _cut_off(cut: Sequence[SavedTurn], turns: Sequence[SavedTurn]) -> StopCause:
-    """Return the cause of replies that ran out of tokens, which is a cap or a full context."""
+def _cut_off(cut: Sequence[SavedTurn], turns: Sequence[SavedTurn], tries: int = MOST_IDLE) -> StopCause:
+    """Return the cause of replies that ran out of tokens, which is a cap or a full context.
+
+    The episode ends after so many `tries` in a row have given nothing.
+    """
     if window := filled_window(cut):
         return _full_context(turns, window)
     cap = max((turn.output_tokens for turn in cut), default=0)
@@ -262,7 +268,7 @@ def _cut_off(cut: Sequence[SavedTurn], turns: Sequence[SavedTurn]) -> StopCause:
         name=TRUNCATED,
         evidence=evidence,
         advice=_RAISE_CAP if cap < _AMPLE_CAP else "",
-        is_unfair=0 < cap < LEAST_ROOM and in_a_row >= MOST_IDLE,
+        is_unfair=0 < cap < LEAST_ROOM and in_a_row >= tries,
     )
 
 

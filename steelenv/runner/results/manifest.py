@@ -22,6 +22,7 @@ _NEW_IN_FORMAT_3 = (
     "pictures",
     "picture_size",
     "single_turn",
+    "predictions",
     "price",
 )
 _MAY_RISE = ("repeats", "sample")

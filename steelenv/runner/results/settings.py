@@ -46,6 +46,8 @@ class Settings:
     """The model is sent only so many of the latest pictures."""
     picture_size: float = MEGAPIXELS
     single_turn: bool = False
+    predictions: str | None = None
+    """It is a hash of the predictions that the run grades."""
     price: str | None = None
     """It is the price that the user gave, in the place of the list price."""
     steelenv: str = field(default_factory=lambda: version("steelenv"))

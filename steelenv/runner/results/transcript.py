@@ -60,6 +60,11 @@ class Transcript:
         return default
 
     @property
+    def repeat(self) -> int:
+        """The number of its episode's repeat, with which a run ends the folder's name."""
+        return int(self.folder.name.rpartition("-r")[2])
+
+    @property
     def has_unbuilt_answer(self) -> bool:
         """Whether an answer was handed in, but a kill or a fault of ours came before its submission."""
         return bool(self.of("answer")) and not self.of("built")
