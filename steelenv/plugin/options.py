@@ -58,7 +58,7 @@ _MODE_FLAGS: Flags = {
         "metavar": "X",
         "help": "have an agent play the tasks, and run no other test: anthropic:MODEL, openai:MODEL, "
         "gemini:MODEL, openrouter:MODEL, vllm:MODEL, ollama:MODEL, bedrock:MODEL, vertex:MODEL, azure:MODEL, "
-        "cmd:COMMAND, predictions:FILE, package.module:function, predictions:FILE, oracle, table, blank, null, mutant:NAME "
+        "cmd:COMMAND, predictions:FILE, package.module:function, oracle, table, blank, null, mutant:NAME "
         "or flawed:P",
     },
     "project": {

@@ -97,8 +97,9 @@ def describe_coverage(named: Sequence[Task], offered: Sequence[Task]) -> list[st
     tier_names = ",".join(names_in([task.tier for task in named]))
     split_names = ",".join(names_in([task.split for task in named]))
     return [
-        f"The file names {len(named):,} of the {whole:,} tasks of its tiers, and the score is of those alone. "
-        f"To count the rest as unsolved, add: --steelenv-tier={tier_names} --steelenv-split={split_names}"
+        f"The file names {len(named):,} of the {whole:,} tasks of its tiers, and the score is of those "
+        f"alone. To count the rest as unsolved, add: --steelenv-tier={tier_names} "
+        f"--steelenv-split={split_names}"
     ]
 
 
@@ -112,8 +113,8 @@ def describe_gaps(fresh: FreshSelection) -> list[str]:
     if len(wanted) == whole:
         return []
     return [
-        f"The file names {len(wanted):,} of the first {whole:,} fresh tasks of its tiers, and the score is of "
-        "those alone. To count the rest as unsolved, give their number as --steelenv-limit."
+        f"The file names {len(wanted):,} of the first {whole:,} fresh tasks of its tiers, and the score is "
+        "of those alone. To count the rest as unsolved, give their number as --steelenv-limit."
     ]
 
 

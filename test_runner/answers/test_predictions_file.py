@@ -67,7 +67,7 @@ def test_another_answer_or_order_of_repeats_is_another_digest(read):
     [
         ("\n", "it holds no prediction"),
         (lines(FIRST) + '{"task_id": "b-L0"\n' + lines(SECOND), "line 2: this is not JSON"),
-        (lines(FIRST, SECOND)[:-9], "line 2: this is not JSON"),
+        (lines(FIRST, SECOND)[:-4], "line 2: this is not JSON: Unterminated"),
         ('[\n{"task_id": "a"},\n{"task_id": b}\n]', "line 3: this is not JSON"),
         ("task_id,script\n", "line 1: this is not JSON"),
         ("[" * 100_000, "line 1: maximum recursion"),

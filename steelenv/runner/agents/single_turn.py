@@ -96,7 +96,7 @@ def _stop_of(response: messages.ModelResponse) -> str:
 
 
 def _rollout_of(response: messages.ModelResponse) -> Rollout | None:
-    """Return the reply less its reasoning, or None if that leaves nothing. A server may parse calls unasked."""
+    """Return the reply less its reasoning, or None if it is empty. A server may parse calls unasked."""
     text = response.text or ""
     calls = [{"name": call.tool_name, "arguments": call.args} for call in response.tool_calls]
     if not (text.strip() or calls):

@@ -74,7 +74,7 @@ class PredictionsFile:
 
 
 def read_predictions(path: Path, name: str) -> PredictionsFile:
-    """Return a file's predictions, or raise for the first that is damaged. `name` is what an error calls it."""
+    """Return a file's predictions, or raise for the first damaged one. `name` is what an error calls it."""
     text = decoded(require_file(path, _MOST_BYTES).read_bytes())
     by_task: dict[str, list[Prediction]] = {}
     try:
@@ -158,7 +158,8 @@ def _answer_field(record: Record) -> str:
         return next((name for name in own if record[name] is not None), own[0])
     if len(present) > 1:
         raise InputError(
-            f"it has both `{present[0]}` and `{present[1]}`; name the one to grade `{_SCRIPT}` or `{_COMPLETION}`"
+            f"it has both `{present[0]}` and `{present[1]}`; "
+            f"name the one to grade `{_SCRIPT}` or `{_COMPLETION}`"
         )
     return present[0]
 
@@ -207,7 +208,7 @@ def _usage(given: Any) -> Usage:
 
 
 def _amount(given: Record, names: Sequence[str]) -> float | None:
-    """Return the first of these fields that has a value. pandas writes 12 as 12.0, and an empty cell as NaN."""
+    """Return the first of these fields that has a value. pandas writes 12 as 12.0, and a gap as NaN."""
     for name in names:
         value = given.get(name)
         if value is None or (isinstance(value, float) and math.isnan(value)):
