@@ -258,6 +258,13 @@ class Family(ABC):
         """Return the task as it is posed with none of its tools. `oracle_answer` must be such a script."""
         raise NotImplementedError
 
+    deliverables: Sequence[str] = ()
+    """These name the files that such an agent may leave in its folder, where its script would write them."""
+
+    def read_shell_answer(self, task: Task, sandbox: Sandbox, script: Path | None, left: Files) -> Files:
+        """Return the submission that an agent's script makes, with those `deliverables` that it has left."""
+        return self.read_answer(task, sandbox, script) if script else {}
+
     # Exporting without tools, for the tiers that are `is_single_turn`
 
     def single_turn_prompt(self, task: Task) -> str:

@@ -45,6 +45,7 @@ class Designing(Family):
     modes = MODES
     labeller = 2
     has_shell_form = True
+    deliverables = submissions.DELIVERABLES
 
     def frozen_tasks(self) -> Sequence[Task]:
         return tasks.TASKS.frozen()
@@ -107,6 +108,10 @@ class Designing(Family):
             caps=workspace.CAPS,
             beside_script="the project's files" if task.given else "",
         )
+
+    def read_shell_answer(self, task: Task, sandbox: Sandbox, script: Path | None, left: Files) -> Files:
+        read_key(task)  # A damaged key is named before anything is run.
+        return submissions.read_shell_answer(task, sandbox, script, left)
 
     def oracle(self, task: Task, sandbox: Sandbox) -> Script:
         key = read_key(task)

@@ -12,16 +12,18 @@ from steelenv.contract.tasks import Files, Task
 from steelenv.contract.verdicts import Verdict
 from steelenv.errors import InputError, printable
 from steelenv.families.design.connections.details import Design
-from steelenv.families.design.deliverables import TABLES, schedule_grid, workbook_in
+from steelenv.families.design.deliverables import SCHEDULES, TABLES, WORKBOOK, schedule_grid, workbook_in
 from steelenv.families.design.grade import SolidsGrade, grade_design, states_of, unread
 from steelenv.families.design.keys import DesignKey, read_key
 from steelenv.families.design.schedule import read_schedule
 from steelenv.families.design.workbook import WEIGHTS, Claims, States, check_workbook
-from steelenv.families.design.workspace import CAPS, MOST_BYTES, run_script
+from steelenv.families.design.workspace import CAPS, MOST_BYTES, checked_files, run_script
 from steelenv.sandbox.client import Sandbox
 from steelenv.spreadsheets import TableError
 from steelenv.steel.tiers import L1
 
+DELIVERABLES = (SCHEDULES[0], WORKBOOK)
+"""A brief asks for these files by name."""
 _SOLIDS_FAULT = ".solids-fault"
 """A folder's tables are graded even if its solids do not build. This file then says why they do not."""
 _FIRST_VERSION_WITH_COST_LINES = 2
@@ -66,6 +68,19 @@ def read_answer(task: Task, sandbox: Sandbox, answer: str | Path, seconds: int |
         return run_script(sandbox, task.given, script, {}, caps).submission
     except BuildError as error:
         return failed_answer(why_unbuilt(answer, error))
+
+
+def read_shell_answer(task: Task, sandbox: Sandbox, script: Path | None, left: Files) -> Files:
+    """Run a script beside the tables that were left, which count unless it writes them anew."""
+    tables: Files = {}
+    try:
+        tables = checked_files(task.given, left)
+        if script is None:
+            return tables
+        return run_script(sandbox, task.given, script.read_bytes(), tables, keeps_only_tables=True).submission
+    except BuildError as error:
+        reason = why_unbuilt(script, error) if script else error.summary
+        return {**tables, _SOLIDS_FAULT: reason.encode()} if tables else failed_answer(reason)
 
 
 def _read_folder(task: Task, sandbox: Sandbox, folder: Path) -> Files:

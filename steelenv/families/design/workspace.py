@@ -43,9 +43,17 @@ class ScriptRun:
 
 
 def run_script(
-    sandbox: Sandbox, papers: Files, script: bytes, submission: Files, caps: Caps = CAPS
+    sandbox: Sandbox,
+    papers: Files,
+    script: bytes,
+    submission: Files,
+    caps: Caps = CAPS,
+    keeps_only_tables: bool = False,
 ) -> ScriptRun:
-    """Run a script beside the papers and the agent's own files. It raises `BuildError` if that fails."""
+    """Run a script beside the papers and the agent's own files. It raises `BuildError` if that fails.
+
+    A script that no other will follow needs only its tables kept, and may then leave any other file.
+    """
     job = SandboxJob.of(program.run_script, script, dict(papers), own_files(submission))
     with submissions_fault("the script"):
         outcome = sandbox.call(job, Leavings, caps=caps)
@@ -54,7 +62,10 @@ def run_script(
     if left.brep:
         findings = inspect(sandbox, left.brep, is_list=True, output=outcome.output)
         solids = {CODE: script, SOLID: left.brep}
-    files = checked_files(papers, left.files, outcome.output)
+    wanted = {
+        name: each for name, each in left.files.items() if name.lower() in TABLES or not keeps_only_tables
+    }
+    files = checked_files(papers, wanted, outcome.output)
     return ScriptRun(submission=files | solids, findings=findings, output=outcome.output)
 
 

@@ -54,15 +54,31 @@ def save_answer(answer: str | Path | None, folder: Path) -> Record:
     return {"text": content[:_MOST_BYTES_QUOTED].decode("utf-8-sig", errors="replace"), "file": name}
 
 
+def save_deliverables(deliverables: Files | None, folder: Path) -> Record:
+    """Return the field of an answer's event that names what an agent with a shell left beside its script."""
+    if deliverables is None:
+        return {}
+    names = {name: f"answer-{name}" for name in deliverables}
+    for name, content in deliverables.items():
+        write_atomically(folder / names[name], content)
+    return {"deliverables": names}
+
+
 def build_answer(task: Task, sandbox: Sandbox, event: Record, folder: Path) -> Files:
     """Return the submission that a saved answer makes. Whatever it holds, only a fault of ours raises."""
     family = family_named(task.family)
+    is_from_shell = "deliverables" in event
+    left = {name: (folder / file).read_bytes() for name, file in event.get("deliverables", {}).items()}
     if event["file"] is None:
+        if is_from_shell:
+            return family.read_shell_answer(task, sandbox, None, left)
         return {} if event["text"] is None else family.read_answer(task, sandbox, event["text"])
     file = folder / event["file"]
     if not file.is_file():
         raise InputError(f"its saved answer, {file.name}, is missing")
     try:
+        if is_from_shell:
+            return family.read_shell_answer(task, sandbox, file, left)
         return family.read_answer(task, sandbox, file)
     except InputError as error:
         family.read_answer(task, sandbox, "")  # No text is refused, so this raises if the task is at fault.

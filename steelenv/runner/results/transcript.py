@@ -190,12 +190,13 @@ class RecordedEpisode(Episode):
             self._attempt = answers.AttemptWithoutTools(submission)
             self._tools = {}
 
-    def hand_in(self, answer: str | Path | None, stop: str) -> None:
+    def hand_in(self, answer: str | Path | None, stop: str, deliverables: Files | None = None) -> None:
         """End an episode that has no tools with its one answer. None stands for no answer.
 
         A text, such as a script, is graded as `Reward` grades one. A file is graded as `steelenv grade`
         grades it, but a link or a missing one is no answer, and one that cannot be used scores 0.
         The answer is only saved here, so whatever befalls its building, it is never asked for again.
+        An agent with a shell also gives the `deliverables` that it has left, which may be none.
         """
         if self._has_tools:
             raise RuntimeError("only an episode that has an opening takes an answer")
@@ -203,7 +204,9 @@ class RecordedEpisode(Episode):
             if self._halted.is_set():  # The halt may have cut the agent's work short.
                 raise Halted
             if not self.done:
-                self.record("answer", **answers.save_answer(answer, self.transcript.folder), stop=stop)
+                fields = answers.save_answer(answer, self.transcript.folder)
+                fields |= answers.save_deliverables(deliverables, self.transcript.folder)
+                self.record("answer", **fields, stop=stop)
                 self._end(stop)
 
     def grade_so_far(self) -> Verdict:
