@@ -130,6 +130,18 @@ class Family(ABC):
     def prompt(self, task: Task, budget: int) -> str:
         """Return what the agent is told. `budget` is its number of calls."""
 
+    def needs_pictures(self, task: Task) -> bool:
+        """Return False only if the prompt and the tools' text tell all that the task's key depends on.
+
+        A run with no pictures takes only such tasks, and offers none of the tools that `draws`. A run with
+        small pictures gives more calls to the others.
+        """
+        return True
+
+    def prompt_without_pictures(self, task: Task, budget: int) -> str:
+        """Return the prompt of a task that needs no picture. It must name no tool that `draws`."""
+        return self.prompt(task, budget)
+
     @abstractmethod
     def open(self, task: Task, sandbox: Sandbox, submission: Files) -> Attempt:
         """Return an attempt that goes on from the submission, which is empty at the start."""
@@ -245,6 +257,13 @@ class Family(ABC):
     def shell_form(self, task: Task, sandbox: Sandbox) -> ShellForm:
         """Return the task as it is posed with none of its tools. `oracle_answer` must be such a script."""
         raise NotImplementedError
+
+    deliverables: Sequence[str] = ()
+    """These name the files that such an agent may leave in its folder, where its script would write them."""
+
+    def read_shell_answer(self, task: Task, sandbox: Sandbox, script: Path | None, left: Files) -> Files:
+        """Return the submission that an agent's script makes, with those `deliverables` that it has left."""
+        return self.read_answer(task, sandbox, script) if script else {}
 
     # Exporting without tools, for the tiers that are `is_single_turn`
 

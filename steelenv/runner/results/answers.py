@@ -9,8 +9,13 @@ from steelenv.contract.tasks import Files, Task
 from steelenv.contract.tools import Tool
 from steelenv.errors import InputError
 from steelenv.records import Record
+from steelenv.runner.completions.calls import WrittenCall
+from steelenv.runner.completions.replay import Rollout, submission_of
 from steelenv.sandbox.client import Sandbox
 from steelenv.storage import write_atomically
+
+Answer = str | Path | Rollout | None
+"""An answer is a script's text, its file, or all that a completion holds. None stands for no answer."""
 
 _MOST_BYTES_QUOTED = 1_000_000
 """A transcript quotes only so much of an answer's file, which lies whole beside it."""
@@ -41,8 +46,11 @@ def save_opening_pictures(opening: Opening, folder: Path) -> list[str]:
     return names
 
 
-def save_answer(answer: str | Path | None, folder: Path) -> Record:
+def save_answer(answer: Answer, folder: Path) -> Record:
     """Return the fields of an answer's event. A file is copied into the episode's folder."""
+    if isinstance(answer, Rollout):
+        calls = [call._asdict() for call in answer.calls]
+        return {"text": answer.script, "file": None, "calls": calls, "budget": answer.budget}
     if not isinstance(answer, Path):
         return {"text": answer, "file": None}
     # A link is no answer, since it could lead to a right one that the agent cannot read.
@@ -54,16 +62,38 @@ def save_answer(answer: str | Path | None, folder: Path) -> Record:
     return {"text": content[:_MOST_BYTES_QUOTED].decode("utf-8-sig", errors="replace"), "file": name}
 
 
+def save_deliverables(deliverables: Files | None, folder: Path) -> Record:
+    """Return the field of an answer's event that names what an agent with a shell left beside its script."""
+    if deliverables is None:
+        return {}
+    names = {name: f"answer-{name}" for name in deliverables}
+    for name, content in deliverables.items():
+        write_atomically(folder / names[name], content)
+    return {"deliverables": names}
+
+
 def build_answer(task: Task, sandbox: Sandbox, event: Record, folder: Path) -> Files:
     """Return the submission that a saved answer makes. Whatever it holds, only a fault of ours raises."""
     family = family_named(task.family)
+    is_from_shell = "deliverables" in event
+    left = {name: (folder / file).read_bytes() for name, file in event.get("deliverables", {}).items()}
     if event["file"] is None:
-        return {} if event["text"] is None else family.read_answer(task, sandbox, event["text"])
+        if is_from_shell:
+            return family.read_shell_answer(task, sandbox, None, left)
+        return {} if event["text"] is None else submission_of(task, _rollout_of(event), sandbox)
     file = folder / event["file"]
     if not file.is_file():
         raise InputError(f"its saved answer, {file.name}, is missing")
     try:
+        if is_from_shell:
+            return family.read_shell_answer(task, sandbox, file, left)
         return family.read_answer(task, sandbox, file)
     except InputError as error:
         family.read_answer(task, sandbox, "")  # No text is refused, so this raises if the task is at fault.
         return failed_answer(str(error).replace(str(file), file.name))
+
+
+def _rollout_of(event: Record) -> Rollout:
+    """Return a saved answer that is no file. A bare script is a rollout with no calls."""
+    calls = tuple(WrittenCall(**call) for call in event.get("calls", ()))
+    return Rollout(calls=calls, script=event["text"], budget=event.get("budget"))

@@ -60,6 +60,11 @@ class Transcript:
         return default
 
     @property
+    def repeat(self) -> int:
+        """The number of its episode's repeat, with which a run ends the folder's name."""
+        return int(self.folder.name.rpartition("-r")[2])
+
+    @property
     def has_unbuilt_answer(self) -> bool:
         """Whether an answer was handed in, but a kill or a fault of ours came before its submission."""
         return bool(self.of("answer")) and not self.of("built")
@@ -190,12 +195,13 @@ class RecordedEpisode(Episode):
             self._attempt = answers.AttemptWithoutTools(submission)
             self._tools = {}
 
-    def hand_in(self, answer: str | Path | None, stop: str) -> None:
+    def hand_in(self, answer: answers.Answer, stop: str, deliverables: Files | None = None) -> None:
         """End an episode that has no tools with its one answer. None stands for no answer.
 
-        A text, such as a script, is graded as `Reward` grades one. A file is graded as `steelenv grade`
+        A script's text or a rollout is graded as `Reward` grades it. A file is graded as `steelenv grade`
         grades it, but a link or a missing one is no answer, and one that cannot be used scores 0.
         The answer is only saved here, so whatever befalls its building, it is never asked for again.
+        An agent with a shell also gives the `deliverables` that it has left, which may be none.
         """
         if self._has_tools:
             raise RuntimeError("only an episode that has an opening takes an answer")
@@ -203,7 +209,9 @@ class RecordedEpisode(Episode):
             if self._halted.is_set():  # The halt may have cut the agent's work short.
                 raise Halted
             if not self.done:
-                self.record("answer", **answers.save_answer(answer, self.transcript.folder), stop=stop)
+                fields = answers.save_answer(answer, self.transcript.folder)
+                fields |= answers.save_deliverables(deliverables, self.transcript.folder)
+                self.record("answer", **fields, stop=stop)
                 self._end(stop)
 
     def grade_so_far(self) -> Verdict:
@@ -223,6 +231,14 @@ class RecordedEpisode(Episode):
         # Building is part of grading, so the event has no time on the episode's clock.
         self.transcript.add({"event": "built", "submission": names, "tool_seconds": _seconds_since(began)})
         self._open(submission)
+
+    def _unseen_pictures(self) -> int:
+        count = 0
+        for event in reversed(self.transcript.events):
+            if event["event"] == "turn":
+                return count
+            count += len(event.get("images", ()))
+        return 0  # Its agent keeps its own history.
 
     def _require_same_version(self, task: Task) -> None:
         """Raise if the episode began under another version's prompt and tools, whose scores do not mix."""
