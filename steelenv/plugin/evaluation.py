@@ -252,7 +252,8 @@ class Evaluation(TaskPlugin):
         tasks = [task for task in tasks if self.agent.applies_to(task)]
         if not tasks:
             advice = "" if options.steelenv_tier or options.steelenv_family else "; name a family or a tier"
-            raise InputError(printable(f"there is no task for {options.steelenv_model} to play{advice}"))
+            model = self.agent.name or options.steelenv_model
+            raise InputError(printable(f"there is no task for {model} to play{advice}"))
         if options.steelenv_pictures == 0:
             tasks = _needing_no_pictures(tasks)
         if options.steelenv_budget is not None:

@@ -28,6 +28,7 @@ def agent_options(options: Namespace, hidden: Collection[Path]) -> AgentOptions:
         system=options.steelenv_system,
         pictures=options.steelenv_pictures,
         single_turn=bool(options.steelenv_single_turn),
+        isolation=options.steelenv_sandbox or "full",
         hidden=tuple(hidden),
     )
 

@@ -140,7 +140,7 @@ class Episode:
             known = ", ".join(self._tools)
             return Reply(f"There is no tool {_brief(repr(name))}. The tools are {known}.", is_error=True)
         try:
-            checked = _checked(tool, arguments)
+            checked = checked_arguments(tool, arguments)
         except ValueError as error:
             usage = ", ".join(
                 each if each in tool.required else f"optional {each}" for each in tool.properties
@@ -228,7 +228,7 @@ def require_budget(budget: object) -> None:
         raise InputError(f"a budget is a whole number of calls, 1 or more, not {budget!r}")
 
 
-def _checked(tool: Tool, arguments: object) -> dict[str, Any]:
+def checked_arguments(tool: Tool, arguments: object) -> dict[str, Any]:
     """Return the arguments as plain JSON data that fits the tool's schema. Null stands for one left out."""
     try:
         parsed = json.loads(arguments or "{}") if isinstance(arguments, str) else arguments

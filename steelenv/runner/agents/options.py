@@ -19,5 +19,7 @@ class AgentOptions:
     pictures: int | None = None
     """The model is sent only so many of the latest pictures."""
     single_turn: bool = False
+    isolation: str = "full"
+    """It names the run's sandbox, which says whether a command is confined."""
     hidden: tuple[Path, ...] = ()
     """These hold keys of this run, which a command must not read: its folder, and a user's job."""

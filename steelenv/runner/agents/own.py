@@ -43,7 +43,7 @@ class OwnAgent(Agent):
         if inspect.isawaitable(reported):
             reported = self.background.wait_for(_awaited(reported))
         usage = reported if isinstance(reported, Mapping) else UNKNOWN
-        episode.record("usage", usage={name: _amount(usage.get(name)) for name in FIELDS})
+        episode.record("usage", usage={name: amount_of(usage.get(name)) for name in FIELDS})
 
     def close(self) -> None:
         self.background.close()
@@ -54,7 +54,7 @@ async def _awaited(result: Awaitable[object]) -> object:
     return await result
 
 
-def _amount(value: object) -> float | None:
+def amount_of(value: object) -> float | None:
     """Return a count of tokens or a cost, or None unless it is a finite number and not negative."""
     if isinstance(value, Real | Decimal) and 0 <= float(value) < math.inf:
         return value if isinstance(value, int) else float(value)

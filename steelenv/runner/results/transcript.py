@@ -161,7 +161,7 @@ class RecordedEpisode(Episode):
         self._price = price
         self.sandbox = sandbox
         self.transcript = transcript
-        self._max_seconds = max_seconds
+        self.max_seconds = max_seconds
         self._on_payment = on_payment
         self._halted = halted or threading.Event()
         self._clock_start: float = time.monotonic() - transcript.last("seconds", 0)
@@ -252,9 +252,9 @@ class RecordedEpisode(Episode):
     @property
     def seconds_left(self) -> float | None:
         """The time that is left, if there is a limit. The tools' time is free, since the load decides it."""
-        if self._max_seconds is None:
+        if self.max_seconds is None:
             return None
-        return self._max_seconds - (time.monotonic() - self._clock_start - self.transcript.tool_seconds)
+        return self.max_seconds - (time.monotonic() - self._clock_start - self.transcript.tool_seconds)
 
     def refund_time(self, seconds: float) -> None:
         """Give back to the model the seconds that were lost through no fault of its own."""
