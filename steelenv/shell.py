@@ -25,8 +25,8 @@ and you are not told whether it is right. It is run afresh in {folder}, where it
 SciPy, ezdxf and openpyxl. It has no network and no `__file__`, and can make no folder, process or thread. A \
 run may take {seconds} seconds of processor time, and {megabytes:,} MB."""
 _DELIVERABLES = """\
-If {names} is asked for, you may instead leave that file in the current folder yourself. It is then put beside \
-your script, and is graded unless the script writes it anew."""
+If {names} is asked for, you may instead leave that file in the current folder yourself. It is then put \
+beside your script, and is graded unless the script writes it anew."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,9 +12,10 @@ import pytest
 from steelenv.errors import InputError, printable
 from steelenv.plugin.options import KEYED_FLAGS, attribute_of, given_flags, is_value_of
 from steelenv.records import Record, checked
+from steelenv.runner.agents.command.command_line import recorded_model
 from steelenv.runner.agents.request_options import REDACTED
 from steelenv.runner.results.manifest import MANIFEST, saved_manifest
-from steelenv.runner.results.secrets import bare_url, redacted
+from steelenv.runner.results.secrets import bare_url
 from steelenv.runner.results.settings import Settings
 from steelenv.spreadsheets import decoded
 
@@ -68,7 +69,7 @@ def flags_to_save(options: Namespace, run_folder: Path, working_folder: Path) ->
         for name, value in given_flags(options).items()
         if name not in (*_FILE_FLAGS, *_PASSING_FLAGS, *KEYED_FLAGS)
     }
-    flags["model"] = redacted(flags["model"])
+    flags["model"] = recorded_model(flags["model"])
     if "base-url" in flags:
         flags["base-url"] = bare_url(flags["base-url"])
     for name in _PATH_FLAGS:

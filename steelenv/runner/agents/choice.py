@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from steelenv.errors import InputError, printable
+from steelenv.runner.agents import command
 from steelenv.runner.agents.agent import Agent
 from steelenv.runner.agents.flawed import FLAWED, FlawedAgent
 from steelenv.runner.agents.options import AgentOptions
@@ -28,6 +29,8 @@ def choose_agent(name: str, options: AgentOptions, folder: Path) -> Agent:
     if name in scripted_names() or name.startswith(MUTANT):
         _refuse_model_options(name, options)
         return ScriptedAgent(name)
+    if name.startswith(command.PREFIX):
+        return _command_agent(name.removeprefix(command.PREFIX), options, folder)
     prefix, _, rest = name.partition(":")
     # No function's name is a number, so a user's own module may be called `flawed`.
     if name.startswith(FLAWED) and not (rest.isidentifier() and _is_module(prefix, folder)):
@@ -58,6 +61,13 @@ def _model_agent(api_format: str, model: str, options: AgentOptions) -> Agent:
         # Every compatible server speaks Chat Completions, but few speak Responses.
         api_format = "chat" if options.base_url else "responses"
     return ModelAgent(connect(api_format, model, options.base_url, options.effort), options)
+
+
+def _command_agent(text: str, options: AgentOptions, folder: Path) -> Agent:
+    from steelenv.runner.agents.command.agent import CommandAgent
+
+    _refuse_model_options("a command", options)  # The command's text may hold a secret.
+    return CommandAgent(text, options, folder)
 
 
 def _is_module(name: str, folder: Path) -> bool:

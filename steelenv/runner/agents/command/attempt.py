@@ -1,0 +1,114 @@
+"""Runs a command once for an episode: serves its tools, holds it to its time, and saves its log."""
+
+import math
+import threading
+import time
+from contextlib import closing
+
+from steelenv import shell
+from steelenv.contract.discovery import family_named
+from steelenv.contract.tasks import PROMPT, Task
+from steelenv.contract.tools import BUDGET
+from steelenv.runner.agents.command.briefing import briefing
+from steelenv.runner.agents.command.launcher import Launcher
+from steelenv.runner.agents.command.left_files import keep_text_files
+from steelenv.runner.agents.command.log import Log
+from steelenv.runner.agents.command.outcome import Outcome
+from steelenv.runner.agents.command.process import CommandProcess
+from steelenv.runner.agents.command.reports import read_report
+from steelenv.runner.agents.command.shell_tools import ShellTools
+from steelenv.runner.agents.command.supervisor import Ending
+from steelenv.runner.agents.command.tool_server import Tools, ToolServer
+from steelenv.runner.agents.command.workspace import Workspace, entries_of
+from steelenv.runner.results.transcript import Halted, RecordedEpisode
+
+LOG = "command.log"
+SECONDS_FOR_A_CALL = 120
+"""By default a command has this long for each call of the task's budget, as it has in a Harbor task."""
+SECONDS_TO_LEAVE = 120
+"""Once a dialogue has ended, its command has this long to say its last words and report its usage."""
+_LINES_QUOTED = 3
+"""An error quotes so many of the log's last lines, since a program's usage often follows its complaint."""
+
+
+class CommandAttempt:
+    """One run of the command. With no handout, the task is a dialogue, and the tools are the episode's."""
+
+    def __init__(
+        self,
+        launcher: Launcher,
+        workspace: Workspace,
+        task: Task,
+        episode: RecordedEpisode,
+        handout: shell.Handout | None,
+    ) -> None:
+        self.launcher = launcher
+        self.workspace = workspace
+        self.task = task
+        self.episode = episode
+        self.handout = handout
+        self.seconds = episode.max_seconds or default_seconds(task, episode.calls_left)
+
+    def run(self, closed: threading.Event) -> Outcome:
+        """Return once no process of the command is left. It raises `Halted` if `closed` is set meanwhile."""
+        tools: Tools = self.episode
+        if self.handout:
+            tools = ShellTools(self.task, self.handout.files, self.episode, self.workspace)
+        log = Log(self.episode.transcript.folder / LOG, self.launcher.command.redact)
+        with closing(log), closing(ToolServer(tools)) as server:
+            self._set_out(tools, server)
+            process = self.workspace.start(self.launcher.arguments, log.add)
+            self._watch(process, server, closed)
+            ending = process.stop()
+        outcome = self._record_ending(ending, log, server)
+        if closed.is_set():
+            raise Halted
+        if server.fault:
+            raise server.fault
+        return outcome
+
+    def _set_out(self, tools: Tools, server: ToolServer) -> None:
+        note = briefing([tool["name"] for tool in tools.tools], self.seconds, is_dialogue=not self.handout)
+        prompt = f"{self.episode.prompt.rstrip()}\n\n{note}"
+        files = self.handout.files if self.handout else {}
+        self.workspace.furnish({**files, PROMPT: prompt.encode()}, server.address)
+        if (seconds_left := self.episode.seconds_left) is not None:
+            self.episode.refund_time(self.seconds - seconds_left)  # Setting out is not the model's time.
+        self.episode.record("command", command=self.launcher.command.recorded, briefing=note, log=LOG)
+
+    def _watch(self, process: CommandProcess, server: ToolServer, closed: threading.Event) -> None:
+        """Return when the command has ended, or is to be stopped."""
+        deadline = time.monotonic() + self.seconds
+        leave_by = math.inf
+        while process.wait() is None and not closed.is_set() and not server.fault:
+            now = time.monotonic()
+            if self.episode.done:
+                leave_by = min(leave_by, now + SECONDS_TO_LEAVE)
+            # The time of a dialogue's tools is free, as it is for any agent.
+            if now > min(deadline + self.episode.transcript.tool_seconds, leave_by):
+                return
+
+    def _record_ending(self, ending: Ending, log: Log, server: ToolServer) -> Outcome:
+        work, redact = self.workspace.work, self.launcher.command.redact
+        changed = self.workspace.changed_files()
+        graded = [shell.ANSWER, *family_named(self.task.family).deliverables] if self.handout else []
+        others = [*entries_of(self.workspace.logs), *(path for path in changed if path.name not in graded)]
+        last_lines = log.last_lines
+        report = read_report(last_lines, self.workspace.logs)
+        has_answer = any(work / name in changed for name in graded) if self.handout else server.was_called
+        outcome = Outcome(
+            ending=ending,
+            last_words=" ".join(line.strip() for line in last_lines[-_LINES_QUOTED:]),
+            provider_fault=redact(report.provider_fault),
+            has_worked=server.was_called or bool(changed),
+            has_answer=has_answer,
+        )
+        kept = keep_text_files(others, self.episode.transcript.folder, redact)
+        self.episode.record("exit", status=ending.status, files=kept)
+        self.episode.record("usage", usage=dict(report.usage))
+        return outcome
+
+
+def default_seconds(task: Task, calls: int) -> int:
+    """Return a command's time for a task whose episode has so many calls. A small budget does not cut it."""
+    return SECONDS_FOR_A_CALL * max(BUDGET, calls, family_named(task.family).budget(task))
