@@ -288,7 +288,8 @@ class Evaluation(TaskPlugin):
             advice = "" if options.steelenv_tier or options.steelenv_family else "; name a family or a tier"
             if self.agent.takes_only:
                 advice = f"; {self.agent.takes_only}"
-            raise InputError(printable(f"there is no task for {options.steelenv_model} to play{advice}"))
+            model = self.agent.name or options.steelenv_model
+            raise InputError(printable(f"there is no task for {model} to play{advice}"))
         if options.steelenv_pictures == 0:
             tasks = _needing_no_pictures(tasks)
         if options.steelenv_budget is not None:

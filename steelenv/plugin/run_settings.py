@@ -29,6 +29,7 @@ def agent_options(options: Namespace, hidden: Collection[Path]) -> AgentOptions:
         pictures=options.steelenv_pictures,
         picture_size=options.steelenv_picture_size or MEGAPIXELS,
         single_turn=bool(options.steelenv_single_turn),
+        isolation=options.steelenv_sandbox or "full",
         hidden=tuple(hidden),
     )
 
