@@ -67,7 +67,7 @@ def test_a_failure_that_cannot_be_examined_is_scored_but_unlabelled(stored, repo
 
 def test_a_newer_run_and_a_wrong_folder_cost_only_themselves(stored, report, tmp_path):
     newer = shutil.copytree(stored, tmp_path / "newer")
-    (newer / "run.json").write_text('{"format": 3}')
+    (newer / "run.json").write_text('{"format": 4}')
     (stored / "run.json").unlink()
     (tmp_path / "empty").mkdir()
     found = report("nowhere", "empty", "newer", "stored", is_whole=False)

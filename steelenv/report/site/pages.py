@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import TypeVar
 
@@ -20,8 +21,20 @@ from steelenv.report.site.pictures import submission_pictures, task_pictures
 from steelenv.report.site.rendering import page_name, render
 from steelenv.report.text import footer
 from steelenv.report.workers import Workers
+from steelenv.runner.agents.turns import CUT_OFF
 
 T = TypeVar("T")
+_LOG_BYTES_SHOWN = 20_000
+"""A command's log may have megabytes, so a page shows only so much of its end, and links to the rest."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class _TextFile:
+    name: str
+    link: str
+    end: str
+    is_long: bool
+    """Whether it has more than its `end`."""
 
 
 def write_index(
@@ -91,6 +104,14 @@ def write_task_pages(
     return notices + abridge(reader.notices)
 
 
+def _files_of(event: Record) -> list[object]:
+    """Return the names of the files that a command left: its notes, or the deliverables beside its script."""
+    files, deliverables = event.get("files"), event.get("deliverables")
+    if isinstance(deliverables, dict):  # A workbook is no text.
+        return [name for name in deliverables.values() if not str(name).endswith(".xlsx")]
+    return files if isinstance(files, list) else []
+
+
 class _PageReader:
     """Reads the parts of a task's page from its runs. A part that cannot be read is empty, with a notice."""
 
@@ -144,7 +165,26 @@ class _PageReader:
             for name in event["images"]:
                 if link := self._picture_link(episode, str(name)):
                     links.append(link)
-        return event | {"code": code, "arguments": arguments_text, "images": links}
+        step = event | {"code": code, "arguments": arguments_text, "images": links}
+        step["is_cut_off"] = event.get("stop_reason") in CUT_OFF
+        step["calls"] = json.dumps(event["calls"], ensure_ascii=False) if event.get("calls") else ""
+        step["log"] = self._text_file(episode, event["log"]) if event.get("log") else None
+        step["files"] = [file for name in _files_of(event) if (file := self._text_file(episode, name))]
+        return step
+
+    def _text_file(self, episode: SavedEpisode, name: object) -> _TextFile | None:
+        """Copy a file of the episode's into the site. As `.txt`, no browser runs what it holds."""
+
+        def copy() -> _TextFile:
+            content = episode.run.read(episode.row.folder, str(name))
+            return _TextFile(
+                name=str(name),
+                link=self._site.add_file(content, ".txt"),
+                end=content[-_LOG_BYTES_SHOWN:].decode(errors="replace"),
+                is_long=len(content) > _LOG_BYTES_SHOWN,
+            )
+
+        return self._try(copy, None)
 
     def _picture_link(self, episode: SavedEpisode, name: str) -> str | None:
         return self._try(

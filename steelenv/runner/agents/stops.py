@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from steelenv.records import Record
@@ -67,7 +68,8 @@ _AMPLE_CAP = 64_000
 _AMPLE_WINDOW = 100_000
 """A context of so many tokens is likely to be the model's own, and not the set-up's doing."""
 
-_RAISE_CAP = "raise the cap on a reply with --steelenv-setting=max_tokens=N, or under Inspect --max-tokens"
+_RAISE_CAP = "raise the cap on a reply with --steelenv-setting=max_tokens=N (Inspect's --max-tokens)"
+_RAISE_CAP_ELSEWHERE = "raise the cap on a reply where the predictions were made"
 _RAISE_WINDOW = (
     "raise the server's context (llama.cpp's -c, vLLM's --max-model-len, or OLLAMA_CONTEXT_LENGTH), "
     "or keep fewer pictures with --steelenv-pictures=N"
@@ -110,6 +112,8 @@ def find_cause(events: Sequence[Record], stop: str | None, has_work: bool) -> St
         if window is None and turns and turns[-1].is_cut_off:
             window = turns[-1].total_tokens or None
         return _full_context(turns, window)
+    if stop == TRUNCATED and not turns:  # It is a prediction, which was made elsewhere.
+        return StopCause(name=TRUNCATED, evidence="its completion was cut off", advice=_RAISE_CAP_ELSEWHERE)
     if stop == TRUNCATED:
         return _cut_off(turns[-1:], turns, tries=1)
     if stop in _PLAIN_STOPS:
@@ -132,15 +136,14 @@ def require_fair_setup(episode: RecordedEpisode, stop: str | None, settings: Map
     those that the user gave for each request.
     """
     transcript = episode.transcript
-    if episode.done or (stop is None and transcript.last("stop_reason") not in CUT_OFF):
+    if episode.done or (stop is None and not _is_cut_off_each_time(transcript.events)):
         return
     has_work = bool(transcript.submission_names)
     cause = find_cause(transcript.events, stop, has_work)
     if cause is None or not cause.is_unfair:
         return
-    if stop is None and cause.name == CALLS_AS_TEXT:
-        return  # Its next call may yet be parsed.
-    if cause.name == TRUNCATED and _has_small_cap(settings):
+    # A reply that is cut off at the user's cap may by chance look as if it had filled the context.
+    if cause.name != CALLS_AS_TEXT and stop != CONTEXT and _has_small_cap(settings):
         return  # The run records that cap, so its score is a score under it.
     if has_work and episode.grade_so_far().reward > 0:
         return
@@ -156,6 +159,12 @@ def recorded_fault(events: Sequence[Record]) -> StopCause | None:
             evidence, advice = str(event.get("evidence")), str(event.get("advice"))
             return StopCause(name=event["cause"], evidence=evidence, advice=advice, is_unfair=True)
     return None
+
+
+def _is_cut_off_each_time(events: Sequence[Record]) -> bool:
+    """Return whether the latest replies were all cut off. It reads no further, as it runs at every turn."""
+    reasons = (event["stop_reason"] for event in reversed(events) if event["event"] == "turn")
+    return sum(reason in CUT_OFF for reason in islice(reasons, MOST_IDLE)) == MOST_IDLE
 
 
 def _has_small_cap(settings: Mapping[str, Any]) -> bool:
