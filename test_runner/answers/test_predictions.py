@@ -81,7 +81,8 @@ def test_a_kill_before_the_answer_does_not_count_its_usage_twice(evaluate, right
     assert after["usage"]["cost"] == evaluate.run.spent["cost"] == 0.25
 
 
-def test_the_file_chooses_the_tasks_the_repeats_and_the_name(grade, right, pytester, command):
+def test_the_file_chooses_the_tasks_the_repeats_and_the_name(grade, right, pytester, command, monkeypatch):
+    monkeypatch.chdir(pytester.path)
     wrong = {"task_id": FITUPS[1], "completion": "I do not know."}
     records = [right(FITUPS[0], model="/home/ann/step-9"), wrong, right(FITUPS[0]), right(FITUPS[1])]
 
@@ -91,7 +92,7 @@ def test_the_file_chooses_the_tasks_the_repeats_and_the_name(grade, right, pytes
     result.stdout.fnmatch_lines(["! The file names 2 of the 72 tasks of its tiers*--steelenv-tier=F1*"])
     failed = rows(pytester)[FITUPS[1], 1]
     assert (failed["solved"], failed["harness"], failed["model"][:7]) == (False, "predictions", "step-9-")
-    assert command("report", pytester.path / "out", "--out", pytester.path / "site")[0] == 0
+    assert command("report", "out", "--out", "site")[0] == 0
     site = b"".join(path.read_bytes() for path in (pytester.path / "site").rglob("*.*"))
     assert b"I do not know." in site
     assert b"/home/ann" not in site
@@ -126,6 +127,7 @@ def test_uneven_repeats_need_the_flag(grade, right):
     grade(records, "--steelenv-repeats=2").assert_outcomes(passed=3, failed=1)
 
 
+@pytest.mark.release
 def test_fresh_tasks_are_found_by_their_level_and_seed(grade, right):
     records = [right(make_task("F1", 2, 7, number=number)) for number in (3, 1)]
     result = grade(records, "--steelenv-level=2", "--steelenv-seed=7")

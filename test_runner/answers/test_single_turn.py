@@ -38,7 +38,10 @@ def drawn_task(job):
     return task
 
 
-@pytest.mark.parametrize("api_format", MODELS)
+@pytest.mark.parametrize(
+    "api_format",
+    ["chat", *(pytest.param(each, marks=pytest.mark.release) for each in MODELS if each != "chat")],
+)
 def test_the_request_has_an_exported_rows_prompt_and_pictures(
     api_format, ask, server, drawn_job, tmp_path, monkeypatch
 ):
