@@ -31,7 +31,8 @@ def label_unbuilt(calls: Sequence[Record]) -> Label:
     """Return the label of an episode that has no submission, from the calls in its transcript."""
     runs = [call for call in calls if call.get("name") == "run_cadquery"]
     if not runs:
-        return Label(mode=NOTHING_BUILT.code, evidence="no call ran any code")
+        evidence = "no call ran any code" if calls else "it gave no code to run"
+        return Label(mode=NOTHING_BUILT.code, evidence=evidence)
     evidence = f"no run of {len(runs)} gave a solid"
     if fault := _fault_of(runs[-1]):
         evidence += f"; {fault[:_LONGEST_FAULT]}"

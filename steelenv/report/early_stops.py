@@ -46,7 +46,7 @@ def _may_have_cause(episode: SavedEpisode) -> bool:
     """Return whether its transcript is worth reading. Most are not, and reading all would take long."""
     row = episode.row
     if not episode.is_graded:
-        return str(row.error).startswith(stops.FAULT_WORDS)
+        return stops.FAULT_WORDS in str(row.error)
     if row.solved or (row.stop == "submitted" and row.submission):
         return False
     return row.stop in stops.CAUSES or row.api_calls > 0

@@ -10,6 +10,7 @@ from steelenv.records import Record
 from steelenv.report.grouping import group_by
 from steelenv.report.runs import SavedEpisode
 from steelenv.report.statistics import estimate_rate
+from steelenv.runner.results.rows import Row
 
 COSTS = ("dollars", "tokens", "calls", "seconds")
 """Each is given for a right piece. Models that solve everything are ranked by them, in this order."""
@@ -61,7 +62,8 @@ def frontier(leaderboard: Sequence[Record]) -> Record | None:
     """Return cost against time for the rows that solve everything, or None if no row does.
 
     The cost is the first of dollars, tokens and calls that every one of them is known to have spent. A row is
-    on the frontier if no other is at least as good in both, and better in one.
+    on the frontier if no other is at least as good in both, and better in one. One that lacks either is
+    left out.
     """
     costs = {
         entry["name"]: entry["efficiency"]["per_right_piece"]
@@ -74,6 +76,9 @@ def frontier(leaderboard: Sequence[Record]) -> Record | None:
         (name for name in ("dollars", "tokens") if all(each[name] for each in costs.values())), "calls"
     )
     places = {name: (each[unit], each["seconds"]) for name, each in costs.items()}
+    places = {name: place for name, place in places.items() if None not in place}
+    if not places:
+        return None
     points = []
     for name, (cost, seconds) in places.items():
         rivals = (place for place in places.values() if place != (cost, seconds))
@@ -99,9 +104,14 @@ def _spending(episodes: Sequence[SavedEpisode]) -> dict[str, list[float | None]]
     return {
         "dollars": [row.usage.get("cost") for row in rows],
         "tokens": [row.usage.get(name) for row in rows for name in ("input_tokens", "output_tokens")],
-        "calls": [row.tool_calls for row in rows],
-        "seconds": [row.seconds for row in rows],
+        "calls": [row.tool_calls if _has_counted_calls(row) else None for row in rows],
+        "seconds": [None if row.harness == "predictions" else row.seconds for row in rows],
     }
+
+
+def _has_counted_calls(row: Row) -> bool:
+    """Return whether its calls are known. Those of a prediction, or in a command's shell, are not."""
+    return row.harness != "predictions" and (row.harness != "command" or row.tool_calls > 0)
 
 
 def _each(amounts: Sequence[float | None], right_pieces: int) -> float | None:

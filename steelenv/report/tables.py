@@ -239,7 +239,7 @@ def _settings(leaderboard: Sequence[Record]) -> TextTable:
     return TextTable(
         name="settings",
         title="Settings",
-        note="Those that are not the defaults. A long value is shown by its hash, and is in its run.json.",
+        note="Each keeps rows apart. A long value is shown by its hash, and is whole in its run's run.json.",
         columns=words("model", "settings"),
         rows=[
             [entry["name"], ", ".join(f"{name} {value}" for name, value in sorted(entry["settings"].items()))]

@@ -238,3 +238,39 @@ def test_a_runs_summary_agrees_with_its_report(server, pytester, report, tmp_pat
     )
     assert "gpt-4o, sample of 3 " in found["out"]
     assert "partial" not in found["out"]
+
+
+@pytest.mark.parametrize(("settings", "reward"), [({}, None), (OWN_CAP, 0)])
+def test_a_single_turn_that_is_cut_short_is_an_error_unless_the_cap_is_the_users(
+    settings, reward, server, evaluate, episodes
+):
+    server.play = in_turn(CUT)
+    (row,) = evaluate(tasks=PLAIN, single_turn=True, model_settings=settings)
+    assert row["reward"] == reward
+    assert episodes()[1][0]["stop_cause"] == "truncated"
+
+
+def test_the_users_cap_is_not_taken_for_a_full_context(server, evaluate):
+    server.play = in_turn(Turn(text="I", stop="length", input_tokens=1024 - stand_in.OUTPUT))
+    (row,) = evaluate(tasks=PLAIN, single_turn=True, model_settings=OWN_CAP)
+    assert (row["error"], row["stop"]) == (None, "truncated")
+
+
+@pytest.mark.release
+def test_a_commands_page_has_its_log_its_files_and_its_answer(pytester, episodes, tmp_path):
+    script = 'seq 1 9000; echo "<i>" > notes.md; echo "result = 1 / 0" > answer.py; exit 3'
+    (pytester.path / "ids").write_text(load_tasks("test", "L0")[0].id)
+    flags = (f"model=cmd:sh -c '{script}'", "ids=ids", f"out={tmp_path}/run")
+    pytester.runpytest(*(f"--steelenv-{flag}" for flag in flags))
+
+    _, (listed,) = episodes(html=True)
+    assert (listed["harness"], listed["mode"], listed["alternative"]) == ("command", "crashed", "E4")
+    (file,) = (tmp_path / "steelenv-report").glob("tasks/*")
+    page = file.read_text()
+    assert all(words in page for words in ("One answer", "\n9000\n", "status 3", '"code">result = 1 / 0'))
+    assert "\n1000\n" not in page
+    linked = {
+        name: (file.parent / link).read_text() for link, name in re.findall(r'"(\S+\.txt)">([^<]+)', page)
+    }
+    assert linked["left-notes.md"] == "<i>\n"
+    assert linked["command.log"].startswith("1\n2\n")

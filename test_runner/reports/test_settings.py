@@ -107,3 +107,13 @@ def test_a_damaged_setting_is_named_and_costs_no_row(run, report, settings):
     found = report(run("a", {"J-a-L3": "s"}, **settings), is_whole=False)
     assert next(iter(settings)) in found["notices"][0]
     assert found["leaderboard"][0]["overall"]["solved"] == 1
+
+
+def test_calls_and_time_that_were_spent_out_of_sight_are_not_known(invent, report):
+    tasks = {"J-a-L3": "s"}
+    far = invent("far", tasks, harness="predictions", tool_calls=0, seconds=0)
+    found = report(far, invent("shell", tasks, harness="command", tool_calls=0), invent("ours", tasks))
+    costs = {entry["name"]: entry["efficiency"]["per_right_piece"] for entry in found["leaderboard"]}
+    assert (costs["far"]["calls"], costs["far"]["seconds"], costs["shell"]["calls"]) == (None, None, None)
+    assert [point["entrant"] for point in found["frontier"]["points"]] == ["ours"]
+    assert report(far, html=True)["frontier"] is None

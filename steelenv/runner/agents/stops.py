@@ -56,8 +56,8 @@ _PLAIN_STOPS = {
 """Each of these stops is its own cause, and has this evidence."""
 SETUP_FAULT = "setup_fault"
 """A transcript's event of this kind says that the server's set-up left the model no fair try."""
-FAULT_WORDS = "the server's set-up is at fault"
-"""The error of such an episode begins with these words."""
+FAULT_WORDS = "the set-up of the server is at fault"
+"""The error of such an episode has these words."""
 
 LEAST_ROOM = 2048
 """The oracle's script for one piece can take most of so many tokens, before any reasoning."""
@@ -68,11 +68,14 @@ _AMPLE_CAP = 64_000
 _AMPLE_WINDOW = 100_000
 """A context of so many tokens is likely to be the model's own, and not the set-up's doing."""
 
-_RAISE_CAP = "raise the cap on a reply with --steelenv-setting=max_tokens=N (Inspect's --max-tokens)"
+_RAISE_CAP = (
+    "raise the server's cap on a reply (llama.cpp's -n), "
+    "or start a new run with --steelenv-setting=max_tokens=N (Inspect's --max-tokens)"
+)
 _RAISE_CAP_ELSEWHERE = "raise the cap on a reply where the predictions were made"
 _RAISE_WINDOW = (
     "raise the server's context (llama.cpp's -c, vLLM's --max-model-len, or OLLAMA_CONTEXT_LENGTH), "
-    "or keep fewer pictures with --steelenv-pictures=N"
+    "or start a new run that keeps fewer pictures, with --steelenv-pictures=N"
 )
 _PARSE_CALLS = (
     "start vLLM with --enable-auto-tool-choice and the --tool-call-parser for this model, "
