@@ -259,8 +259,8 @@ def test_the_users_cap_is_not_taken_for_a_full_context(server, evaluate):
 @pytest.mark.release
 def test_a_commands_page_has_its_log_its_files_and_its_answer(pytester, episodes, tmp_path):
     script = 'seq 1 9000; echo "<i>" > notes.md; echo "result = 1 / 0" > answer.py; exit 3'
-    (pytester.path / "ids").write_text(load_tasks("test", "L0")[0].id)
-    flags = (f"model=cmd:sh -c '{script}'", "ids=ids", f"out={tmp_path}/run")
+    (tmp_path / "ids").write_text(load_tasks("test", "L0")[0].id)
+    flags = (f"model=cmd:sh -c '{script}'", f"ids={tmp_path}/ids", f"out={tmp_path}/run")
     pytester.runpytest(*(f"--steelenv-{flag}" for flag in flags))
 
     _, (listed,) = episodes(html=True)
