@@ -68,8 +68,8 @@ class Evaluation(TaskPlugin):
             ids=self.listed_ids,
             fresh=self.fresh,
         )
-        if isinstance(self.agent, PredictionsAgent) and self.options.steelenv_repeats is None:
-            predictions.require_even_repeats(self.agent.file)
+        if isinstance(self.agent, PredictionsAgent):
+            predictions.require_fitting_flags(self.options, self.agent.file)
         self.progress: Progress | None = None
         self.gate = Gate(self.options, self.working_folder)
 

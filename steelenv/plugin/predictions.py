@@ -9,6 +9,7 @@ from steelenv.contract.tasks import Task
 from steelenv.errors import InputError, printable
 from steelenv.levels import FRESH_ID
 from steelenv.plugin.fresh import FreshSelection, FreshTask
+from steelenv.plugin.options import given_flags
 from steelenv.registry import names_in, tiers
 from steelenv.runner.agents.predictions.agent import PredictionsAgent
 from steelenv.runner.agents.predictions.file import PredictionsFile
@@ -16,6 +17,8 @@ from steelenv.runner.agents.stops import NO_PREDICTION
 
 _MOST_NUMBERS = 100_000
 """A fresh task's id is a hash, so it is sought among so many tasks of its tier. That takes under a second."""
+_FLAGS_FOR_PLAY = ("estimate", "max-cost", "max-tokens", "max-seconds", "picture-size")
+"""These bear only on answers that are yet to be made."""
 
 
 class PredictedFreshSelection(FreshSelection):
@@ -55,7 +58,17 @@ def require_known_ids(file: PredictionsFile, offered: Sequence[Task]) -> None:
         raise _unknown_id(file, task_id, hint)
 
 
-def require_even_repeats(file: PredictionsFile) -> None:
+def require_fitting_flags(options: Namespace, file: PredictionsFile) -> None:
+    """Raise for a flag that means nothing to answers that are made, or if the repeats are in doubt."""
+    given = given_flags(options)
+    for name in _FLAGS_FOR_PLAY:
+        if name in given:
+            raise InputError(f"--steelenv-{name} means nothing to predictions, which call no model")
+    if "repeats" not in given:
+        _require_even_repeats(file)
+
+
+def _require_even_repeats(file: PredictionsFile) -> None:
     """Raise unless each task has as many predictions. One line too many must not cost every other a zero."""
     fewest = min(file.by_task.values(), key=len)
     most = max(file.by_task.values(), key=len)

@@ -141,6 +141,7 @@ def test_fresh_tasks_are_found_by_their_level_and_seed(grade, right):
         ("J47182-p1327-L9", [], f"preds.jsonl: line 2: there is no task J47182-p1327-L9; near ids: {PLATE}*"),
         (id_of("F1", 2, 7, 1), [], "*line 2*for a fresh task, give its --steelenv-level and --steelenv-seed"),
         (PLATE, ["--steelenv-seed=7"], "*line 1*the fresh ones of level 1 and seed 7"),
+        (PLATE, ["--steelenv-max-cost=1"], "--steelenv-max-cost means nothing to predictions*"),
         (PLATE, ["--steelenv-climb"], "--steelenv-climb picks its own tasks*"),
         (PLATE, ["--steelenv-effort=high"], "--steelenv-effort is for a provider's model*"),
     ],
