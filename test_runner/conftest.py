@@ -26,6 +26,17 @@ from test_runner.stand_in import MODELS, StandIn
 from test_verifier.nc1_text import PLATE, nc1
 
 EXAMPLE_FAMILY = Path(__file__).parents[1] / "docs" / "example_family.py"
+PROVIDER_VARIABLES = (
+    "ANTHROPIC_",
+    "AWS_",
+    "AZURE_",
+    "GEMINI_",
+    "GOOGLE_",
+    "OLLAMA_",
+    "OPENAI_",
+    "OPENROUTER_",
+    "VLLM_",
+)
 
 
 @pytest.fixture
@@ -46,8 +57,13 @@ def job(tmp_path):
 def _no_real_provider(monkeypatch):
     """Keep a maintainer's own keys and servers from every test."""
     for name in list(os.environ):
-        if name.startswith(("ANTHROPIC_", "OPENAI_", "GEMINI_", "GOOGLE_")):
+        if name.startswith(PROVIDER_VARIABLES):
             monkeypatch.delenv(name)
+    # The clouds' SDKs would otherwise read the home folder, and then ask the machine's metadata server.
+    for name in ("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "GOOGLE_APPLICATION_CREDENTIALS"):
+        monkeypatch.setenv(name, os.devnull)
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    monkeypatch.setenv("NO_GCE_CHECK", "true")
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
 
 
@@ -99,7 +115,7 @@ def evaluate(tmp_path, sandbox, server, monkeypatch):
     monkeypatch.setattr(provider_errors, "FIRST_WAIT", 0.001)
 
     def evaluate(model="chat", tasks=("S1-p2-L0",), max_cost=None, concurrency=16, **settings):
-        url = server.url(model) if model in MODELS else None
+        url = server.url(model) if model in MODELS else settings.get("base_url")
         shared = {field.name for field in fields(AgentOptions)} & settings.keys()
         options = AgentOptions(**{name: settings[name] for name in shared} | {"base_url": url})
         agent = choose_agent(MODELS.get(model, model), options, tmp_path)

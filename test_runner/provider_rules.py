@@ -5,8 +5,14 @@ import json
 import re
 from itertools import pairwise
 
-MOST_PICTURES = {"anthropic": 100, "responses": 500, "chat": 500, "gemini": 900}
-MOST_BYTES = {"anthropic": 32_000_000, "responses": 50_000_000, "chat": 50_000_000, "gemini": 20_000_000}
+MOST_PICTURES = {"anthropic": 100, "responses": 500, "chat": 500, "gemini": 900, "bedrock": 100}
+MOST_BYTES = {
+    "anthropic": 32_000_000,
+    "responses": 50_000_000,
+    "chat": 50_000_000,
+    "gemini": 20_000_000,
+    "bedrock": 25_000_000,
+}
 PICTURE = re.compile(r'iVBORw0KGgo[^"]*')
 """Every PNG file starts so, in base 64."""
 BOUND = "bound-"
@@ -118,4 +124,26 @@ def gemini(body):
         unanswered = len(calls)
 
 
-RULES = {"anthropic": anthropic, "responses": responses, "chat": chat, "gemini": gemini}
+def bedrock(body):
+    unanswered = []
+    for index, message in enumerate(body["messages"]):
+        blocks = message["content"]
+        if message["role"] != ("user", "assistant")[index % 2]:
+            yield "A conversation must alternate between user and assistant roles."
+        if not blocks:
+            yield "The content field in the Message object is empty."
+        if any(not block["text"].strip() for block in blocks if "text" in block):
+            yield "The text field in the ContentBlock object is blank."
+        if [block["toolResult"]["toolUseId"] for block in blocks if "toolResult" in block] != unanswered:
+            yield "Expected toolResult blocks for the ids of the toolUse blocks before."
+        for block in blocks:
+            if "reasoningContent" in block and not block["reasoningContent"]["reasoningText"].get(
+                "signature"
+            ):
+                yield "thinking.signature: Field required"
+        unanswered = [block["toolUse"]["toolUseId"] for block in blocks if "toolUse" in block]
+        if unanswered and "toolConfig" not in body:
+            yield "The toolConfig field must be defined when using toolUse and toolResult content blocks."
+
+
+RULES = {"anthropic": anthropic, "responses": responses, "chat": chat, "gemini": gemini, "bedrock": bedrock}

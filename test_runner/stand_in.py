@@ -12,6 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import groupby
 
 from steelenv.families.modelling.table import source_from_tables
+from test_runner import bedrock_replies
 from test_runner.provider_rules import PICTURE, objection
 
 MODELS = {
@@ -25,7 +26,10 @@ INPUT, CACHED, OUTPUT = 1000, 400, 100
 CACHE_WRITTEN = 50
 """Only Anthropic counts the tokens that are written to its cache."""
 SIGNATURE = "c2lnbmVk"
-OLLAMA = "fp_ollama"
+OLLAMA, LLAMA_CPP = "fp_ollama", "b9222-1a2b3c4"
+"""Each is a server's fingerprint."""
+OPENROUTER_PATH = "/api/v1"
+"""A request under this path is answered as OpenRouter would."""
 PICTURE_TOKENS, BYTES_TO_A_TOKEN = 1100, 4
 """A server that has a window counts a request so, which is not as steelenv guesses."""
 TOO_LONG = {
@@ -34,7 +38,7 @@ TOO_LONG = {
     "chat": "This model's maximum context length is {window} tokens.",
     "gemini": "The input token count ({tokens}) exceeds the maximum number of tokens allowed ({window}).",
 }
-CLOSING_EVENTS = {"anthropic": 2, "responses": 1, "chat": 3, "gemini": 1}
+CLOSING_EVENTS = {"anthropic": 2, "responses": 1, "chat": 3, "gemini": 1, "bedrock": 2}
 """So many events end a whole stream. A stream that is cut lacks them."""
 
 
@@ -76,6 +80,7 @@ class Request:
     api_format: str
     body: dict
     headers: dict
+    path: str = ""
 
     @property
     def messages(self):
@@ -83,9 +88,19 @@ class Request:
 
     @property
     def prompt(self):
-        first = self.messages[0]
-        content = first.get("content") or first["parts"]
-        return content if isinstance(content, str) else content[0]["text"]
+        return first_text(next(message for message in self.messages if not is_system(message)))
+
+    @property
+    def system(self):
+        """The system prompt, wherever the format has it, or None."""
+        for name in ("system", "instructions", "systemInstruction"):
+            if self.body.get(name):
+                return first_text(self.body[name])
+        return first_text(self.messages[0]) if is_system(self.messages[0]) else None
+
+    @property
+    def is_streamed(self):
+        return bool(self.body.get("stream")) or self.path.endswith((":streamGenerateContent", "-stream"))
 
     @property
     def pictures(self):
@@ -102,6 +117,19 @@ class Request:
         return sum(1 for is_models, _ in groupby(self.messages, is_from_model) if is_models)
 
 
+def first_text(content):
+    """Return the first text of a message, or of any part of one."""
+    if isinstance(content, list):
+        return first_text(content[0])
+    if isinstance(content, dict):
+        return first_text(content.get("content") or content.get("parts") or content["text"])
+    return content
+
+
+def is_system(message):
+    return message.get("role") in ("system", "developer")
+
+
 def is_from_model(message):
     if message.get("role") in ("assistant", "model"):
         return True
@@ -115,14 +143,18 @@ def solve(request):
 
 
 class StandIn(ThreadingHTTPServer):
-    """`play` answers each request of an episode, and `greet` the tiny one that a run begins with."""
+    """`play` answers each request of an episode, and `greet` the tiny ones that a run begins with."""
 
     request_queue_size = 128
 
     def __init__(self, play=solve):
         super().__init__(("127.0.0.1", 0), Handler)
         self.play = play
-        self.greet = lambda request: Turn(text="OK")
+        self.greet = lambda request: Turn(text="OK", input_tokens=INPUT + request.tokens)
+        self.greetings = []
+        """It has the requests of the first check."""
+        self.rules = []
+        """Each may refuse a request, as one kind of server does. `server_rules` has them."""
         self.fingerprint = None
         self.requests = []
         """It has only the requests of episodes."""
@@ -133,14 +165,21 @@ class StandIn(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def answer(self, request):
-        """Return the reply to a request of an episode, or the provider's own refusal."""
-        self.requests.append(request)
+        """Return the reply to a request, or the provider's own refusal."""
+        is_greeting = request.prompt.startswith("Say OK")
+        (self.greetings if is_greeting else self.requests).append(request)
         cause = objection(request.api_format, request.body)
-        if not cause and self.window and request.tokens > self.window:
+        if not cause and not is_greeting and self.window and request.tokens > self.window:
             cause = TOO_LONG[request.api_format].format(tokens=request.tokens, window=self.window)
         if cause:
             self.objections.append(cause)
             return Refusal(400, cause, "invalid_request_error")
+        for rule in self.rules:
+            if refusal := rule(request):
+                self.objections.append(refusal.message)
+                return refusal
+        if is_greeting:
+            return self.greet(request)
         reply = self.play(request)
         if self.window and isinstance(reply, Turn):
             return replace(reply, input_tokens=request.tokens)
@@ -167,31 +206,54 @@ class Handler(BaseHTTPRequestHandler):
         path = self.path.partition("?")[0]
         api_format = next(api_format for end, api_format in PATHS.items() if path.endswith(end))
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        request = Request(api_format, body, {name.lower(): value for name, value in self.headers.items()})
-        if request.prompt.startswith("Say OK"):
-            reply = self.server.greet(request)
-        else:
-            reply = self.server.answer(request)
-        is_streamed = api_format != "chat" or body.get("stream")
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        request = Request(api_format, body, headers, path)
+        reply = self.server.answer(request)
         if isinstance(reply, Refusal):
             self.refuse(reply, api_format)
-        elif reply.error and not is_streamed:
+            return
+        if reply.error and not request.is_streamed:
             self.refuse(reply.error, api_format)
+            return
+        model = body.get("model") or path.rpartition("/")[2].partition(":")[0]
+        calls = [(f"call_{request.turn}_{n}", *call) for n, call in enumerate(reply.calls)]
+        if api_format == "bedrock":
+            self.converse(reply, calls, request.is_streamed)
+            return
+        events = list(STREAMS[api_format](reply, calls, model))
+        if path.startswith(OPENROUTER_PATH):
+            events = list(openrouter(events, model))
+        if api_format == "chat":
+            events = [event and event | {"system_fingerprint": self.server.fingerprint} for event in events]
+        if request.is_streamed:
+            self.stream(reply, events, api_format)
         else:
-            model = body.get("model") or path.rpartition("/")[2].partition(":")[0]
-            calls = [(f"call_{request.turn}_{n}", *call) for n, call in enumerate(reply.calls)]
-            events = list(STREAMS[api_format](reply, calls, model))
-            if api_format == "chat":
-                events = [
-                    event and event | {"system_fingerprint": self.server.fingerprint} for event in events
-                ]
-            if is_streamed:
-                self.stream(reply, events, api_format)
-            else:
-                self.send_response(200)
-                self.send_header("Content-Type", "application/json")
-                self.end_headers()
-                self.wfile.write(json.dumps(completion(events)).encode())
+            self.send_body("application/json", json.dumps(WHOLE_REPLIES[api_format](events)).encode())
+
+    def send_body(self, content_type, body):
+        self.send_response(200)
+        self.send_header("Content-Type", content_type)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def converse(self, reply, calls, is_streamed):
+        calls = [(id_, name, text_of(arguments)) for id_, name, arguments in calls]
+        usage = {
+            "inputTokens": reply.input_tokens - CACHED - CACHE_WRITTEN,
+            "cacheReadInputTokens": CACHED,
+            "cacheWriteInputTokens": CACHE_WRITTEN,
+            "outputTokens": OUTPUT,
+            "totalTokens": reply.input_tokens + OUTPUT,
+        }
+        if not is_streamed:
+            self.send_body(
+                "application/json", json.dumps(bedrock_replies.whole(reply, calls, usage)).encode()
+            )
+            return
+        frames = [bedrock_replies.frame(*event) for event in bedrock_replies.events(reply, calls, usage)]
+        if reply.cut:
+            frames = frames[: -CLOSING_EVENTS["bedrock"]]
+        self.send_body("application/vnd.amazon.eventstream", b"".join(frames))
 
     def stream(self, reply, events, api_format):
         self.send_response(200)
@@ -219,8 +281,12 @@ class Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "application/json")
         if refusal.retry_after:
             self.send_header("Retry-After", refusal.retry_after)
+        body = {"type": "error", "error": error}
+        if api_format == "bedrock":
+            self.send_header("X-Amzn-ErrorType", refusal.code or "ValidationException")
+            body = {"message": refusal.message}
         self.end_headers()
-        self.wfile.write(json.dumps({"type": "error", "error": error}).encode())
+        self.wfile.write(json.dumps(body).encode())
 
     def log_message(self, *_):
         pass
@@ -315,6 +381,47 @@ def chat(turn, calls, model):
     yield {}
 
 
+def openrouter(chunks, model):
+    """Yield Chat Completions' chunks as OpenRouter has them. Gemini's signature comes after its calls."""
+    has_thought = False
+    for chunk in chunks:
+        for choice in chunk.get("choices", []):
+            delta = choice["delta"]
+            if text := delta.pop("reasoning_content", None):
+                has_thought = True
+                signature = None if model.startswith("google/") else SIGNATURE
+                detail = {"type": "reasoning.text", "text": text, "signature": signature, "index": 0}
+                delta |= {"reasoning": text, "reasoning_details": [detail]}
+            if choice.get("finish_reason") and has_thought and model.startswith("google/"):
+                delta["reasoning_details"] = [{"type": "reasoning.encrypted", "data": SIGNATURE, "index": 0}]
+            if choice.get("finish_reason") == "error":
+                choice["native_finish_reason"] = "upstream_gave_up"
+            choice.setdefault("finish_reason", None)
+        yield chunk and chunk | {"provider": "Some Host"}
+
+
+def anthropic_message(events):
+    """Return Anthropic's events as one reply, for a request that asks for no stream."""
+    message = events[0]["message"]
+    for event in events:
+        delta = dict(event.get("delta", {}))
+        if event["type"] == "content_block_start":
+            message["content"].append(event["content_block"])
+        elif event["type"] == "content_block_delta" and delta.pop("type") == "input_json_delta":
+            message["content"][-1]["input"] = json.loads(delta["partial_json"])
+        elif event["type"] == "content_block_delta":
+            message["content"][-1] |= delta
+        elif event["type"] == "message_delta":
+            message |= delta | {"usage": message["usage"] | event["usage"]}
+    return message
+
+
+def gemini_reply(chunks):
+    """Return Gemini's two chunks as one reply, for a request that asks for no stream."""
+    first, last = chunks
+    return first | {"candidates": [last["candidates"][0] | first["candidates"][0]]}
+
+
 def completion(chunks):
     """Return the chunks as one reply, for a request that asks for no stream."""
     whole, message, stop = {}, {}, None
@@ -347,4 +454,18 @@ def gemini(turn, calls, model):
 
 
 STREAMS = {"anthropic": anthropic, "responses": responses, "chat": chat, "gemini": gemini}
-PATHS = {"/messages": "anthropic", "/responses": "responses", "/completions": "chat", "Content": "gemini"}
+WHOLE_REPLIES = {
+    "anthropic": anthropic_message,
+    "responses": lambda events: events[-1]["response"],
+    "chat": completion,
+    "gemini": gemini_reply,
+}
+PATHS = {
+    "/messages": "anthropic",
+    "awPredict": "anthropic",  # at Vertex
+    "/responses": "responses",
+    "/completions": "chat",
+    "Content": "gemini",
+    "/converse": "bedrock",
+    "/converse-stream": "bedrock",
+}

@@ -1,8 +1,9 @@
 """This module makes the agent that the text of --steelenv-model names."""
 
+import symtable
 import sys
-from importlib.machinery import PathFinder
-from importlib.util import find_spec
+from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import decode_source, find_spec
 from pathlib import Path
 
 from steelenv.errors import InputError, printable
@@ -11,20 +12,11 @@ from steelenv.runner.agents.flawed import FLAWED, FlawedAgent
 from steelenv.runner.agents.options import AgentOptions
 from steelenv.runner.agents.own import OwnAgent
 from steelenv.runner.agents.scripted import MUTANT, ScriptedAgent, scripted_names
-
-PROVIDERS = {
-    "anthropic": "anthropic",
-    "openai": "openai",
-    "openai-chat": "chat",
-    "openai-responses": "responses",
-    "gemini": "gemini",
-    "google": "gemini",
-}
-"""This gives the API format for each prefix of a model's name. That of `openai` depends on the server."""
+from steelenv.runner.agents.servers import PROVIDERS, ServedModel, served_model
 
 
 def choose_agent(name: str, options: AgentOptions, folder: Path) -> Agent:
-    """Return the agent of that name. `folder` is where a user's own module may lie."""
+    """Return the agent of that name. `folder` is where a user's own module may lie. No request is sent."""
     if name in scripted_names() or name.startswith(MUTANT):
         _refuse_model_options(name, options)
         return ScriptedAgent(name)
@@ -33,31 +25,39 @@ def choose_agent(name: str, options: AgentOptions, folder: Path) -> Agent:
     if name.startswith(FLAWED) and not (rest.isidentifier() and _is_module(prefix, folder)):
         _refuse_model_options(name, options)
         return FlawedAgent(name)
-    if prefix in PROVIDERS and rest:
-        return _model_agent(PROVIDERS[prefix], rest, options)
-    if options.base_url:
-        return _model_agent("chat", name, options)
+    if model := named_model(name, options.base_url, folder):
+        return _model_agent(model, options)
     if rest.isidentifier() and _is_module(prefix, folder):
         _refuse_model_options(name, options)
         return OwnAgent(name, folder)
+    prefixes = dict.fromkeys(f"{provider.name}:MODEL" for provider in PROVIDERS.values())
     raise InputError(
         printable(
-            f"there is no model or module for '{name}'; give anthropic:MODEL, openai:MODEL, "
-            f"gemini:MODEL, package.module:function, mutant:NAME, flawed:P, "
+            f"there is no model or module for '{name}'; give {', '.join(prefixes)}, "
+            f"package.module:function, mutant:NAME, flawed:P, "
             f"{', '.join(scripted_names())}, or add --steelenv-base-url"
         )
     )
 
 
-def _model_agent(api_format: str, model: str, options: AgentOptions) -> Agent:
+def named_model(name: str, base_url: str | None, folder: Path) -> ServedModel | None:
+    """Return the provider's model that a name gives, or None for another kind of agent. It needs no key."""
+    prefix, _, rest = name.partition(":")
+    if prefix in PROVIDERS and rest:
+        if not base_url and _module_has(prefix, rest, folder):
+            return None
+        return served_model(prefix, rest, base_url)
+    if base_url:
+        return served_model("openai", name, base_url)
+    return None
+
+
+def _model_agent(model: ServedModel, options: AgentOptions) -> Agent:
     # These import pydantic-ai, which is slow and which no other agent needs.
     from steelenv.runner.agents.loop import ModelAgent
     from steelenv.runner.agents.providers import connect
 
-    if api_format == "openai":
-        # Every compatible server speaks Chat Completions, but few speak Responses.
-        api_format = "chat" if options.base_url else "responses"
-    return ModelAgent(connect(api_format, model, options.base_url, options.effort), options)
+    return ModelAgent(connect(model, options), options)
 
 
 def _is_module(name: str, folder: Path) -> bool:
@@ -65,12 +65,44 @@ def _is_module(name: str, folder: Path) -> bool:
     parts = name.split(".")
     if not all(part.isidentifier() for part in parts):
         return False
-    package = parts[0]
-    return package in sys.modules or bool(PathFinder.find_spec(package, [str(folder)]) or find_spec(package))
+    return parts[0] in sys.modules or bool(_find_package(parts[0], folder))
+
+
+def _module_has(package: str, function: str, folder: Path) -> bool:
+    """Return whether a top package's source has that name in it. Nothing is imported.
+
+    A user's own module may be called `vllm` or `ollama`. So are those servers' packages, which have no
+    function that is named as a model is.
+    """
+    if not (package.isidentifier() and function.isidentifier()):
+        return False
+    spec = _find_package(package, folder)
+    if not (spec and spec.origin and spec.origin.endswith(".py")):
+        return False
+    try:
+        source = decode_source(Path(spec.origin).read_bytes())
+        return function in symtable.symtable(source, spec.origin, "exec").get_identifiers()
+    except (SyntaxError, ValueError):
+        return True  # only a user's own would be broken, and importing it says how
+
+
+def _find_package(package: str, folder: Path) -> ModuleSpec | None:
+    return PathFinder.find_spec(package, [str(folder)]) or find_spec(package)
 
 
 def _refuse_model_options(name: str, options: AgentOptions) -> None:
     """Raise if an agent that is no provider's model is given a flag that only a model takes."""
-    if options.base_url or options.effort:
-        flag = "--steelenv-base-url" if options.base_url else "--steelenv-effort"
-        raise InputError(printable(f"{flag} is for a provider's model, and means nothing to {name}"))
+    flags = {
+        "base-url": options.base_url,
+        "effort": options.effort,
+        "setting": options.model_settings,
+        "header": options.headers,
+        "system": options.system is not None,
+        "pictures": options.pictures,  # 0 chooses the tasks and the tools, and so holds for any agent
+        "single-turn": options.single_turn,
+    }
+    for flag, is_given in flags.items():
+        if is_given:
+            raise InputError(
+                printable(f"--steelenv-{flag} is for a provider's model, and means nothing to {name}")
+            )

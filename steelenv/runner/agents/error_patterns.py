@@ -27,6 +27,20 @@ _REPLY_BLOCKED = re.compile(r"output blocked by content filtering", re.IGNORECAS
 _PROMPT_BLOCKED = re.compile(
     r"violating our usage policy|content management policy|content_policy_violation", re.IGNORECASE
 )
+_NO_PICTURES = re.compile(
+    r"image input is not supported|not support (image|multimodal)|not a multimodal model"
+    r"|no endpoints found that support image|missing data required for image input",
+    re.IGNORECASE,
+)
+_PICTURE_LIMIT = re.compile(r"at most (\d+) image|too many images[^>]{0,40}> (\d+)", re.IGNORECASE)
+_NO_TOOLS = re.compile(
+    r"enable-auto-tool-choice|does not support tools|no endpoints found that support tool", re.IGNORECASE
+)
+_TOOLS_NEED_RESPONSES = re.compile(r"tools.{0,200}use /v1/responses", re.IGNORECASE)
+# The first is from Mistral's own library, and the second from its chat templates.
+_USER_AFTER_TOOL = re.compile(
+    r"unexpected role \W+user\W+ after role \W+tool|roles must alternate", re.IGNORECASE
+)
 
 
 def says_cache_is_full(text: str) -> bool:
@@ -56,3 +70,29 @@ def says_reply_was_blocked(text: str) -> bool:
 def says_prompt_was_blocked(text: str) -> bool:
     """Return whether the provider's content filter kept the request from the model."""
     return bool(_PROMPT_BLOCKED.search(text))
+
+
+def says_no_pictures(text: str) -> bool:
+    """Return whether the model or its server takes no picture at all."""
+    return bool(_NO_PICTURES.search(text))
+
+
+def picture_limit(text: str) -> int | None:
+    """Return the most pictures that the server takes in a request, if it says that there were more."""
+    match = _PICTURE_LIMIT.search(text)
+    return int(match[1] or match[2]) if match else None
+
+
+def says_no_tools(text: str) -> bool:
+    """Return whether the model or its server takes no tools."""
+    return bool(_NO_TOOLS.search(text))
+
+
+def says_tools_need_responses(text: str) -> bool:
+    """Return whether the model takes tools only through the Responses API."""
+    return bool(_TOOLS_NEED_RESPONSES.search(text))
+
+
+def says_no_user_after_tool(text: str) -> bool:
+    """Return whether the server wants the model to speak between a tool's result and a user's message."""
+    return bool(_USER_AFTER_TOOL.search(text))

@@ -19,22 +19,27 @@ def history_of(
     """Return the messages of the next request. The first has the prompt and `pictures`."""
     # Such a model refuses its own reasoning once anything before that has changed.
     binds_thinking = endpoint.model.profile.get("anthropic_binds_thinking_blocks")
-    opening: str | list[messages.UserContent] = prompt + context.notice
-    if pictures:
-        opening = [prompt + context.notice, *_images(pictures, endpoint.api_format)]
-    history: History = [messages.ModelRequest([messages.UserPromptPart(opening)])]
+    history: History = [opening_request(prompt + context.notice, pictures, endpoint.api_format)]
     for turn in context.turns:
         response = turn.message
         if binds_thinking and turn.is_before_trim:
             parts = [part for part in response.parts if not isinstance(part, messages.ThinkingPart)]
             response = replace(response, parts=parts)
         answered = list(zip(response.tool_calls, turn.replies, strict=True))
-        results = _tool_results(answered, endpoint.api_format)
+        results = tool_results(answered, endpoint.api_format)
         history += [response, messages.ModelRequest(results or [messages.UserPromptPart(REMINDER)])]
     return history
 
 
-def _tool_results(
+def opening_request(prompt: str, pictures: Sequence[bytes], api_format: str) -> messages.ModelRequest:
+    """Return the user's first message. The client adds the system prompt."""
+    content: str | list[messages.UserContent] = prompt
+    if pictures:
+        content = [prompt, *_images(pictures, api_format)]
+    return messages.ModelRequest([messages.UserPromptPart(content)])
+
+
+def tool_results(
     answered: list[tuple[messages.ToolCallPart, Reply]], api_format: str
 ) -> list[messages.ModelRequestPart]:
     """Return the parts of the request that carries each call's reply back to the model."""

@@ -5,7 +5,7 @@ import random
 from pydantic_ai import exceptions as api
 
 from steelenv.errors import printable
-from steelenv.runner.agents import error_patterns
+from steelenv.runner.agents import advice, error_patterns
 from steelenv.runner.results.secrets import redacted
 
 TRIES = 7
@@ -20,6 +20,7 @@ FATAL_ERRORS = (api.ModelAuthenticationError, api.ModelNotFoundError, api.ModelQ
 
 _GATEWAY_STATUSES = (502, 504)  # bad gateway, gateway timeout
 _TRANSIENT_STATUSES = (408, 409, 429)  # request timeout, conflict, too many requests
+_BUSY_STATUSES = (*_TRANSIENT_STATUSES, 503, 529)  # unavailable, overloaded
 _MAX_JITTER = 1.25
 """A wait is up to this many times longer, at random, so that episodes fall out of step."""
 _MAX_DESCRIPTION = 500
@@ -58,17 +59,32 @@ def is_blocked_prompt(error: Exception) -> bool:
     return error_patterns.says_prompt_was_blocked(_server_text(error))
 
 
-def is_gateway_error(error: Exception) -> bool:
-    """Return whether a proxy answered for a server that it could not reach."""
-    return isinstance(error, api.ModelHTTPError) and error.status_code in _GATEWAY_STATUSES
+def is_too_many_pictures(error: Exception) -> bool:
+    """Return whether the request holds more pictures than the server takes."""
+    return error_patterns.picture_limit(_server_text(error)) is not None
 
 
-def shows_server_is_alive(error: Exception) -> bool:
-    """Return whether the server itself answered, and was only busy or let down by its model."""
-    if is_malformed_call(error):
+def is_user_after_tool(error: Exception) -> bool:
+    """Return whether the server has Mistral's rule on the order of messages."""
+    return error_patterns.says_no_user_after_tool(_server_text(error))
+
+
+def is_busy(error: Exception) -> bool:
+    """Return whether the server itself answered, and only has no room for the request now."""
+    if not isinstance(error, api.ModelAPIError) or not is_transient(error):
+        return False
+    if is_cache_full(error) or isinstance(error, api.ModelOverloadedError | api.ModelRateLimitError):
         return True
-    has_answered = isinstance(error, api.ModelHTTPError) and not is_gateway_error(error)
-    return has_answered and is_transient(error)
+    return isinstance(error, api.ModelHTTPError) and error.status_code in _BUSY_STATUSES
+
+
+def may_be_about_content(error: Exception) -> bool:
+    """Return whether a request that held less might have been taken."""
+    if isinstance(error, FATAL_ERRORS) or is_context_overflow(error):
+        return False
+    if isinstance(error, api.ModelHTTPError):
+        return error.status_code not in _GATEWAY_STATUSES
+    return isinstance(error, api.ModelAPIError) and not isinstance(error, api.ModelConnectionError)
 
 
 def is_transient(error: Exception) -> bool:
@@ -78,6 +94,8 @@ def is_transient(error: Exception) -> bool:
     # pydantic-ai calls a request rejected if it cannot succeed unchanged: an HTTP 400, 413 or 422, say, or
     # one that the library itself will not send.
     if isinstance(error, (*FATAL_ERRORS, api.ModelRequestRejectedError)):
+        return False
+    if error_patterns.says_no_pictures(_server_text(error)):  # llama.cpp and Ollama say so with a 500
         return False
     if isinstance(error, api.ModelHTTPError):
         return error.status_code in _TRANSIENT_STATUSES or error.status_code >= 500
@@ -91,24 +109,29 @@ def wait_after(error: Exception, failures: int) -> float:
     return float(min(wait * random.uniform(1, _MAX_JITTER), LONGEST_WAIT))
 
 
-def describe(error: Exception) -> str:
-    """Return the error as one short line, with no secret in it."""
+def describe(error: Exception, with_advice: bool = True) -> str:
+    """Return the error as one short line, with no secret in it, and what to do if that is known."""
     if isinstance(error, api.ModelHTTPError):
         text = f"HTTP {error.status_code}: {_message_in(error.body)}"
     elif isinstance(error, api.ModelEmptyResponseError):
         text = "its answer was no stream of events"
     else:
         text = _with_root_cause(error)
-    one_line = " ".join(redacted(text).split())
-    return printable(one_line[:_MAX_DESCRIPTION])
+    one_line = printable(" ".join(redacted(text).split())[:_MAX_DESCRIPTION])
+    return advice.joined(one_line, advice.for_error(error) if with_advice else "")
 
 
 def _message_in(body: object) -> object:
     """Unwrap a body such as `{"error": {"message": ...}}`, in which either layer may be missing."""
-    for key in ("error", "message"):
-        if isinstance(body, dict):
-            body = body.get(key, body)
-    return body
+    if isinstance(body, dict):
+        body = body.get("error") or body.get("Error") or body  # Bedrock has the capitals
+    if not isinstance(body, dict):
+        return body
+    message = body.get("message") or body.get("Message") or body
+    metadata = body.get("metadata")
+    if isinstance(metadata, dict) and metadata.get("raw"):  # OpenRouter keeps its host's own words there
+        return f"{message}: {metadata['raw']}"
+    return message
 
 
 def _with_root_cause(error: Exception) -> str:

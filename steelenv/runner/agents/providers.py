@@ -1,43 +1,42 @@
-"""This module sets up a provider's model in pydantic-ai, with the settings that its API format needs.
+"""This module sets up a provider's model in pydantic-ai, with all that each of its requests carries."""
 
-An API format is the protocol that is spoken: `anthropic`, `gemini`, or OpenAI's `chat` or `responses`.
-"""
-
-import os
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, cast
 
 from pydantic_ai.exceptions import DeprecatedModelWarning
 from pydantic_ai.models import Model
 from pydantic_ai.settings import ModelSettings
 
 from steelenv.errors import InputError, printable
-from steelenv.runner.agents.agent import LONGEST_SILENCE
-from steelenv.runner.results.secrets import bare_url, redacted
+from steelenv.runner.agents.clouds import bedrock_model, vertex_place
+from steelenv.runner.agents.model_settings import model_settings
+from steelenv.runner.agents.options import AgentOptions
+from steelenv.runner.agents.request_options import Additions, filled_in
+from steelenv.runner.agents.servers import ServedModel
+from steelenv.runner.results.secrets import bare_url, keep_secret, redacted
 
-_KEY_VARIABLES = {
-    "anthropic": ("ANTHROPIC_API_KEY",),
-    "chat": ("OPENAI_API_KEY",),
-    "responses": ("OPENAI_API_KEY",),
-    "gemini": ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
-}
-_COMMON_SETTINGS = {
-    "max_retries": 0,  # the loop is the one layer that retries
-    "cache": True,
-    "framing_announcement": "never",  # the library must add nothing to our prompt
-    "timeout": LONGEST_SILENCE,
-}
+_NO_KEY = "none"
+"""An SDK that is given no key would look for one itself, or refuse to start."""
+_KEY_HEADERS = {"api-key", "authorization", "x-api-key", "x-goog-api-key"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Endpoint:
     """A model at a server, with all that it takes to send it a request."""
 
-    api_format: str
+    served: ServedModel = field(repr=False)
     model: Model
-    settings: ModelSettings
-    key: str = field(repr=False)
+    options: AgentOptions = field(repr=False)
+    settings: ModelSettings = field(repr=False)
+    secrets: frozenset[str] = field(repr=False)
+    """They are the key, and the secrets among the user's headers and settings."""
+    sign_in: Callable[[], None] | None = None
+    """It must be called on the event loop before each request."""
+
+    @property
+    def api_format(self) -> str:
+        return self.served.api_format
 
     @property
     def url(self) -> str:
@@ -45,79 +44,67 @@ class Endpoint:
         return bare_url(str(self.model.base_url)).rstrip("/")
 
 
-def connect(api_format: str, name: str, base_url: str | None, effort: str | None) -> Endpoint:
-    """Return the endpoint of the model of that name. No request is sent yet."""
-    if base_url and (not base_url.startswith(("http://", "https://")) or "?" in base_url):
-        raise InputError("--steelenv-base-url must start with http:// or https://, and have no query")
-    key = _api_key(api_format, base_url)
+def connect(served: ServedModel, options: AgentOptions) -> Endpoint:
+    """Return the endpoint of a model, or raise if it does not take the options. No request is sent yet."""
+    additions = filled_in(options.model_settings, options.headers)
+    key = _api_key(served, additions)
+    secrets = additions.secrets | ({key} if key else set())
+    keep_secret(secrets)
     warnings.simplefilter("ignore", DeprecatedModelWarning)  # it would come with every request
+    sign_in = None
     try:
-        model = _model(api_format, name, key, base_url)
+        if served.api_format == "bedrock":
+            bedrock = bedrock_model(served)
+            model, sign_in = bedrock.model, bedrock.sign_in
+        else:
+            model = _model(served, key, additions)
+        settings = model_settings(served, model, options.effort, additions)
+    except InputError:
+        raise
     except Exception as error:
-        raise InputError(printable(redacted(f"{name}: {error}"))) from None
+        raise InputError(printable(redacted(f"{served.name}: {error}"))) from None
 
-    settings: dict[str, Any] = dict(_COMMON_SETTINGS)
-    if api_format == "responses":
-        settings |= _responses_settings(model)
-    if effort:
-        settings |= _effort_settings(api_format, name, model, effort)
-    return Endpoint(api_format=api_format, model=model, settings=cast(ModelSettings, settings), key=key)
+    if served.api_format in ("chat", "responses") and not served.is_openais:
+        from steelenv.runner.agents.compatible import without_openai_headers
 
-
-def _responses_settings(model: Model) -> dict[str, Any]:
-    """Return the settings by which the Responses API carries a model's reasoning from turn to turn."""
-    if model.profile.get("openai_supports_encrypted_reasoning_content"):
-        return {"openai_store": False}  # reasoning then travels encrypted, and no task is kept there
-    return {"openai_send_reasoning_ids": True}  # a model too new for the library may still reason
-
-
-def _effort_settings(api_format: str, name: str, model: Model, effort: str) -> dict[str, Any]:
-    """Return the settings that ask for an effort of reasoning."""
-    if api_format == "chat":
-        return {"openai_reasoning_effort": effort}
-    if not model.profile.get("supports_thinking"):
-        raise InputError(printable(f"{name} is not known to take an effort; leave out --steelenv-effort"))
-    if effort == "none":
-        return {"thinking": False}
-    return {"thinking": effort}
-
-
-def _api_key(api_format: str, base_url: str | None) -> str:
-    """Return the key from the environment. A user's own server may need none, and gets a placeholder."""
-    for variable in _KEY_VARIABLES[api_format]:
-        if key := os.environ.get(variable, "").strip():
-            if not (key.isascii() and key.isprintable()):  # an HTTP library would quote it in its error
-                raise InputError(f"{variable} holds a character that no API key has")
-            return key
-    if not base_url:
-        raise InputError(f"there is no API key: set {' or '.join(_KEY_VARIABLES[api_format])}")
-    return "none"
-
-
-def _model(api_format: str, name: str, key: str, base_url: str | None) -> Model:
-    """Return pydantic-ai's model. Each SDK takes seconds to import, so only the one in use is."""
-    if api_format == "anthropic":
-        from pydantic_ai.models.anthropic import AnthropicModel
-        from pydantic_ai.providers.anthropic import AnthropicProvider
-
-        return AnthropicModel(name, provider=AnthropicProvider(api_key=key, base_url=base_url))
-    if api_format == "gemini":
-        from pydantic_ai.models.google import GoogleModel
-        from pydantic_ai.providers.google import GoogleProvider
-
-        return GoogleModel(name, provider=GoogleProvider(api_key=key, base_url=base_url))
-
-    from pydantic_ai.models.openai import OpenAIResponsesModel
-    from pydantic_ai.profiles.openai import OpenAIModelProfile
-    from pydantic_ai.providers.openai import OpenAIProvider
-
-    from steelenv.runner.agents.compatible import CompatibleModel
-
-    provider = OpenAIProvider(api_key=key, base_url=base_url)
-    if api_format == "responses":
-        return OpenAIResponsesModel(name, provider=provider)
-    # Only the finish reason tells a whole stream from one that was cut. Some servers repeat their counts.
-    profile = OpenAIModelProfile(
-        openai_chat_streaming_requires_finish_reason=True, openai_chat_streaming_repeats_usage_totals=True
+        settings["extra_headers"] = without_openai_headers(additions.headers, key)
+    return Endpoint(
+        served=served, model=model, options=options, settings=settings, secrets=secrets, sign_in=sign_in
     )
-    return CompatibleModel(name, provider=provider, profile=profile)
+
+
+def _api_key(served: ServedModel, additions: Additions) -> str | None:
+    """Return the key, a placeholder for a server that may need none, or None for a cloud's own sign-in."""
+    if key := served.key():
+        return key
+    if any(name.lower() in _KEY_HEADERS for name in additions.headers):
+        return _NO_KEY
+    if served.provider.needs_key and served.is_at_provider:
+        raise InputError(f"there is no API key: set {' or '.join(served.provider.key_variables)}")
+    return _NO_KEY if served.provider.default_url else None
+
+
+def _model(served: ServedModel, key: str | None, additions: Additions) -> Model:
+    """Return pydantic-ai's model. Each SDK takes seconds to import, so only the one in use is."""
+    if served.api_format == "anthropic":
+        return _claude_model(served, key)
+    if served.api_format == "gemini":
+        from steelenv.runner.agents.gemini import gemini_model
+
+        return gemini_model(served, key, additions.settings.get("extra_body"))
+
+    from steelenv.runner.agents.compatible import compatible_model
+
+    return compatible_model(served, key)
+
+
+def _claude_model(served: ServedModel, key: str | None) -> Model:
+    from anthropic import AsyncAnthropicVertex
+    from pydantic_ai.models.anthropic import AnthropicModel
+    from pydantic_ai.providers.anthropic import AnthropicProvider
+
+    if served.provider.name == "vertex":
+        place = vertex_place()
+        client = AsyncAnthropicVertex(project_id=place.project, region=place.location, base_url=served.url)
+        return AnthropicModel(served.name, provider=AnthropicProvider(anthropic_client=client))
+    return AnthropicModel(served.name, provider=AnthropicProvider(api_key=key, base_url=served.url))

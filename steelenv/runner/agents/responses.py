@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -9,7 +10,11 @@ from typing import Any
 from pydantic_ai import messages
 
 from steelenv.runner.agents.agent import NO_REPLY
+from steelenv.runner.results.secrets import REDACTED
 from steelenv.runner.results.usage import TOKENS, UNKNOWN, Usage
+
+OLLAMA = "ollama"
+LLAMA_CPP = "llama.cpp"
 
 # Servers give these as reasons to stop, when it is they that stopped.
 _SERVER_FAILURES = {
@@ -25,7 +30,7 @@ _SERVER_FAILURES = {
     "MISSING_THOUGHT_SIGNATURE",
 }
 _MIN_SECRET_LENGTH = 12
-"""A shorter key is a placeholder, such as `none`, and redacting it would spoil ordinary text."""
+"""A shorter secret may be a placeholder, such as `none`, and redacting it could spoil the model's work."""
 _MAX_TOOL_NAME = 64
 """Providers refuse a history in which a tool's name is longer."""
 
@@ -37,11 +42,18 @@ def raw_stop(response: messages.ModelResponse) -> str | None:
 
 def is_whole(response: messages.ModelResponse) -> bool:
     """Return whether the reply reached its end. The library hands back half of one without complaint."""
-    return response.state == "complete" and raw_stop(response) not in _SERVER_FAILURES
+    stop = raw_stop(response)
+    if response.provider_name == "bedrock" and stop is None:
+        return False
+    # OpenRouter's raw reason is its host's, which may be anything. A malformed call is the model's own.
+    if response.provider_name == "openrouter" and response.finish_reason == "error":
+        return "MALFORMED" in (stop or "").upper()
+    return response.state == "complete" and stop not in _SERVER_FAILURES
 
 
-def is_from_ollama(response: messages.ModelResponse) -> bool:
-    return (response.provider_details or {}).get("server") == "ollama"
+def server_of(response: messages.ModelResponse) -> str | None:
+    """Return `OLLAMA` or `LLAMA_CPP`, if the response shows that it comes from either."""
+    return (response.provider_details or {}).get("server")
 
 
 def forced_stop(response: messages.ModelResponse) -> str | None:
@@ -51,34 +63,42 @@ def forced_stop(response: messages.ModelResponse) -> str | None:
     return "refused" if response.finish_reason == "content_filter" else None
 
 
-def cleaned(response: messages.ModelResponse, key: str) -> messages.ModelResponse:
-    """Return the response without the API key, and without what a provider would refuse to take back.
+def cleaned(response: messages.ModelResponse, secrets: Collection[str]) -> messages.ModelResponse:
+    """Return the response without the secrets, and without what a provider would refuse to take back.
 
     Such a refusal would turn the model's slip into an error.
     """
     parts: list[messages.ModelResponsePart] = []
     for part in response.parts:
         if isinstance(part, messages.TextPart | messages.ThinkingPart):
-            parts.append(replace(part, content=_cleaned_text(part.content, key)))
+            parts.append(replace(part, content=_cleaned_text(part.content, secrets)))
         elif part.part_kind == "tool-call":
-            parts.append(_cleaned_call(part, key))
+            parts.append(_cleaned_call(part, secrets))
         else:
             parts.append(part)
     return replace(response, parts=parts)
 
 
-def _cleaned_text(text: str, key: str) -> str:
+def _cleaned_text(text: str, secrets: Collection[str]) -> str:
     # The round trip joins surrogates that make a pair, and replaces lone ones, which UTF-8 cannot hold.
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    if len(key) >= _MIN_SECRET_LENGTH:
-        return text.replace(key, "[redacted]")
+    for secret in sorted(secrets, key=len, reverse=True):
+        if len(secret) >= _MIN_SECRET_LENGTH:
+            text = text.replace(secret, REDACTED)
     return text
 
 
-def _cleaned_call(call: messages.ToolCallPart, key: str) -> messages.ToolCallPart:
+def _cleaned_call(call: messages.ToolCallPart, secrets: Collection[str]) -> messages.ToolCallPart:
     """Return the call with a legal name, and with arguments that can be written as JSON."""
     name = re.sub(r"[^A-Za-z0-9_-]", "_", call.tool_name)[:_MAX_TOOL_NAME] or "_"
-    arguments = _cleaned_text(call.args, key) if isinstance(call.args, str) else call.args
+    arguments = call.args
+    if isinstance(arguments, str):
+        arguments = _cleaned_text(arguments, secrets)
+    elif arguments:
+        arguments = {
+            key: _cleaned_text(value, secrets) if isinstance(value, str) else value
+            for key, value in arguments.items()
+        }
     call = replace(call, tool_name=name, args=arguments)
     try:
         json.dumps(call.args_as_dict(), allow_nan=False)
@@ -98,8 +118,11 @@ def for_history(response: messages.ModelResponse, api_format: str) -> messages.M
 
     if not response.tool_calls and not (response.text or "").strip():
         return messages.ModelResponse([messages.TextPart(NO_REPLY)])
-    # Anthropic refuses blank text anywhere. Gemini may hang a signature on it.
-    parts = [part for part in response.parts if not (api_format == "anthropic" and is_blank(part))]
+    if api_format == "chat":  # its parts have no order, and OpenRouter may send a call's signature last
+        return response
+    # Anthropic and Bedrock refuse blank text anywhere. Gemini may hang a signature on it.
+    refuses_blanks = api_format in ("anthropic", "bedrock")
+    parts = [part for part in response.parts if not (refuses_blanks and is_blank(part))]
     while isinstance(parts[-1], messages.ThinkingPart):
         parts.pop()
     return replace(response, parts=parts)
