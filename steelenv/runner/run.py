@@ -1,4 +1,4 @@
-"""A run plays episodes side by side within a cost limit, and saves each as it goes. It needs no pytest."""
+"""A run plays episodes side by side within its limits, and saves each as it goes. It needs no pytest."""
 
 import queue
 import threading
@@ -14,6 +14,7 @@ from steelenv.records import Record
 from steelenv.runner.agents.agent import Agent, FatalError, RejectedError
 from steelenv.runner.episode import budget_of
 from steelenv.runner.results.folder import RunFolder
+from steelenv.runner.results.limits import Limit, limits_of
 from steelenv.runner.results.prices import Price
 from steelenv.runner.results.secrets import redacted
 from steelenv.runner.results.transcript import Halted, RecordedEpisode, Transcript
@@ -40,18 +41,17 @@ class Run:
         max_cost: float | None = None,
         max_tokens: int | None = None,
     ) -> None:
-        self.max_tokens = max_tokens
         self.agent = agent
         self.folder = folder
         self.sandbox = sandbox
         self.concurrency = concurrency
-        self.max_cost = max_cost
+        self.limits = limits_of(max_cost, max_tokens)
         payments = folder.payments()
         self.spent = total(payments)
         self.cut_short = ""
         """It says why the run will pay for nothing more, and is empty until that is so."""
-        # One unknown cost makes that of `spent` unknown, but the rest still count towards the limit.
-        self._known_cost = sum(payment["cost"] or 0 for payment in payments)
+        # One unknown amount makes that of `spent` unknown, but the rest still count towards a limit.
+        self._counted = {limit: limit.known_amount_in(payments) for limit in self.limits}
         self._payment_lock = threading.Lock()
         self._halted = threading.Event()
         self._ended: queue.SimpleQueue[Record | None] = queue.SimpleQueue()
@@ -100,22 +100,25 @@ class Run:
         self._under_way += 1
 
     def _has_room(self) -> bool:
-        """Return whether one more episode may start. The money must be likely to see them all through."""
+        """Return whether one more episode may start. Each limit must be likely to see them all through."""
         if self._under_way >= self.concurrency or not self.may_pay():
             return False
-        if self.max_cost is None or not self._under_way:
-            return True
+        return not self._under_way or all(self._leaves_room(limit) for limit in self.limits)
+
+    def _leaves_room(self, limit: Limit) -> bool:
+        """Return whether one more episode is likely to fit. Until one has been graded, nobody can tell."""
         rows = list(self.folder.rows.values())  # a copy, since other threads add to it
-        costs = [row["usage"]["cost"] or 0 for row in rows if row["error"] is None]
-        if not costs:
+        usages = [row["usage"] for row in rows if row["error"] is None]
+        if not usages:
             return False
-        expected_cost = (self._under_way + 1) * sum(costs) / len(costs)
-        return bool(self._known_cost + expected_cost <= self.max_cost)
+        expected = (self._under_way + 1) * limit.known_amount_in(usages) / len(usages)
+        return self._counted[limit] + expected <= limit.most
 
     def may_pay(self) -> bool:
-        """Return whether the run may spend any more. It is cut short here when it reaches its limit."""
-        if not self.cut_short and (reason := cost_limit_reason(self._known_cost, self.max_cost)):
-            self.cut_short = reason
+        """Return whether the run may spend any more. It is cut short here when it reaches a limit."""
+        for limit in self.limits:
+            if not self.cut_short and (reason := limit.reason_to_stop(self._counted[limit])):
+                self.cut_short = reason
         return not self.cut_short
 
     def _check_may_spend(self) -> None:
@@ -125,9 +128,15 @@ class Run:
     def _count_payment(self, usage: Usage) -> None:
         with self._payment_lock:
             self.spent = total([self.spent, usage])
-            self._known_cost += usage["cost"] or 0
-        if usage["cost"] is None and self.max_cost is not None:
-            self.cut_short = cost_limit_reason(None, self.max_cost)
+            for limit in self.limits:
+                self._counted[limit] += limit.amount_in(usage) or 0
+        self._stop_unless_counted(usage)
+
+    def _stop_unless_counted(self, usage: Usage) -> None:
+        """Cut the run short if a limit cannot count this usage, which would otherwise slip past it."""
+        for limit in self.limits:
+            if limit.amount_in(usage) is None:
+                self.cut_short = limit.reason_to_stop(None)
 
     def _play_and_save(self, task: Task, repeat: int) -> None:
         """Play one episode in its own thread, and always tell `play` that it is over."""
@@ -138,6 +147,8 @@ class Run:
             outcome = self._outcome(task, transcript)
             if not self._halted.is_set():
                 row = self.folder.save(task, repeat, transcript, outcome)
+                if row["error"] is None:  # An agent may have reported no payment at all.
+                    self._stop_unless_counted(row["usage"])
         except Halted:
             pass
         except Exception as error:
@@ -188,17 +199,6 @@ class Run:
                 is_rejected = isinstance(error, RejectedError)
                 transcript.add({"event": "error", "error": message, "rejected": is_rejected})
             return message
-
-
-def cost_limit_reason(cost: float | None, max_cost: float | None) -> str:
-    """Return why a run that has spent so much must stop, or an empty text if it may go on."""
-    if max_cost is None:
-        return ""
-    if cost is None:
-        return "an episode's cost is not known, so the cost limit cannot hold"
-    if cost >= max_cost:
-        return f"the run has spent ${cost:.2f}, and its cost limit is ${max_cost:.2f}"
-    return ""
 
 
 def _is_stuck(transcript: Transcript) -> bool:
