@@ -18,13 +18,14 @@ from steelenv.plugin.evaluation import Evaluation, as_usage_error
 from steelenv.plugin.progress import Progress, short_path
 from steelenv.records import Record
 from steelenv.runner.results.folder import EpisodeId, RunFolder
+from steelenv.runner.results.limits import limits_of, reason_to_stop
 from steelenv.runner.results.packed_episode import PackedEpisode
 from steelenv.runner.results.usage import total
-from steelenv.runner.run import Run, cost_limit_reason
+from steelenv.runner.run import Run
 
 _EPISODE_ATTRIBUTE = "steelenv_episode"
 """A test's report carries its packed episode in this attribute, which xdist passes on."""
-_REPORTED_FIELDS = ("reward", "solved", "verdict", "error", "stop", "folder")
+_REPORTED_FIELDS = ("reward", "solved", "verdict", "error", "stop", "folder", "seconds")
 """An `EpisodeTest` reads only these fields of its row."""
 _MOST_CRASHES = 2
 """An episode under which so many workers have died is taken for the cause, and is given to no other."""
@@ -59,7 +60,7 @@ class Controller(Evaluation):
         with as_usage_error():
             self.folder = self.open_folder(stack)
         self.spent = total(self.folder.payments())
-        if reason := self._cost_limit_reason():
+        if reason := self._reason_to_stop():
             raise pytest.UsageError(f"steelenv: {reason}")
 
         self._xdist = cast(Any, self.config.pluginmanager.get_plugin("dsession"))
@@ -106,7 +107,7 @@ class Controller(Evaluation):
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        """Save the episode that a report brings, and stop the workers at the cost limit."""
+        """Save the episode that a report brings, and stop the workers at a limit on cost or tokens."""
         if report.when != "setup" or self.progress is None:
             return
         task, repeat = self._episode_of(report.nodeid)
@@ -115,7 +116,7 @@ class Controller(Evaluation):
         if row := self.folder.rows.get((task.id, repeat)):
             self.progress.update(row)
         if not self.progress.is_complete and not self._xdist.shouldstop:
-            self._xdist.shouldstop = self._cost_limit_reason()
+            self._xdist.shouldstop = self._reason_to_stop()
 
     def pytest_handlecrashitem(self, crashitem: str, report: Any, sched: Any) -> None:
         """Give a dead worker's episode to another, unless it has come back or may be what kills them."""
@@ -144,8 +145,9 @@ class Controller(Evaluation):
         self.folder.receive(episode)
         self.spent = total([self.spent, episode.row.usage])
 
-    def _cost_limit_reason(self) -> str:
-        return cost_limit_reason(self.spent["cost"], self.options.steelenv_max_cost)
+    def _reason_to_stop(self) -> str:
+        limits = limits_of(self.options.steelenv_max_cost, self.options.steelenv_max_tokens)
+        return reason_to_stop(limits, self.spent)
 
     def _try_to_replace_worker(self, node: Any) -> None:
         """Replace a dead worker if its machine answers. xdist itself would end the run if it did not."""
