@@ -96,7 +96,10 @@ class ModelAgent(Agent):
         )
         if responses.cost_of(one_token, model.model_name) is None:
             name = printable(model.model_name)
-            raise InputError(f"the price of {name} is not known, so no cost limit can hold")
+            raise InputError(
+                f"the price of {name} is not known, so no cost limit can hold; "
+                "give it with --steelenv-price=IN,OUT, or limit the run with --steelenv-max-tokens=N"
+            )
 
     def ask(
         self,
