@@ -1,5 +1,6 @@
 """Each episode is one test, which passes if its task is solved."""
 
+from collections.abc import Generator
 from pathlib import Path
 
 import pytest
@@ -31,3 +32,18 @@ class EpisodeTest(TaskItem):
     def _fail(self, text: str) -> None:
         lines = [*text.split("\n"), f"stop: {self.row['stop'] or 'error'}; saved in {self.folder}"]
         pytest.fail("\n".join(printable(line) for line in lines), pytrace=False)
+
+
+class EpisodeTimes:
+    """A pytest plugin that gives each test its episode's time, for JUnit and `--durations`."""
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        # A remote worker's test has no row if its episode could not be played.
+        if isinstance(item, EpisodeTest) and hasattr(item, "row"):
+            deciding_phase = "call" if item.row["error"] is None else "setup"
+            report.duration = item.row["seconds"] if report.when == deciding_phase else 0
+        return report
