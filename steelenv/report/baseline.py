@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from steelenv.contract.discovery import family_named
+from steelenv.contract.pictures import MEGAPIXELS
 from steelenv.contract.tasks import Task
 from steelenv.errors import InputError, printable
 from steelenv.records import Record
@@ -14,6 +14,7 @@ from steelenv.report.grouping import group_by
 from steelenv.report.leaderboard import leaderboard_rows
 from steelenv.report.runs import SavedEpisode
 from steelenv.report.shards import mark_missing_shards
+from steelenv.runner.episode import prompt_of
 
 
 class Baseline:
@@ -52,11 +53,7 @@ class Baseline:
         for task in shared:
             self._require_same_version(task, self._graded[task.id][0])
         for task in shared:  # This draws each sheet, so it comes last.
-            row = self._graded[task.id][0].row
-            # A digest covers the prompt, which states the budget. Runs of two budgets can still be paired.
-            prompt = family_named(task.family).prompt(task, row.budget)
-            if task.digest(prompt.encode()) != row.task_digest:
-                raise self._error(f"its task {task.id} has another prompt, key or drawing than this run's")
+            self._require_same_digest(task, self._graded[task.id][0])
 
     def pair_with(self, rows: Iterable[Record]) -> list[Pair]:
         """Return a pair for each task of these rows that it has graded."""
@@ -84,6 +81,14 @@ class Baseline:
                 f"its {task.family} tasks are {episode.version}, and this run's are v{task.version}. "
                 "Their scores do not mix, so play the baseline again"
             )
+
+    def _require_same_digest(self, task: Task, episode: SavedEpisode) -> None:
+        """A digest covers the prompt, so this poses the task as the baseline did, whatever this run does."""
+        settings = episode.run.settings
+        size = settings.get("picture_size", MEGAPIXELS)
+        prompt = prompt_of(task, episode.row.budget, settings.get("pictures"), size)
+        if task.digest(prompt.encode()) != episode.row.task_digest:
+            raise self._error(f"its task {task.id} has another prompt, key or drawing than this run's")
 
     def _error(self, cause: str) -> InputError:
         return InputError(printable(f"the baseline cannot be used: {self.path}: {cause}"))
