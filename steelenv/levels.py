@@ -35,8 +35,7 @@ def make_task(
     drawing must also show all that its key holds.
     """
     family = family_of_tier(tier)
-    record = family.tier_named(tier)
-    record.size_at(level)
+    family.tier_named(tier).size_at(level)
     if type(seed) is not int:
         raise InputError(f"a seed is a whole number, not {seed!r}")
     if type(number) is not int or number < 1:
@@ -47,8 +46,7 @@ def make_task(
 
     task_id = id_of(tier, level, seed, number)
     for draw in range(_MOST_DRAWS):
-        own_seed = int.from_bytes(_digest(f"seed {tier} {level} {seed} {number} {draw}")[:_SEED_BYTES])
-        task = replace(family.make_task(record, level, own_seed), id=task_id, level=level, split="train")
+        task = draw_task(tier, level, seed, number, draw)
         verdict = family.grade(
             task,
             sandbox,
@@ -66,6 +64,14 @@ def make_task(
     if read_back and (faults := family.fairness_faults(task, sandbox)):
         raise HarnessError(f"{task_id}: its drawing does not read back: {'; '.join(faults)}")
     return task
+
+
+def draw_task(tier: str, level: int, seed: int, number: int, draw: int = 0) -> Task:
+    """Return a fresh task whose oracle has not been tried. `make_task` nearly always keeps the first draw."""
+    family = family_of_tier(tier)
+    own_seed = int.from_bytes(_digest(f"seed {tier} {level} {seed} {number} {draw}")[:_SEED_BYTES])
+    task = family.make_task(family.tier_named(tier), level, own_seed)
+    return replace(task, id=id_of(tier, level, seed, number), level=level, split="train")
 
 
 def id_of(tier: str, level: int, seed: int, number: int) -> str:
