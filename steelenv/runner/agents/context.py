@@ -35,10 +35,10 @@ TURNS_NOTICE = "[Your first {count} turns have left your context, to make room. 
 TRIM = "trim"
 """A transcript's event of this kind records one trim."""
 
-_SHARE_OF_WINDOW = 2 / 3
+SHARE_OF_WINDOW = 2 / 3
 """A request may fill so much of the model's window. The rest is for its reply, reasoning included."""
-_SHARE_AFTER_A_TRIM = 1 / 2
-_SHARE_FOR_PICTURES = 1 / 2
+SHARE_AFTER_A_TRIM = 1 / 2
+SHARE_FOR_PICTURES = 1 / 2
 """Pictures take at most so much of the bytes and tokens that a trim leaves, so that some turns can stay."""
 _BYTES_TO_A_TOKEN = 3
 """Code and figures are about this dense. The server's own count corrects every such estimate."""
@@ -170,13 +170,13 @@ class Context(Generic[Message]):
         sendable = self._newest_that_fit(unseen, words, limits)
         if sendable < len(unseen):
             return max(sendable, 1)
-        goal = limits.times(_SHARE_AFTER_A_TRIM)
-        share = replace(goal.times(_SHARE_FOR_PICTURES), pictures=goal.pictures)
+        goal = limits.times(SHARE_AFTER_A_TRIM)
+        share = replace(goal.times(SHARE_FOR_PICTURES), pictures=goal.pictures)
         return max(self._newest_that_fit(_pictures_of(self.turns), _Load(), share), len(unseen))
 
     def _turns_to_keep(self, pictures: _Load) -> int:
         """Return how many of the newest turns stay beside these pictures. The latest always does."""
-        goal = self._limits().times(_SHARE_AFTER_A_TRIM)
+        goal = self._limits().times(SHARE_AFTER_A_TRIM)
         # Dropping a turn's words frees no picture, so their count has no say here.
         load = self._text_load(self._opening_bytes) + replace(pictures, pictures=0)
         count = 0
@@ -209,7 +209,7 @@ class Context(Generic[Message]):
         self._turns_gone += turns
 
     def _limits(self) -> _Load:
-        tokens = self._window * _SHARE_OF_WINDOW if self._window else math.inf
+        tokens = self._window * SHARE_OF_WINDOW if self._window else math.inf
         return _Load(pictures=MOST_PICTURES, bytes=MOST_BYTES, tokens=tokens)
 
     def _load(self) -> _Load:
