@@ -83,7 +83,8 @@ def _keep_only_remote_workers(options: Namespace) -> None:
 
     A worker plays one episode at a time, so local ones would be slower than this process's own threads.
     """
-    options.tx = [] if options.collectonly else getattr(options, "tx", [])
+    plays_nothing = options.collectonly or options.steelenv_estimate
+    options.tx = [] if plays_nothing else getattr(options, "tx", [])
     if options.tx:
         options.numprocesses = None
         options.dist = "load"
@@ -104,6 +105,10 @@ def _evaluation_plugin(config: pytest.Config) -> object:
             return Worker(config)
         except (InputError, HarnessError) as error:
             return FailedWorker(error)
+    if config.option.steelenv_estimate:
+        from steelenv.plugin.estimate import ClimbEstimate, Estimate
+
+        return ClimbEstimate(config) if config.option.steelenv_climb else Estimate(config)
     if config.option.steelenv_climb:
         from steelenv.plugin.climb import Climb
 

@@ -1,6 +1,6 @@
 """Under `--steelenv-model`, each episode is one test, which is reported as its row comes in."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +13,7 @@ from steelenv.contract.tasks import Task
 from steelenv.errors import HarnessError, InputError, printable
 from steelenv.levels import family_of_tier
 from steelenv.plugin.collection import TaskItem, TaskPlugin
-from steelenv.plugin.episode_items import EpisodeTest
+from steelenv.plugin.episode_items import EpisodeTest, EpisodeTimes
 from steelenv.plugin.flag_sources import flags_to_save
 from steelenv.plugin.fresh import FreshSelection, FreshTask, make_all
 from steelenv.plugin.gate import Gate
@@ -68,6 +68,7 @@ class Evaluation(TaskPlugin):
         )
         self.progress: Progress | None = None
         self.gate = Gate(self.options, self.working_folder)
+        config.pluginmanager.register(EpisodeTimes(), "steelenv-episode-times")
 
     def make_agent(self) -> Agent:
         return choose_agent(self.options.steelenv_model, self.agent_options, self.working_folder)
@@ -122,6 +123,14 @@ class Evaluation(TaskPlugin):
         )
         self.sandbox.await_servers()
 
+    def check_gate(self, tasks: Iterable[Task]) -> None:
+        """Stop the run unless its baseline is sound and goes with these tasks, and print any warnings."""
+        with as_usage_error():
+            warnings = self.gate.check(self.settings, list({task.id: task for task in tasks}.values()))
+        if terminal := self.config.pluginmanager.get_plugin("terminalreporter"):
+            for warning in warnings:
+                terminal.write_line(printable(f"steelenv: warning: {warning}"), yellow=True)
+
     def open_folder(self, stack: ExitStack) -> RunFolder:
         """Return the run's folder, with its tasks planned. It stays locked until the stack is closed."""
         path = self.out or new_folder(self.working_folder / RUNS, self.settings.model)
@@ -137,6 +146,7 @@ class Evaluation(TaskPlugin):
         """Stop the run, before it has a folder, for whatever would stop every episode."""
         if self.options.collectonly:
             return
+        self.check_gate([])
         with as_usage_error():
             if self.out:
                 read_manifest(self.out, self.settings, resume=self.is_resumed)
@@ -175,6 +185,7 @@ class Evaluation(TaskPlugin):
         items = [item for item in session.items if isinstance(item, EpisodeTest)]
         if self.options.collectonly or not (items or self.is_empty_shard):
             return None
+        self.check_gate(item.task for item in items)
         with ExitStack() as stack:
             run = self._start_run(stack)
             self.progress = Progress(self.config, run, [(item.task.id, item.repeat) for item in items])
@@ -201,7 +212,7 @@ class Evaluation(TaskPlugin):
                 raise session.Interrupted(session.shouldstop)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        """Let `--steelenv-min-pass` decide the exit status of a run that was not interrupted."""
+        """Let the gate decide the exit status of a run that was not interrupted."""
         super().pytest_sessionfinish(session)
         if self.progress:
             self.gate.decide(session, self.progress)

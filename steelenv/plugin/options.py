@@ -109,10 +109,15 @@ _RUN_FLAGS: Flags = {
     "base-url": {"metavar": "URL", "help": "the model's server, such as http://localhost:8000/v1"},
     "effort": {"choices": EFFORTS, "help": "how hard the model thinks (default: the provider's)"},
     "max-cost": {"metavar": "USD", "type": _POSITIVE, "help": "stop the run once it has spent this much"},
-    "max-tokens": {**_COUNT, "help": "stop the run once it has used so many tokens, in and out"},
+    "max-tokens": {
+        **_COUNT,
+        "help": "stop the run once all its requests have used so many tokens, in and out; "
+        "for the length of one reply, give --steelenv-setting=max_tokens=N",
+    },
     "price": {
         "metavar": "IN,OUT",
-        "help": "the model's price, in dollars for a million tokens (default: its list price)",
+        "help": "the model's price, in dollars for a million tokens, as IN,OUT or "
+        "IN,OUT,CACHE_READ,CACHE_WRITE (default: its list price)",
     },
     "estimate": {**_SWITCH, "help": "say how many tokens and dollars the run may take, and call no model"},
     "setting": {
@@ -140,7 +145,7 @@ _RUN_FLAGS: Flags = {
         "help": "the share of errors that a threshold or a baseline allows (default: 0)",
     },
     "max-seconds": {"metavar": "S", "type": _POSITIVE, "help": "end and grade an episode after this long"},
-    "min-pass": {"metavar": "SHARE", "type": _SHARE, "help": "exit 0 if this share is solved, with no error"},
+    "min-pass": {"metavar": "SHARE", "type": _SHARE, "help": "exit 0 if this share of the episodes is solved"},
     "penalty": {
         "metavar": "X",
         "type": _NOT_NEGATIVE,

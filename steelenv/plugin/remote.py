@@ -57,6 +57,7 @@ class Controller(Evaluation):
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_sessionstart(self) -> Generator[None]:  # type: ignore[override]
         """Open the run's folder, and then let xdist start the workers."""
+        self.check_gate([])
         stack = ExitStack()
         self.config.add_cleanup(stack.close)
         with as_usage_error():
@@ -91,6 +92,7 @@ class Controller(Evaluation):
         self.is_empty_shard = not ids and bool(self.options.steelenv_shard)
         if self.progress is None:
             episodes = [self._episode_of(nodeid) for nodeid in ids]
+            self.check_gate(task for task, _ in episodes)
             self.progress = Progress(self.config, self, [(task.id, repeat) for task, repeat in episodes])
             self._live_line.enter_context(self.progress.live())
 
