@@ -69,6 +69,12 @@ BENCHMARKS = {
         description="a warm build and grade against a cold import, and the memory of 32 episodes at once",
         commands=["benchmarks/episodes.py"],
     ),
+    "estimate": Benchmark(
+        description="the estimate against the tokens of played episodes; name any runs of `steelenv play`",
+        commands=["-m benchmarks.estimate"],
+        environment=NO_TELEMETRY,
+        packages=["tokenizers"],
+    ),
     "fitup-levels": Benchmark(
         description="at each level of fit-up: redraws, sound searches in other orders, and fitted lists",
         commands=["-m benchmarks.fitup_levels"],
@@ -85,6 +91,11 @@ BENCHMARKS = {
         description="fuzz the NC1 reader for ten minutes",
         commands=["-m test_verifier.fuzz_nc1 .tox/corpus -max_total_time=600"],
         packages=["atheris"],
+    ),
+    "gate": Benchmark(
+        description="how often a baseline fails a run that is as good, and what drop it finds",
+        commands=["-m benchmarks.gate"],
+        environment=ONE_THREAD,
     ),
     "generation": Benchmark(
         description="a job's time against a cold import of CadQuery, and its growth",

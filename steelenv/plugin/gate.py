@@ -38,8 +38,6 @@ class Gate:
     def __init__(self, options: Namespace, working_folder: Path) -> None:
         self.min_pass: float | None = options.steelenv_min_pass
         self.max_errors: float = options.steelenv_max_errors or 0
-        self.warnings: list[str] = []
-        """`check` puts here what a user should know before the run is paid for."""
         self._options = options
         self._working_folder = working_folder
         self._is_set = self.min_pass is not None or options.steelenv_baseline is not None
@@ -67,10 +65,12 @@ class Gate:
 
         return BaselineGate(path, name)
 
-    def check(self, settings: Settings, tasks: Sequence[Task]) -> None:
-        """Raise `InputError` unless a run of these tasks can be compared with the baseline, if it has one."""
-        if self._baseline:
-            self.warnings = self._baseline.check(tasks, settings.repeats)
+    def check(self, settings: Settings, tasks: Sequence[Task]) -> list[str]:
+        """Raise `InputError` unless the baseline, if there is one, is sound and goes with these tasks.
+
+        It returns what a user should know before the run is paid for.
+        """
+        return self._baseline.check(tasks, settings.repeats) if self._baseline else []
 
     def decide(self, session: pytest.Session, progress: Progress) -> None:
         """Set the exit status of a run that was not interrupted, and have the JUnit file agree with it."""
