@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from steelenv.contract.pictures import MEGAPIXELS
+from steelenv.contract.pictures import MEGAPIXELS, require_size
 from steelenv.contract.tasks import Task
 from steelenv.errors import InputError, printable
 from steelenv.records import Record
@@ -86,8 +86,16 @@ class Baseline:
         """A digest covers the prompt, so this poses the task as the baseline did, whatever this run does."""
         settings = episode.run.settings
         size = settings.get("picture_size", MEGAPIXELS)
-        prompt = prompt_of(task, episode.row.budget, settings.get("pictures"), size)
-        if task.digest(prompt.encode()) != episode.row.task_digest:
+        try:
+            require_size(size)
+        except InputError as error:
+            raise self._error(str(error)) from None
+        try:
+            prompt = prompt_of(task, episode.row.budget, settings.get("pictures"), size)
+            digest = task.digest(prompt.encode())
+        except InputError:
+            return  # A user's bad file costs only its own task, whose episodes will be errors.
+        if digest != episode.row.task_digest:
             raise self._error(f"its task {task.id} has another prompt, key or drawing than this run's")
 
     def _error(self, cause: str) -> InputError:
