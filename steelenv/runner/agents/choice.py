@@ -29,6 +29,7 @@ def choose_agent(name: str, options: AgentOptions, folder: Path) -> Agent:
     if name.startswith(FLAWED) and not (rest.isidentifier() and _is_module(prefix, folder)):
         _refuse_model_options(name, options)
         return FlawedAgent(name)
+    # A user's own module may be called `predictions` too.
     if prefix == PREDICTIONS and not _module_has(prefix, rest, folder):
         _refuse_model_options(name, options)
         return PredictionsAgent(rest, folder)
