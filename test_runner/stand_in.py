@@ -120,10 +120,14 @@ class Request:
 def first_text(content):
     """Return the first text of a message, or of any part of one."""
     if isinstance(content, list):
-        return first_text(content[0])
+        return first_text(next(part for part in content if not is_picture(part)))
     if isinstance(content, dict):
         return first_text(content.get("content") or content.get("parts") or content["text"])
     return content
+
+
+def is_picture(part):
+    return "inlineData" in part or "image" in part.get("type", "")
 
 
 def is_system(message):

@@ -101,7 +101,9 @@ class Estimate(Evaluation):
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         if not self.options.collectonly:
             with as_usage_error():
-                self._lines = self._describe([item for item in session.items if isinstance(item, EpisodeTest)])
+                self._lines = self._describe(
+                    [item for item in session.items if isinstance(item, EpisodeTest)]
+                )
         return True
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
@@ -190,7 +192,9 @@ class ClimbEstimate(Estimate):
             if row.tier == tier.name and row.error is None and row.level
         ]
 
-    def _levels_if(self, tier: Tier, so_far: Sequence[LevelOutcome], room: int, solved: float) -> Iterator[int]:
+    def _levels_if(
+        self, tier: Tier, so_far: Sequence[LevelOutcome], room: int, solved: float
+    ) -> Iterator[int]:
         """Yield the level of each episode that is left, if all of them have this outcome."""
         outcomes = list(so_far)
         while room and (levels := next_levels(tier, outcomes, self.fresh.level)[:room]):
@@ -200,7 +204,9 @@ class ClimbEstimate(Estimate):
 
     def _work_at(self, tier: Tier, levels: Sequence[int]) -> dict[int, Work]:
         """Return the work at each level. That of a large one is scaled up from the last that is quick."""
-        last_quick = max((each for each in tier.levels if tier.size_at(each) <= _LARGEST_QUICK_SIZE), default=1)
+        last_quick = max(
+            (each for each in tier.levels if tier.size_at(each) <= _LARGEST_QUICK_SIZE), default=1
+        )
         made = {
             level: draw_task(tier.name, level, self.fresh.seed, number=1)
             for level in {min(level, last_quick) for level in levels}

@@ -57,6 +57,8 @@ def test_the_request_has_an_exported_rows_prompt_and_pictures(
     sent = [base64.urlsafe_b64decode(each) for each in PNG.findall(json.dumps(request.body))]
     assert sent == [image["bytes"] for image in exported["images"]]
     assert len(sent) == 2
+    (message,) = request.messages
+    assert (message.get("content") or message["parts"])[-1]["text"] == request.prompt
     assert not {"tools", "tool_choice", "toolConfig"} & {
         name for name, value in request.body.items() if value
     }

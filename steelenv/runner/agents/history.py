@@ -35,7 +35,7 @@ def opening_request(prompt: str, pictures: Sequence[bytes], api_format: str) -> 
     """Return the user's first message. The client adds the system prompt."""
     content: str | list[messages.UserContent] = prompt
     if pictures:
-        content = [prompt, *_images(pictures, api_format)]
+        content = [*_images(pictures, api_format), prompt]  # A trainer puts an exported row's pictures first.
     return messages.ModelRequest([messages.UserPromptPart(content)])
 
 
