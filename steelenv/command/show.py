@@ -62,8 +62,8 @@ def _posed(task: "Task", form: str, sandbox: "Sandbox") -> "Files":
     """Return the prompt and the files of the task in one of the `_FORMS`."""
     from steelenv import shell
     from steelenv.contract.discovery import family_named
-    from steelenv.contract.tasks import DRAWING, PROMPT
-    from steelenv.pages.whole_pages import whole_pages
+    from steelenv.contract.tasks import PROMPT
+    from steelenv.runner.agents.single_turn_form import fits_single_turn, single_turn_opening
 
     family = family_named(task.family)
     if form == "tools":
@@ -71,10 +71,9 @@ def _posed(task: "Task", form: str, sandbox: "Sandbox") -> "Files":
     if form == "shell":
         handout = shell.handout(task, sandbox)
         return {PROMPT: handout.prompt.encode(), **handout.files}
-    if not family.tier_named(task.tier).is_single_turn:
+    if not fits_single_turn(task):
         advice = "; try --form shell" if family.has_shell_form else ""
         raise InputError(f"tier {task.tier} cannot be answered in one turn{advice}")
-    drawing = task.given.get(DRAWING)
-    pages = enumerate(whole_pages(drawing) if drawing else [], 1)
-    pictures = {f"page-{number}.png": page for number, page in pages}
-    return {PROMPT: family.single_turn_prompt(task).encode(), **pictures}
+    opening = single_turn_opening(task)
+    pages = {f"page-{number}.png": page for number, page in enumerate(opening.pictures, 1)}
+    return {PROMPT: opening.prompt.encode(), **pages}

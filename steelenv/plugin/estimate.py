@@ -7,7 +7,6 @@ from functools import cached_property
 
 import pytest
 
-from steelenv.contract.discovery import family_named
 from steelenv.contract.tasks import Task
 from steelenv.contract.tiers import Tier
 from steelenv.errors import printable
@@ -20,8 +19,10 @@ from steelenv.reach.climb import MOST_EPISODES, LevelOutcome, next_levels
 from steelenv.records import read_lines
 from steelenv.runner.agents.agent import Agent
 from steelenv.runner.agents.choice import named_model
+from steelenv.runner.agents.options import AgentOptions
 from steelenv.runner.agents.scripted import ScriptedAgent
 from steelenv.runner.agents.servers import ServedModel
+from steelenv.runner.agents.single_turn_form import fits_single_turn, single_turn_rule
 from steelenv.runner.estimate.forecast import PlannedEpisode
 from steelenv.runner.estimate.models import facts_of
 from steelenv.runner.estimate.work import ColdSandbox, Work, work_in
@@ -41,14 +42,16 @@ _LARGEST_QUICK_SIZE = 128
 class _UnaskedModel(Agent):
     """This stands for a provider's model, so that no key is needed and no connection is made."""
 
-    def __init__(self, served: ServedModel, is_single_turn: bool) -> None:
+    def __init__(self, served: ServedModel, options: AgentOptions) -> None:
         self.served = served
-        self.is_single_turn = is_single_turn
-        self.harness = "single-turn" if is_single_turn else "steelenv"
+        self.options = options
+        self.harness = "single-turn" if options.single_turn else "steelenv"
         self.base_url = served.url or served.provider.name
+        if options.single_turn:
+            self.takes_only = single_turn_rule(options.pictures)
 
     def applies_to(self, task: Task) -> bool:
-        return not self.is_single_turn or family_named(task.family).tier_named(task.tier).is_single_turn
+        return not self.options.single_turn or fits_single_turn(task, self.options.pictures)
 
     def play(self, task: Task, episode: RecordedEpisode, check_may_spend: Callable[[], None]) -> None:
         raise AssertionError("an estimate plays no episode")
@@ -64,7 +67,7 @@ class Estimate(Evaluation):
 
     def make_agent(self) -> Agent:
         served = named_model(self.options.steelenv_model, self.agent_options.base_url, self.working_folder)
-        return _UnaskedModel(served, self.agent_options.single_turn) if served else super().make_agent()
+        return _UnaskedModel(served, self.agent_options) if served else super().make_agent()
 
     @cached_property
     def sandbox(self) -> Sandbox:

@@ -34,8 +34,8 @@ def history_of(
 def opening_request(prompt: str, pictures: Sequence[bytes], api_format: str) -> messages.ModelRequest:
     """Return the user's first message. The client adds the system prompt."""
     content: str | list[messages.UserContent] = prompt
-    if pictures:
-        content = [*_images(pictures, api_format), prompt]  # A trainer puts an exported row's pictures first.
+    if pictures:  # A trainer puts an exported row's pictures first.
+        content = [*_images(pictures, api_format), prompt]
     return messages.ModelRequest([messages.UserPromptPart(content)])
 
 

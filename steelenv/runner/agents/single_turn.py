@@ -5,16 +5,14 @@ from typing import Any
 
 from pydantic_ai import messages
 
-from steelenv.contract.discovery import family_named
-from steelenv.contract.tasks import DRAWING, Task
-from steelenv.errors import InputError
-from steelenv.pages.whole_pages import page_count, require_legible, whole_pages
-from steelenv.registry import tiers
+from steelenv.contract.tasks import Task
+from steelenv.pages.whole_pages import require_legible
 from steelenv.runner.agents import responses, stops
 from steelenv.runner.agents.context import Context
 from steelenv.runner.agents.loop import EpisodeOver, ModelAgent
 from steelenv.runner.agents.options import AgentOptions
 from steelenv.runner.agents.providers import Endpoint
+from steelenv.runner.agents.single_turn_form import fits_single_turn, single_turn_opening, single_turn_rule
 from steelenv.runner.completions.replay import Rollout
 from steelenv.runner.completions.scripts import has_whole_script
 from steelenv.runner.results.answers import Opening
@@ -38,32 +36,17 @@ class SingleTurnAgent(ModelAgent):
     def __init__(self, endpoint: Endpoint, options: AgentOptions) -> None:
         require_legible(options.picture_size)
         super().__init__(endpoint, options)
-        names = ", ".join(tier.name for tier in tiers().values() if tier.is_single_turn)
-        self.takes_only = f"--steelenv-single-turn takes only the tiers {names}"
-        if options.pictures is not None:
-            self.takes_only += f", and no task of more pages than --steelenv-pictures={options.pictures}"
+        self.takes_only = single_turn_rule(options.pictures)
 
     def applies_to(self, task: Task) -> bool:
-        tier = tiers()[task.tier]
-        if not tier.is_single_turn:
-            return False
-        if self.options.pictures is None or not tier.is_drawn:
-            return True
-        if self.options.pictures == 0:  # Making a drawing is slow, and any has a page.
-            return False
-        try:
-            return page_count(task.given[DRAWING], task.place_of(DRAWING)) <= self.options.pictures
-        except InputError:
-            return True  # A user's bad file is then its own episode's error, and does not vanish.
+        return fits_single_turn(task, self.options.pictures)
 
     def check(self, tools: list[dict[str, Any]], needs_price: bool, needs_pictures: bool = True) -> None:
         """Check the server with no tools, which this model may not take."""
         super().check([], needs_price, needs_pictures)
 
     def opening(self, task: Task, sandbox: Sandbox) -> Opening:
-        drawing = task.given.get(DRAWING)
-        pages = whole_pages(drawing, megapixels=self.options.picture_size) if drawing else []
-        return Opening(prompt=family_named(task.family).single_turn_prompt(task), pictures=tuple(pages))
+        return single_turn_opening(task, self.options.picture_size)
 
     def play(self, task: object, episode: RecordedEpisode, check_may_spend: Callable[[], None]) -> None:
         try:
