@@ -11,8 +11,6 @@ from steelenv.sandbox.launch import last_line
 
 STEP_SUFFIXES = (".step", ".stp")
 SUFFIXES = (".py", *STEP_SUFFIXES, ".brep")
-_LONGEST_FAULT = 300
-"""So many characters of a script's error are enough to know it by."""
 
 
 def source_of(answer: str | Path) -> bytes | Path:
@@ -36,9 +34,7 @@ def why_unbuilt(answer: str | Path, error: BuildError) -> str:
 
 def label_failed_answer(fault: str) -> Label:
     """Return the label of an answer that gave no solid. `fault` is the reason, which may be a traceback."""
-    return Label(
-        mode=BUILD_ERROR.code, evidence=f"the answer gave no solid; {last_line(fault)[:_LONGEST_FAULT]}"
-    )
+    return Label(mode=BUILD_ERROR.code, evidence=f"the answer gave no solid; {last_line(fault)}")
 
 
 def _is_script(path: Path) -> bool:
