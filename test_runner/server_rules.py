@@ -76,6 +76,15 @@ def vertex(request):
     return None
 
 
+def openrouter_with_a_plain_model(request):
+    """Refuse what no host of a model takes, if it has neither pictures nor a seed."""
+    if request.pictures:
+        return Refusal(404, "No endpoints found that support image input")
+    if "seed" in request.body and request.body.get("provider", {}).get("require_parameters"):
+        return Refusal(404, "No endpoints found that can handle the requested parameters.")
+    return None
+
+
 def openrouter(request):
     """Refuse a call of Gemini's, in the turn under way, that comes back without its reasoning."""
     if not request.body["model"].startswith("google/"):

@@ -223,6 +223,8 @@ class Handler(BaseHTTPRequestHandler):
         events = list(STREAMS[api_format](reply, calls, model))
         if path.startswith(OPENROUTER_PATH):
             events = list(openrouter(events, model))
+        if api_format == "chat" and self.server.fingerprint == OLLAMA:
+            events = json.loads(json.dumps(events).replace('"reasoning_content":', '"reasoning":'))
         if api_format == "chat":
             events = [event and event | {"system_fingerprint": self.server.fingerprint} for event in events]
         if request.is_streamed:

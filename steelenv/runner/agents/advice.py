@@ -31,6 +31,8 @@ def for_error(error: Exception) -> str:
         return "Name the model with openai-responses:, or give --steelenv-effort=none"
     if error_patterns.says_no_tools(text):
         return NO_TOOLS
+    if error_patterns.says_no_host_takes_settings(text):
+        return "No host of the model takes them all: leave out a --steelenv-setting, or --steelenv-effort"
     return ""
 
 

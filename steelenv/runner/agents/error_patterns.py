@@ -37,6 +37,7 @@ _NO_TOOLS = re.compile(
     r"enable-auto-tool-choice|does not support tools|no endpoints found that support tool", re.IGNORECASE
 )
 _TOOLS_NEED_RESPONSES = re.compile(r"tools.{0,200}use /v1/responses", re.IGNORECASE)
+_NO_HOST = re.compile(r"no endpoints found that can handle the requested parameters", re.IGNORECASE)
 # The first is from Mistral's own library, and the second from its chat templates.
 _USER_AFTER_TOOL = re.compile(
     r"unexpected role \W+user\W+ after role \W+tool|roles must alternate", re.IGNORECASE
@@ -91,6 +92,11 @@ def says_no_tools(text: str) -> bool:
 def says_tools_need_responses(text: str) -> bool:
     """Return whether the model takes tools only through the Responses API."""
     return bool(_TOOLS_NEED_RESPONSES.search(text))
+
+
+def says_no_host_takes_settings(text: str) -> bool:
+    """Return whether OpenRouter has no host that takes every one of the request's settings."""
+    return bool(_NO_HOST.search(text))
 
 
 def says_no_user_after_tool(text: str) -> bool:

@@ -170,9 +170,7 @@ def _fault(served: ServedModel, model: Model, effort: str | None, additions: Add
         return f"does not take {min(lost)} in extra_body"
 
     # The library asks Claude for its longest reply, which can only be streamed.
-    is_claude = (
-        served.api_format in ("anthropic", "bedrock") and "anthropic_max_output_tokens" in model.profile
-    )
+    is_claude = served.api_format != "chat" and model.profile.get("anthropic_max_output_tokens")
     if is_claude and given.get("streaming") is False and "max_tokens" not in given:
         return "takes streaming=false only with the setting max_tokens"
     return None
