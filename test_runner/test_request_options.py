@@ -311,3 +311,29 @@ def test_no_secret_reaches_a_file_or_the_terminal(pytester, server, example_fami
 def test_an_agent_that_is_no_model_takes_none_of_these(name, flag, option):
     with pytest.raises(InputError, match=f"--steelenv-{flag} is for a provider's model"):
         make_agent(name, None, **option)
+
+
+@pytest.mark.release
+def test_a_resume_fills_in_a_variable_and_asks_only_for_a_secret(
+    pytester, server, example_family, monkeypatch
+):
+    server.play = lambda request: Refusal(400)
+    monkeypatch.setenv("GATEWAY", "first")
+    flags = [
+        "--steelenv-header=X-Gateway: ${GATEWAY}",
+        "--steelenv-header=X-Auth: hunter",
+        "--steelenv-setting=seed=7",
+    ]
+    pytester.runpytest_subprocess(*server.flags(), "--steelenv-family=grips", "--steelenv-out=run", *flags)
+
+    resume = ["--steelenv-resume", "--steelenv-out=run"]
+    result = pytester.runpytest_subprocess(*resume)
+    (line,) = filter(None, result.outlines + result.errlines)
+    assert "give --steelenv-header='X-Auth: ...' again" in line
+
+    server.play = lambda request: Turn([SUBMIT])
+    monkeypatch.setenv("GATEWAY", "second")
+    pytester.runpytest_subprocess(*resume, "--steelenv-header=x-auth: renewed").assert_outcomes(failed=3)
+    request = server.requests[-1]
+    assert (request.headers["x-gateway"], request.headers["x-auth"]) == ("second", "renewed")
+    assert request.body["seed"] == 7

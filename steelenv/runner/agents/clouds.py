@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pydantic_ai.models import Model
 
@@ -92,8 +92,9 @@ def azure_provider(served: ServedModel, key: str | None) -> "AzureProvider":
 
     if not served.url:
         raise InputError("Azure needs your resource's URL: set AZURE_OPENAI_ENDPOINT, or --steelenv-base-url")
-    client = AsyncOpenAI(base_url=served.url, api_key=key or _entra_tokens())
-    return AzureProvider(openai_client=client)  # type: ignore[arg-type]
+    # The v1 API takes OpenAI's plain client, as the provider itself makes one when it is given a key.
+    client: Any = AsyncOpenAI(base_url=served.url, api_key=key or _entra_tokens())
+    return AzureProvider(openai_client=client)
 
 
 def _entra_tokens() -> Callable[[], Awaitable[str]]:

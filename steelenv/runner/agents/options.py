@@ -12,7 +12,7 @@ class AgentOptions:
 
     base_url: str | None = None
     effort: str | None = None
-    model_settings: Mapping[str, Any] = field(default_factory=dict)
+    model_settings: Mapping[str, Any] = field(default_factory=dict, repr=False)
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     system: str | None = None
     """It is the text of the system prompt."""

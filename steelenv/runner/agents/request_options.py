@@ -45,7 +45,8 @@ class _Kind:
 
 
 def _reader(kind: type, **limits: Any) -> Callable[[str], Any]:
-    return lambda text: TypeAdapter(Annotated[kind, Field(**limits)]).validate_python(text)
+    limited: Any = Annotated[kind, Field(**limits)]
+    return lambda text: TypeAdapter(limited).validate_python(text)
 
 
 def _read_object(text: str) -> dict[str, Any]:
