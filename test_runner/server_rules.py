@@ -64,6 +64,11 @@ def azure(request):
     return openai(request)
 
 
+def model_without_reasoning(request):
+    words = "Encrypted content is not supported with this model."
+    return Refusal(400, words) if "reasoning.encrypted_content" in request.body.get("include", []) else None
+
+
 def vertex(request):
     if "/projects/" not in request.path or "/locations/" not in request.path:
         return Refusal(404, "The requested URL was not found on this server.")

@@ -85,6 +85,15 @@ def test_a_setting_that_no_host_at_openrouter_takes_stops_the_run(server):
         check("openrouter:a/b", server, pictures=0, settings=["seed=1"])
 
 
+def test_a_deployment_that_does_not_reason_is_told_of_chat_completions(server, monkeypatch):
+    sign_in_to_clouds(monkeypatch)
+    server.rules = [server_rules.model_without_reasoning]
+    with pytest.raises(HarnessError, match="with azure-chat:"):
+        check("azure:prod", server)
+    check("azure-chat:prod", server)
+    check("azure:gpt-4o", server)
+
+
 def test_a_proxy_without_the_responses_api_is_told_of_chat_completions(server):
     server.rules = [refusing(lambda request: request.api_format == "responses", 404)]
     with pytest.raises(HarnessError, match="name the model with openai-chat:"):

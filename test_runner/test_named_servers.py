@@ -135,7 +135,7 @@ def test_a_key_that_was_held_back_is_named_when_the_server_wants_one(server, mon
         ("vertex:gemini-3.1-pro-preview", "vertex", '"HIGH"', SIGNATURE, ""),
         ("vertex:claude-sonnet-5-5", "vertex", '"effort": "high"', SIGNATURE, "cache_control"),
         ("azure:gpt-6.1-sol", "azure", '"effort": "high"', SIGNATURE, "prompt_cache_options"),
-        ("azure:prod", "azure", '"effort": "high"', '"rs_1"', ""),
+        ("azure:prod", "azure", '"effort": "high"', SIGNATURE, ""),
         ("azure-chat:prod", "azure", '"reasoning_effort": "high"', '"Hm."', ""),
         ("openai:gpt-6.1-sol", "openai", '"effort": "high"', SIGNATURE, "prompt_cache_options"),
     ],

@@ -45,6 +45,8 @@ def for_endpoint(served: ServedModel, error: Exception) -> str:
             f"The key in {withheld[0]} is not for this model's provider, and was not sent; "
             "put the server's own there, or in a --steelenv-header"
         )
+    if served.is_unknown_deployment and error_patterns.says_no_encrypted_reasoning(str(error.body)):
+        return "Name a deployment that does not reason with azure-chat:"
     if error.status_code in _NO_SUCH_PATH and served.api_format == "responses":
         if served.provider.name == "azure":
             return "If the deployment does not speak the Responses API, name it with azure-chat:"

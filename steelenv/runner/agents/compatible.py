@@ -41,6 +41,10 @@ class CompatibleModel(OpenAIChatModel):
 def compatible_model(served: ServedModel, key: str | None) -> Model:
     """Return the model, through pydantic-ai's own provider for its server."""
     provider = _provider(served, key)
+    if served.api_format == "responses" and served.is_unknown_deployment:
+        # The library would drop its reasoning in silence. One that has none refuses this, in the first check.
+        reasons = OpenAIModelProfile(openai_supports_encrypted_reasoning_content=True)
+        return OpenAIResponsesModel(served.name, provider=provider, profile=reasons)
     if served.api_format == "responses":
         return OpenAIResponsesModel(served.name, provider=provider)
 

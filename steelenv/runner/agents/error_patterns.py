@@ -38,6 +38,7 @@ _NO_TOOLS = re.compile(
 )
 _TOOLS_NEED_RESPONSES = re.compile(r"tools.{0,200}use /v1/responses", re.IGNORECASE)
 _NO_HOST = re.compile(r"no endpoints found that can handle the requested parameters", re.IGNORECASE)
+_NO_ENCRYPTED_REASONING = re.compile(r"encrypted content is not supported", re.IGNORECASE)
 # The first is from Mistral's own library, and the second from its chat templates.
 _USER_AFTER_TOOL = re.compile(
     r"unexpected role \W+user\W+ after role \W+tool|roles must alternate", re.IGNORECASE
@@ -97,6 +98,11 @@ def says_tools_need_responses(text: str) -> bool:
 def says_no_host_takes_settings(text: str) -> bool:
     """Return whether OpenRouter has no host that takes every one of the request's settings."""
     return bool(_NO_HOST.search(text))
+
+
+def says_no_encrypted_reasoning(text: str) -> bool:
+    """Return whether the model has no reasoning that the Responses API could carry."""
+    return bool(_NO_ENCRYPTED_REASONING.search(text))
 
 
 def says_no_user_after_tool(text: str) -> bool:

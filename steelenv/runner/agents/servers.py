@@ -134,6 +134,11 @@ class ServedModel:
         return self.provider.name == "openai" and not self._is_anothers
 
     @property
+    def is_unknown_deployment(self) -> bool:
+        """Whether it is a deployment at Azure whose name is not that of one of OpenAI's models."""
+        return self.provider.name == "azure" and not re.match(_OPENAI.own_models, self.name)
+
+    @property
     def _is_anothers(self) -> bool:
         """Whether the provider only lends its format: neither the server nor the model is its own."""
         return not (self.is_at_provider or re.match(self.provider.own_models, self.name))
