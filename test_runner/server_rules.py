@@ -64,6 +64,11 @@ def azure(request):
     return openai(request)
 
 
+def model_without_reasoning(request):
+    words = "Encrypted content is not supported with this model."
+    return Refusal(400, words) if "reasoning.encrypted_content" in request.body.get("include", []) else None
+
+
 def vertex(request):
     if "/projects/" not in request.path or "/locations/" not in request.path:
         return Refusal(404, "The requested URL was not found on this server.")
@@ -73,6 +78,15 @@ def vertex(request):
         "model" in request.body or "anthropic_version" not in request.body
     ):
         return Refusal(400, "anthropic_version: Field required")
+    return None
+
+
+def openrouter_with_a_plain_model(request):
+    """Refuse what no host of a model takes, if it has neither pictures nor a seed."""
+    if request.pictures:
+        return Refusal(404, "No endpoints found that support image input")
+    if "seed" in request.body and request.body.get("provider", {}).get("require_parameters"):
+        return Refusal(404, "No endpoints found that can handle the requested parameters.")
     return None
 
 

@@ -31,6 +31,8 @@ def for_error(error: Exception) -> str:
         return "Name the model with openai-responses:, or give --steelenv-effort=none"
     if error_patterns.says_no_tools(text):
         return NO_TOOLS
+    if error_patterns.says_no_host_takes_settings(text):
+        return "No host of the model takes them all: leave out a --steelenv-setting, or --steelenv-effort"
     return ""
 
 
@@ -43,6 +45,8 @@ def for_endpoint(served: ServedModel, error: Exception) -> str:
             f"The key in {withheld[0]} is not for this model's provider, and was not sent; "
             "put the server's own there, or in a --steelenv-header"
         )
+    if served.is_unknown_deployment and error_patterns.says_no_encrypted_reasoning(str(error.body)):
+        return "Name a deployment that does not reason with azure-chat:"
     if error.status_code in _NO_SUCH_PATH and served.api_format == "responses":
         if served.provider.name == "azure":
             return "If the deployment does not speak the Responses API, name it with azure-chat:"
