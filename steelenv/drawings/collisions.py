@@ -14,6 +14,8 @@ from steelenv.steel.assembly import Floats
 # Each collision has a cost, in the units in which falling back to the next option usually costs 1.
 # Text on text is unreadable, so it outweighs all else. The others are chosen weights, from worst to mildest.
 _TEXT_ON_TEXT_COST = 1e6
+_LABEL_ON_OTHER_CHAIN_COST = 1e4
+"""Such a label would be read as the other chain's, so this outweighs all but unreadable text."""
 _RESERVED_BOX_COST = 300
 _TEXT_ON_HEAVY_LINE_COST = 60
 _TEXT_ON_LIGHT_LINE_COST = 8
@@ -55,6 +57,9 @@ class AnnotatedFigure(Figure):
             cost += _TEXT_ON_TEXT_COST * _count_overlaps(new_texts, texts)
             if cost >= least_cost:
                 continue
+            cost += _LABEL_ON_OTHER_CHAIN_COST * (
+                _labels_on_chains(option, self) + _labels_on_chains(self, option)
+            )
             new_reserved = _as_array(option.reserved)
             cost += _RESERVED_BOX_COST * (
                 _count_overlaps(new_texts, reserved)
@@ -71,7 +76,15 @@ class AnnotatedFigure(Figure):
                 best, least_cost = option, cost
         assert best
         self.add(best)
+        self.chains += best.chains
+        self.outside_labels += best.outside_labels
         return best
+
+
+def _labels_on_chains(labelled: Figure, other: Figure) -> int:
+    """Return how many of one figure's outside labels stand over a chain of the other."""
+    points = [Box.around(point, point) for point in labelled.outside_labels]
+    return _count_overlaps(_as_array(points), _as_array(other.chains))
 
 
 def _as_array(boxes: Sequence[Box]) -> Floats:

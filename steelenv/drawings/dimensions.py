@@ -101,6 +101,8 @@ def draw_chain(
         else:
             centre = raised.add_stem(middle, text)
         figure.write(text, centre * along, along)
+        if not first <= centre.real <= last:
+            figure.outside_labels.append(complex(centre.real, level) * along)
 
     figure.line(complex(line_start, level) * along, complex(line_end, level) * along)
     for start, end, _ in labels:
@@ -109,7 +111,9 @@ def draw_chain(
         _draw_tick(figure, complex(b, level) * along, (a - b) * along, style)
     band_low = complex(first + _BAND_INSET, level - _BAND_BELOW)
     band_high = complex(last - _BAND_INSET, level + _BAND_ABOVE)
-    figure.reserved.append(Box.around(band_low * along, band_high * along))
+    band = Box.around(band_low * along, band_high * along)
+    figure.reserved.append(band)
+    figure.chains.append(band)
     return figure
 
 

@@ -48,6 +48,10 @@ class Figure:
     texts: list[Text] = field(default_factory=list)
     reserved: list[Box] = field(default_factory=list)
     """The boxes that other texts and reserved boxes should keep out of, such as a dimension line's band."""
+    chains: list[Box] = field(default_factory=list)
+    """The band of each chain of dimensions. Like `outside_labels`, it serves only to choose among options."""
+    outside_labels: list[complex] = field(default_factory=list)
+    """For each label that stands past an end of its chain, the point of the line under its middle."""
     placements: list[PaperPlacement] = field(default_factory=list)
     """The placement of each view in the figure. Moving the figure updates them."""
     avoids_lines: bool = False
