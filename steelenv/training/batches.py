@@ -31,7 +31,10 @@ class _Sample(NamedTuple):
 
     @property
     def script_length(self) -> int:
-        return len(self.answer.script if isinstance(self.answer, Rollout) else self.answer)
+        if isinstance(self.answer, str):
+            return len(self.answer)
+        # A completion that works through tools has its scripts in the calls.
+        return len(self.answer.script) + sum(len(call.arguments) for call in self.answer.calls)
 
 
 def grade_batch(

@@ -22,6 +22,7 @@ from steelenv.oracle.reading import holes_of
 from steelenv.sandbox.client import Sandbox
 from steelenv.sandbox.jobs import RaisedError
 from steelenv.steel.tiers import L0, TIERS
+from steelenv.training import batches
 
 
 @cache
@@ -70,6 +71,21 @@ def test_verdicts_come_in_order_however_a_task_is_named():
     ]
     assert list(verdicts[3].verdicts) == [piece.mark for piece in task("L5").pieces]
     assert grade_batch([]) == []
+
+
+def test_the_longest_scripts_are_started_first_and_the_rewards_keep_their_order(monkeypatch):
+    started, grade = [], batches._grade
+
+    def spy(task, rollout, *settings):
+        started.append("call" if rollout.calls else rollout.script)
+        return grade(task, rollout, *settings)
+
+    monkeypatch.setattr(batches, "_grade", spy)
+    monkeypatch.setattr(batches, "cores", lambda: 1)
+    call = {"function": {"name": "run_cadquery", "arguments": {"code": right()}}}
+    completions = ["# a", [{"role": "assistant", "tool_calls": [call]}], "# a longer one", "# a"]
+    assert Reward()(completions, task_id=[task().id] * 4) == [0, 1, 0, 0]
+    assert started == ["call", "# a longer one", "# a"]
 
 
 BAD_CODE = {
