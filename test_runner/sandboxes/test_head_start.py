@@ -53,6 +53,46 @@ def test_a_job_runs_in_the_spare_and_inherits_only_the_warm_up(own_sandbox):
     assert own_sandbox.call(NOTE_CALL, list[int]).value == [*warm_ups, spare.pid]
 
 
+LULL_ON_DEMAND = """
+import os, select, types
+from steelenv.sandbox import server
+
+def wait(readers, writers, errors, timeout):
+    while not any(ready := select.select(readers, writers, errors, 0.01)):
+        if timeout is not None and os.path.exists("lull"):
+            os.remove("lull")
+            break
+    return ready
+
+server.select = types.SimpleNamespace(select=wait)"""
+"""A server's wait then times out only when a file `lull` is put in its folder, and never by the clock."""
+
+
+def test_a_spare_waits_for_a_lull_unless_jobs_keep_coming(monkeypatch):
+    before_main(monkeypatch, LULL_ON_DEMAND)
+    with closing(Sandbox("process")) as sandbox:
+
+        def job_and_spares():
+            """A server forks any spare that does not wait before it reaps the job."""
+            job = sandbox.call(NOTE_CALL, list[int]).value[-1]
+            eventually(lambda: not psutil.pid_exists(job))
+            return job, [child.pid for child in server_of(sandbox, warmed).children()]
+
+        assert job_and_spares()[1] == []
+        _, (made_at_once,) = job_and_spares()
+        job, (kept,) = job_and_spares()
+        assert job == made_at_once
+
+        lull = sandbox._servers[warmed.__name__].root / "lull"
+        lull.touch()
+        eventually(lambda: not lull.exists())
+        assert job_and_spares() == (kept, [])
+
+        lull.touch()
+        (made_in_the_lull,) = eventually(server_of(sandbox, warmed).children)
+        assert job_and_spares() == (made_in_the_lull.pid, [])
+
+
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])
 def test_a_spare_that_is_killed_or_stopped_costs_no_job(own_sandbox, number):
     first = own_sandbox.call(NOTE_CALL, list[int]).value[-1]
