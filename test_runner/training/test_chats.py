@@ -84,6 +84,17 @@ def test_each_listed_row_opens_with_its_budget_and_a_damaged_one_costs_no_other(
             episode_of_row(damaged.file, number, "row0", "full")
 
 
+@pytest.mark.parametrize("prompt", [None, [], [{"role": "user", "content": None}]])
+def test_a_stored_row_with_no_prompt_is_named_and_costs_no_other(prompt, tmp_path):
+    rows = [row_at("D1") | {"task_id": f"row{number}"} for number in range(3)]
+    rows[1]["prompt"] = prompt
+    store(tmp_path, rows)
+    with pytest.warns(UserWarning, match="row row1 is left out, since its prompt is not one message"):
+        _, last = list_rows(tmp_path)
+    assert last.task_id == "row2"
+    assert episode_of_row(last.file, last.number, last.task_id, "full").prompt == last.prompt
+
+
 def test_a_folder_that_cannot_be_played_is_refused(tmp_path):
     def refusal():
         with pytest.raises(InputError) as caught:

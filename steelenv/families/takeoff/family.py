@@ -108,6 +108,9 @@ class Takeoff(Family):
     def first_looks(self, task: Task, sandbox: Sandbox) -> Sequence[Call]:
         return [*legible_looks(sandbox, task), *section_lookups(read_pieces(task))]
 
+    def is_like_frozen(self, task: Task) -> bool:
+        return any(seeded.gives_frozen_task_away(piece) for piece in read_pieces(task))
+
     def shell_form(self, task: Task, sandbox: Sandbox) -> ShellForm:
         index = files.read_index(task)
         marks = "".join(f"{line}\n" for line in places(index, index.pages))

@@ -27,6 +27,8 @@ from steelenv.jobs.cache import cache_folder, cached_file, code_digest
 from steelenv.jobs.seeded import hash_texts
 from steelenv.nc1.writer import format_nc1
 from steelenv.records import Record
+from steelenv.steel.piece import Piece
+from steelenv.steel.section import Kind
 from steelenv.versions import versions_of
 
 if TYPE_CHECKING:
@@ -161,6 +163,16 @@ def format_sheet(sheet: Sheet) -> str:
 def _parse_sheet(text: str) -> Sheet:
     number, width, height, *marks = text.split()
     return Sheet(number=number, size=(int(width), int(height)), marks=tuple(marks))
+
+
+def gives_frozen_task_away(piece: Piece) -> bool:
+    """Return whether a fresh job could not have this piece of a user's job.
+
+    Such a job need not say which are its main pieces, so any plate or angle is taken for a fitting.
+    """
+    held_out = _held_out()
+    is_main = piece.kind not in (Kind.PLATE, Kind.ANGLE)
+    return not held_out.may_use(piece) or (is_main and held_out.has(piece))
 
 
 @cache
