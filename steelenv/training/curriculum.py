@@ -26,6 +26,7 @@ from steelenv.sandbox.client import shared_sandbox
 from steelenv.storage import write_atomically
 from steelenv.training.environment import Environment, environments
 from steelenv.training.reward import Reward
+from steelenv.training.row_values import plain_value
 from steelenv.training.rows import RowSettings, row_of
 
 FORMAT = 1
@@ -37,7 +38,7 @@ RECENT_GROUPS = 32
 class _Group(Stored):
     """What came of the samples of one row."""
 
-    level: int
+    level: int = Field(ge=1)
     size: int = Field(ge=0)
     solved: float = Field(ge=0, le=1)
 
@@ -113,11 +114,12 @@ class Curriculum:
         return int(whole) + 1 if luck < fraction else int(whole)
 
     def record(self, row: Mapping[str, Any], rewards: Iterable[float | None]) -> None:
-        """Take the rewards of one row's samples. Only a 1 counts as right, and a None does not count."""
-        level, size = row.get("level"), row.get("size")
-        if row.get("tier") != self.tier or type(level) is not int or type(size) is not int:
+        """Take the rewards of one row's samples. Only a 1 counts as right, and None or NaN not at all."""
+        level, size = plain_value(row.get("level")), plain_value(row.get("size"))
+        has_level = type(level) is int and level >= 1 and type(size) is int and size >= 0
+        if row.get("tier") != self.tier or not has_level:
             raise InputError(printable(f"row {row.get('task_id')} is of no level of tier {self.tier}"))
-        known = [reward for reward in rewards if reward is not None]
+        known = [reward for reward in map(plain_value, rewards) if reward is not None]
         if known:
             solved = sum(1 for reward in known if reward >= 1) / len(known)
             group = _Group(level=min(level, len(self._sizes)), size=size, solved=solved)
@@ -160,7 +162,12 @@ class Curriculum:
             raise InputError(printable(f"{path}: {error.strerror}")) from None
         require_format(record, FORMAT, path)
         saved = checked(_Saved, record, path)
-        curriculum = cls(**saved.model_dump(exclude={"rows_dealt", "recent"}))
+        try:
+            curriculum = cls(**saved.model_dump(exclude={"rows_dealt", "recent"}))
+        except InputError as error:
+            raise InputError(printable(f"{path}: {error}")) from None
+        for group in saved.recent:
+            group.level = min(group.level, len(curriculum._sizes))  # A user may have lowered `top_level`.
         curriculum.rows_dealt = saved.rows_dealt
         curriculum.recent = saved.recent
         return curriculum

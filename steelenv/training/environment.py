@@ -26,6 +26,7 @@ from steelenv.training.keys import naming_row, tasks_by_id
 from steelenv.training.pool import Pool, sandbox_of
 from steelenv.training.remote_episodes import RemoteEpisode
 from steelenv.training.reward import warn_of_no_reward
+from steelenv.training.row_values import plain_row
 from steelenv.training.tool_methods import method_of
 
 Content = str | list[Record]
@@ -91,6 +92,7 @@ class Environment:
 
     def reset(self, **row: Any) -> str | None:
         """Start a row's episode. Return its prompt if the row has none, since TRL adds that to the row's."""
+        row = plain_row(row)
         self._has_been_reset = True
         self._episode = None
         self._fault = None

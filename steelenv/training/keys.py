@@ -83,8 +83,13 @@ def naming_row(error: InputError | HarnessError, task_id: object) -> InputError 
 def _whole_task(record: Record) -> Task:
     require_format(record, FORMAT, _PLACE)
     whole = checked(_WholeTask, record, _PLACE)
-    if whole.checksum != _checksum({name: value for name, value in record.items() if name != "checksum"}):
-        raise InputError("the key is damaged, since its checksum is wrong")
+    # The fields come back in the order in which they were written, though a JSON tool may have sorted them.
+    fields = {"format": FORMAT, **whole.model_dump(exclude={"checksum"}, exclude_unset=True)}
+    if whole.checksum != _checksum(fields):
+        raise InputError(
+            "the key is damaged, or its files are in another order, since its checksum is wrong; "
+            "pass on its text as it was exported"
+        )
     family = family_named(whole.family)
     family.tier_named(whole.tier)
     if whole.version > family.version:

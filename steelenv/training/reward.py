@@ -14,6 +14,7 @@ from steelenv.training.completions import Completion
 from steelenv.training.keys import naming_row
 from steelenv.training.pool import Pool, sandbox_of
 from steelenv.training.replay import Rollout
+from steelenv.training.row_values import plain_value
 from steelenv.training.scripts import script_in
 
 _last_batch: tuple[object, list[Result]] = (None, [])
@@ -89,7 +90,7 @@ def warn_of_no_reward(error: Exception) -> None:
 
 def _column(columns: Mapping[str, Any], name: str, count: int) -> list[Any]:
     """Return a value for each completion, which is None if the dataset has no such column."""
-    values = list(columns.get(name, [None] * count))
+    values = [plain_value(value) for value in columns.get(name, [None] * count)]
     if len(values) != count:
         raise InputError(f"there are {count} completions, but not as many values of `{name}`")
     return values

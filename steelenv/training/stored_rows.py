@@ -14,6 +14,7 @@ from steelenv.records import Record, parse, require_format
 from steelenv.runner.episode import Episode
 from steelenv.training.dataset import FORMAT
 from steelenv.training.episodes import open_episode, task_of_row
+from steelenv.training.row_values import plain_row
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +63,7 @@ def _read_row(file: Path, number: int) -> Record | None:
             count = stored.metadata.row_group(index).num_rows
             if number < count:
                 group = stored.read_row_group(index, ["task_id", "key", "budget"])
-                return dict(group.slice(number, 1).to_pylist()[0])
+                return plain_row(group.slice(number, 1).to_pylist()[0])
             number -= count
     return None
 

@@ -66,6 +66,14 @@ def test_a_saved_one_goes_on_as_it_would_have(tmp_path):
     assert (first["level"], second["level"]) == (1, 2)
 
 
+def test_one_whose_file_is_given_a_lower_top_keeps_to_it(tmp_path):
+    path, curriculum = tmp_path / "curriculum.json", Curriculum("T1")
+    curriculum.record({"tier": "T1", "level": 8, "size": 128}, [0, 0])
+    curriculum.save(path)
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"top_level": 3}))
+    assert Curriculum.load(path).next_level() == 2
+
+
 def test_one_of_format_1_still_opens():
     curriculum = Curriculum.load(Path(__file__).parents[1] / "stored" / "curriculum-1" / "curriculum.json")
     assert (curriculum.tier, curriculum.rows_dealt, curriculum.level) == ("F1", 1, 2)
@@ -73,7 +81,13 @@ def test_one_of_format_1_still_opens():
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [({"format": 2}, "upgrade steelenv"), ({"recent": [{}]}, "recent"), ({"tier": "Z9"}, "no tier 'Z9'")],
+    [
+        ({"format": 2}, "upgrade steelenv"),
+        ({"recent": [{}]}, "recent"),
+        ({"recent": [{"level": 0, "size": 1, "solved": 1.0}]}, "recent.0.level"),
+        ({"tier": "Z9"}, "curriculum.json: there is no tier 'Z9'"),
+        ({"sandbox": "FULL"}, "curriculum.json: there is no sandbox 'FULL'"),
+    ],
 )
 def test_a_bad_file_is_refused(change, cause, tmp_path):
     path = tmp_path / "curriculum.json"

@@ -49,7 +49,7 @@ def test_a_rows_picture_shows_a_filled_form(tmp_path):
     assert is_ink[:100, :200].sum() == is_ink.sum() > 300
 
 
-@pytest.mark.slow
+@pytest.mark.release
 def test_a_task_that_its_oracle_does_not_solve_is_left_out_and_named(command, tmp_path, monkeypatch):
     deliver(tmp_path / "J7", {f"p{number}.nc1": plate(f"p{number}", 200 + number) for number in (1, 2, 3)})
     family = type(family_named("modelling"))
@@ -60,8 +60,8 @@ def test_a_task_that_its_oracle_does_not_solve_is_left_out_and_named(command, tm
 
     monkeypatch.setattr(family, "oracle_answer", answer)
     status, out, _ = command("export", "--project=J7", "--tasks=1", "--out=out")
-    assert (status, out) == (0, "Left out, since its oracle does not solve it: J7-p1-L0\nTasks: 1, in out\n")
-    assert pq.read_table(tmp_path / "out" / "train-00000.parquet")["task_id"].to_pylist() == ["J7-p2-L0"]
+    assert (status, out) == (0, "Left out, since its oracle does not solve it: J7-p1-L1\nTasks: 1, in out\n")
+    assert pq.read_table(tmp_path / "out" / "train-00000.parquet")["task_id"].to_pylist() == ["J7-p2-L1"]
 
 
 def takeoff_with(piece, folder):
