@@ -28,10 +28,12 @@ class LocalCluster:
         folder = Path(tempfile.mkdtemp(dir=self._folder))
         (folder / "tmp").mkdir()
         (folder / "work").mkdir()
+        # Ray itself may be found only through the caller's path.
+        paths = filter(None, [str(ROOT), os.environ.get("PYTHONPATH")])
         variables = {
             "STEELENV_CACHE": str(folder / "cache"),
             "TMPDIR": str(folder / "tmp"),
-            "PYTHONPATH": str(ROOT),
+            "PYTHONPATH": os.pathsep.join(paths),
             "TRAINERS_FOLDERS": os.pathsep.join([str(self.trainers_folder), os.environ["STEELENV_CACHE"]]),
             "HAS_LANDLOCK": "yes" if has_landlock else "",
         }
@@ -43,6 +45,12 @@ class LocalCluster:
     def kill(self, node):
         del self.folders[node]
         self._cluster.remove_node(node, allow_graceful=False)
+
+    def is_listed(self, node):
+        """Return whether Ray takes the node to be alive, as it does for a while after a kill."""
+        import ray
+
+        return any(each["NodeID"] == node.node_id and each["Alive"] for each in ray.nodes())
 
     def node_that_wrote(self, name):
         """Return the node on which a script that is still running has made that file, if there is one."""

@@ -178,6 +178,7 @@ def test_a_node_whose_sandbox_cannot_start_is_named(cluster):
     with RayPool(resource="old", sandbox="process") as pool:
         assert pool.run(partial(abs, -7)) == 7
     cluster.kill(node)
+    eventually(lambda: not cluster.is_listed(node))  # Until then, the next pool could meet its refusal.
 
 
 def test_a_module_that_a_node_lacks_is_named(pool):
