@@ -9,7 +9,7 @@ from steelenv.contract.pictures import MEGAPIXELS
 
 @dataclass(frozen=True)
 class Settings:
-    """The settings of one run, as `run.json` keeps them. A run can be resumed only with the same."""
+    """The settings of one run, as `run.json` keeps them. `require_resumable` says which may change."""
 
     model: str
     harness: str
@@ -46,6 +46,8 @@ class Settings:
     """The model is sent only so many of the latest pictures."""
     picture_size: float = MEGAPIXELS
     single_turn: bool = False
+    predictions: str | None = None
+    """It is a hash of the predictions that the run grades."""
     price: str | None = None
     """It is the price that the user gave, in the place of the list price."""
     steelenv: str = field(default_factory=lambda: version("steelenv"))
