@@ -13,6 +13,7 @@ from steelenv.runner.episode import require_budget
 from steelenv.training.batches import Result, grade_batch
 from steelenv.training.keys import naming_row
 from steelenv.training.pool import Pool, sandbox_of
+from steelenv.training.row_values import plain_value
 
 _last_batch: tuple[object, list[Result]] = (None, [])
 """A trainer with both rewards asks about each batch twice, so the last question and its answer are kept."""
@@ -86,7 +87,7 @@ def warn_of_no_reward(error: Exception) -> None:
 
 def _column(columns: Mapping[str, Any], name: str, count: int) -> list[Any]:
     """Return a value for each completion, which is None if the dataset has no such column."""
-    values = list(columns.get(name, [None] * count))
+    values = [plain_value(value) for value in columns.get(name, [None] * count)]
     if len(values) != count:
         raise InputError(f"there are {count} completions, but not as many values of `{name}`")
     return values
