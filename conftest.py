@@ -36,6 +36,7 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     os.environ.setdefault("STEELENV_CACHE", str(config.rootpath / ".sheet_cache"))
+    os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"  # `datasets` would report each load to its makers.
     for name, meaning in MARKS.items():
         config.addinivalue_line("markers", f"{name}: {meaning}")
     min_pieces = MIN_PIECES if runs_whole_suite(config) else 0

@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, cycle, islice
 from multiprocessing.connection import Connection
 
@@ -112,8 +112,8 @@ def oracle_samples(tasks: list[Task], turn: int) -> list[tuple[str, str, float]]
     """Return each task's right answer. A comment makes each key and script new, so that no cache helps."""
     batch = []
     for task in tasks:
-        key = family_named(task.family).export_key(task)
-        key["nc1"] = [text.replace("\n", f"\n** {turn}\n", 1) for text in key["nc1"]]
+        files = {name: nc1.replace(b"\n", b"\n** %d\n" % turn, 1) for name, nc1 in task.key.items()}
+        key = family_named(task.family).export_key(replace(task, make_key=files.copy))
         batch.append((json.dumps(key), f"```python\n{right_code(task.pieces, L1)}\n# {turn}\n```", 1.0))
     return batch
 

@@ -10,7 +10,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
 """This keeps NumPy's threads from competing with a benchmark's own processes."""
-NO_TELEMETRY = {"HF_HUB_DISABLE_TELEMETRY": "1"}
+NO_TELEMETRY = {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_UPDATE_DOWNLOAD_COUNTS": "0"}
 TRAINERS = ["peft", "torch", "trl"]
 
 

@@ -25,7 +25,9 @@ USAGE = {
 }
 
 
-@pytest.mark.parametrize("text", ["3,15", "$3/15", "$3/$15", "3, 15", " 3 15 ", "3.00 / 15.0", "3$,15$", "3.,1.5e1"])
+@pytest.mark.parametrize(
+    "text", ["3,15", "$3/15", "$3/$15", "3, 15", " 3 15 ", "3.00 / 15.0", "3$,15$", "3.,1.5e1"]
+)
 def test_a_price_is_read_as_users_type_it(text):
     assert Price.parse(text) == Price(input=3, output=15)
     assert str(Price.parse(text)) == "3,15"

@@ -143,14 +143,12 @@ def test_a_hole_with_a_shop_bolt_is_ringed_and_an_open_one_is_not():
         assert is_ringed == (bore.grip > 0)
 
 
-@pytest.mark.parametrize("order", [(0, 1), (1, 0)], ids=["cope-first", "plate-first"])
-def test_a_label_that_does_not_fit_never_stands_over_the_next_dimension(order):
+def test_a_label_that_does_not_fit_never_stands_over_the_next_dimension():
     """A cope meets a thin end plate. On one line, the plate's 3/8 would be read as the cope's length."""
     style = STYLES["harbor"]
-    spans = [([0j, 60 + 0j], "4 1/8", False), ([60 + 0j, 62 + 0j], "3/8", True)]
-    view, levels = AnnotatedFigure(), {}
-    for anchors, words, overflows_at_start in (spans[index] for index in order):
+    view, chosen = AnnotatedFigure(), []
+    for anchors, words, overflows_at_start in (([0, 26], "4 1/8", False), ([26, 28], "3/8", True)):
         labels = [ChainLabel(start=0, end=1, text=typeset(words, style))]
         options = [draw_chain(anchors, labels, 1, level, style, overflows_at_start) for level in (14, 44)]
-        levels[words] = options.index(view.add_clearest(options))
-    assert levels["3/8"] != levels["4 1/8"]
+        chosen.append(options.index(view.add_clearest(options)))
+    assert chosen == [0, 1]

@@ -24,6 +24,7 @@ TASKS_OF_A_LEVEL = 4
 def solved_at(level: int, tier: str, budget: int, name: str, url: str) -> int:
     flags = [f"model={name}", f"base-url={url}", f"tier={tier}", f"level={level}", f"budget={budget}"]
     flags += [f"limit={TASKS_OF_A_LEVEL}", "concurrency=1", "min-pass=0", "out=run"]
+    flags += [f"setting=max_tokens={MOST_TOKENS}"]  # A cap of the server's alone is an error.
     command = [sys.executable, "-m", "pytest", "--tb=no", *(f"--steelenv-{flag}" for flag in flags)]
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(command, cwd=folder, check=True, stdout=sys.stderr)

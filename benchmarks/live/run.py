@@ -21,9 +21,12 @@ from reportlab.pdfgen.canvas import Canvas
 
 from steelenv.families.modelling.folders import FIXTURES
 
+MOST_TOKENS = 96
+"""A reply is this short, since a processor is slow."""
+
 
 @contextmanager
-def serving(*files: object, most_tokens: int = 96) -> Iterator[str]:
+def serving(*files: object, most_tokens: int = MOST_TOKENS) -> Iterator[str]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     settings = f"--host 127.0.0.1 --port {port} --offline -np 1 -c 8192 -n {most_tokens}"
@@ -51,6 +54,7 @@ def play(name: str, url: str, folder: Path, *flags: str) -> list[dict[str, objec
     """Every event of the run, which must end with no error."""
     flags += (f"--steelenv-model={name}", f"--steelenv-base-url={url}", f"--steelenv-out={name}")
     flags += ("--steelenv-budget=3", "--steelenv-concurrency=1", "--steelenv-min-pass=0", "--tb=no")
+    flags += (f"--steelenv-setting=max_tokens={MOST_TOKENS}",)  # A cap of the server's alone is an error.
     subprocess.run([sys.executable, "-m", "pytest", *flags], cwd=folder, check=True)
     files = sorted(folder.glob(f"{name}/episodes/*/transcript.jsonl"))
     events = [json.loads(line) for file in files for line in file.read_text().splitlines()]

@@ -122,9 +122,7 @@ def _settings(options: Namespace) -> "RowSettings":
 
     has_tools = options.tools or options.transcripts
     if options.format != "parquet" and (has_tools or options.budget is not None):
-        raise InputError(
-            f"--format {options.format} has no tools, so it takes no --tools, --transcripts or --budget"
-        )
+        raise InputError(f"--format {options.format} takes no --tools, --transcripts or --budget")
     if options.dpi is not None:
         if options.format == "harbor":
             raise InputError(

@@ -24,6 +24,7 @@ from steelenv.records import Record
 from steelenv.report.logs import KEY, sample_record
 from steelenv.runner.agents.agent import MOST_IDLE, REMINDER
 from steelenv.runner.agents.context import Context, Turn
+from steelenv.runner.agents.stops import require_fair_setup
 from steelenv.runner.external_session import ExternalSession
 from steelenv.runner.results.packed_episode import PackedEpisode
 from steelenv.runner.results.settings import Settings
@@ -72,6 +73,7 @@ async def _run_turns(episode: RecordedEpisode, state: TaskState) -> None:
     context = Context[_Exchange](episode, facts.input_tokens if facts else None)
     idle_turns = 0
     while not episode.done:
+        await _require_fair_setup(episode, None)
         context.make_room()
         output = await _generate(model, _history(opening, context), tools, episode)
         if output.stop_reason == "model_length" and context.shrink():
@@ -84,6 +86,7 @@ async def _run_turns(episode: RecordedEpisode, state: TaskState) -> None:
         state.messages.append(output.message)
         replies = []
         if output.stop_reason in _FINAL_STOP_REASONS:
+            await _require_fair_setup(episode, _FINAL_STOP_REASONS[output.stop_reason])
             episode.finish(_FINAL_STOP_REASONS[output.stop_reason])
         elif output.message.tool_calls:
             idle_turns = 0
@@ -93,12 +96,21 @@ async def _run_turns(episode: RecordedEpisode, state: TaskState) -> None:
         else:
             idle_turns += 1
             if idle_turns == MOST_IDLE:
+                await _require_fair_setup(episode, "idle")
                 episode.finish("idle")
             else:
                 state.messages.append(chat.ChatMessageUser(content=REMINDER))
         size = len(output.message.model_dump_json())
         turn = Turn(message=state.messages[first_new:], message_bytes=size, replies=replies)
         context.add(turn, _usage_of(output.usage)["input_tokens"])
+
+
+async def _require_fair_setup(episode: RecordedEpisode, stop: str | None) -> None:
+    """Raise if the server's set-up is about to give the model a zero. It may have to grade the work."""
+    # Only the log has the settings that a request went with.
+    requests = (event for event in reversed(log.transcript().events) if isinstance(event, ModelEvent))
+    cap = next((request.config.max_tokens for request in requests), None)
+    await anyio.to_thread.run_sync(require_fair_setup, episode, stop, {"max_tokens": cap})
 
 
 async def _generate(

@@ -13,6 +13,7 @@ from steelenv.errors import InputError, printable
 from steelenv.plugin.options import KEYED_FLAGS, attribute_of, given_flags, is_value_of
 from steelenv.records import Record, checked
 from steelenv.runner.agents.command.command_line import recorded_model
+from steelenv.runner.agents.choice import named_model
 from steelenv.runner.agents.request_options import REDACTED
 from steelenv.runner.results.manifest import MANIFEST, saved_manifest
 from steelenv.runner.results.secrets import bare_url
@@ -42,8 +43,13 @@ def gather_flags(config: pytest.Config) -> None:
 
 
 def take_from_ini(config: pytest.Config) -> None:
-    """Add the ini file's settings, headers and system prompt, beneath those that are given already."""
+    """Add the ini file's settings, headers and system prompt, beneath those that are given already.
+
+    They are only for a provider's model, so that a project with such a file can still run any other agent.
+    """
     options = config.option
+    if not named_model(options.steelenv_model, options.steelenv_base_url, config.invocation_params.dir):
+        return
     for name in KEYED_FLAGS:
         given = getattr(options, attribute_of(name)) or []
         # A resumed run has lost its secrets, and the ini file may have them.

@@ -134,9 +134,9 @@ def test_a_bad_setting_leaves_no_reward(root, monkeypatch, variable):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--format=harbor", "--tools"], "--format harbor has no tools"),
+        (["--format=harbor", "--tools"], "--format harbor takes no --tools"),
         (["--format=harbor", "--dpi=50"], "the agent draws its own pictures"),
-        (["--format=verl", "--budget=9"], "--format verl has no tools"),
+        (["--format=verl", "--budget=9"], "--format verl takes no --tools"),
         (["--format=verl", "--tier=D1"], "verl's rows have no tools"),
     ],
 )

@@ -122,7 +122,12 @@ def test_a_bad_sample_gets_its_error_and_costs_only_itself():
         (("{", ""), "this is not JSON"),
         (("{}", ""), "steelenv did not write it"),
         ((json.dumps(key | {"family": "welding"}), ""), "there is no family 'welding'"),
-        ((json.dumps(key | {"format": 2}), ""), "upgrade steelenv"),
+        ((json.dumps(key | {"format": 4}), ""), "upgrade steelenv"),
+        ((json.dumps(key | {"tier": "L3"}), ""), "its checksum is wrong"),
+        (
+            (json.dumps(key | {"nc1": [key["nc1"][0].replace("\n", "\n** x\n", 1)]}), ""),
+            "its checksum is wrong",
+        ),
         ((json.dumps(key | {"tier": "L9"}), ""), "there is no tier"),
         ((json.dumps(key | {"nc1": key["nc1"] * 2}), ""), "does not hold"),
         ((json.dumps(key | {"nc1": [key["nc1"][0][:-9]]}), ""), "EN"),

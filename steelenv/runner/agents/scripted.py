@@ -23,6 +23,7 @@ class ScriptedAgent(Agent):
     """The oracle, the null agent, or any family's baseline or mutant."""
 
     harness = "scripted"
+    name: str
 
     def __init__(self, name: str) -> None:
         self.name = name
