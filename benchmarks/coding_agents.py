@@ -13,8 +13,10 @@ import shlex
 import subprocess
 import sys
 import tempfile
+import uuid
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -29,11 +31,13 @@ from steelenv.runner.episode import budget_of
 from steelenv.runner.results.transcript import RecordedEpisode, Transcript
 from steelenv.sandbox.client import shared_sandbox
 from steelenv.sandbox.grants import PACKAGE
-from test_runner.stand_in import INPUT, Refusal, Request, StandIn, Turn
+from test_runner.stand_in import INPUT, STREAMS, Refusal, Request, StandIn, Turn, anthropic, responses
 
 PAGE = Path(__file__).parents[1] / "docs" / "coding-agents.md"
 MINI = "mini-swe-agent==2.4.6"
 KEY = "sk-stand-in-0123456789"
+MOST_REQUESTS = 30
+"""Both tasks together take 17."""
 QUIET = {
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
     "CLAUDE_CODE_MAX_RETRIES": "0",
@@ -53,6 +57,8 @@ stream_max_retries = 0
 FIRST_COMMAND = (
     f"python -c 'import cadquery; print(\"has\", cadquery.__name__)'; head -c 1 {PACKAGE}/shell.py"
 )
+
+SHOW_CONTENT = 'for (const part of out.content) part.type == "image" ? image(part) : text(part.text)'
 
 Call = tuple[str, dict[str, Any]]
 
@@ -79,6 +85,12 @@ def through_the_shell(name: str, arguments: dict[str, Any]) -> Call:
     return bash(f"{call}; for f in $(find $TMPDIR -name 'picture-*.png'); do {show}; rm $f; done")
 
 
+def in_javascript(show: str, name: str, arguments: dict[str, Any]) -> Call:
+    """Codex gives this model one tool, which runs a script that calls the others."""
+    wait = '// @exec: {"yield_time_ms": 120000}'
+    return "exec", {"script": f"{wait}\nconst out = await tools.{name}({json.dumps(arguments)});\n{show}"}
+
+
 AGENTS = {
     "mini": CodingAgent(
         heading="mini-swe-agent",
@@ -94,8 +106,10 @@ AGENTS = {
     ),
     "codex": CodingAgent(
         heading="Codex",
-        run=lambda command: ("exec_command", {"cmd": command, "yield_time_ms": 30_000}),
-        use=lambda name, arguments: (f"mcp__steelenv__{name}", arguments),
+        run=lambda command: in_javascript(
+            "text(out.output)", "exec_command", {"cmd": command, "yield_time_ms": 30_000}
+        ),
+        use=lambda name, arguments: in_javascript(SHOW_CONTENT, f"mcp__steelenv__{name}", arguments),
         last_turn=Turn(text="Done."),
     ),
 }
@@ -133,13 +147,37 @@ def texts_in(value: object) -> Iterator[str]:
             yield from texts_in(each)
 
 
-def player(agent: CodingAgent, calls_by_prompt: dict[str, list[Call]]) -> Callable[[Request], Turn]:
-    def play(request: Request) -> Turn:
+def player(agent: CodingAgent, calls_by_prompt: dict[str, list[Call]]) -> Callable[[Request], Turn | Refusal]:
+    requests = count()
+
+    def play(request: Request) -> Turn | Refusal:
+        if next(requests) > MOST_REQUESTS:
+            return Refusal(400, "The agent is going round in circles.")
         said = "".join(texts_in(request.messages))
         calls = next((calls for prompt, calls in calls_by_prompt.items() if prompt in said), [])
-        return Turn([calls[request.turn]]) if request.turn < len(calls) else agent.last_turn
+        made = request.turn + sum(message.get("type") == "custom_tool_call" for message in request.messages)
+        return Turn([calls[made]]) if made < len(calls) else agent.last_turn
 
     return play
+
+
+def with_own_id(turn: Turn, calls: list[Any], model: str) -> Iterator[Record]:
+    """Stream a reply as Anthropic does. Claude Code would join the stand-in's, which all have one id."""
+    start, *rest = anthropic(turn, calls, model)
+    start["message"]["id"] = f"msg_{uuid.uuid4().hex}"
+    yield from (start, *rest)
+
+
+def with_scripts(turn: Turn, calls: list[Any], model: str) -> Iterator[Record]:
+    """Stream a reply as OpenAI does, with each call in the form that a script for Codex has."""
+    events = list(responses(turn, calls, model))
+    for item in (event["item"] for event in events if "item" in event):
+        if item["type"] == "function_call":
+            script = json.loads(item.pop("arguments"))["script"]
+            item.update(
+                type="custom_tool_call", input=script, call_id=uuid.uuid4().hex, id=f"ctc_{uuid.uuid4().hex}"
+            )
+    return iter(events)
 
 
 def run_recipe(agent: CodingAgent, tasks: list[Task], server: StandIn, folder: Path) -> list[Record]:
@@ -209,6 +247,7 @@ def main() -> int:
         again = [sys.executable, "-m", "benchmarks.coding_agents", *sys.argv[1:], "--in-namespace"]
         return subprocess.call(["unshare", "--net", *as_root, *again])
 
+    STREAMS.update(anthropic=with_own_id, responses=with_scripts)
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     os.environ["PATH"] += f"{os.pathsep}{options.venv.absolute() / 'bin'}"
     with tempfile.TemporaryDirectory() as temporary:

@@ -27,7 +27,7 @@ SECONDS_FOR_A_CALL = 120
 """By default a command has this long for each call of the task's budget, as it has in a Harbor task."""
 SECONDS_TO_LEAVE = 120
 """Once a dialogue has ended, its command has this long to say its last words and report its usage."""
-_LINES_QUOTED = 3
+_LINES_QUOTED = 8
 """An error quotes so many of the log's last lines, since a program's usage often follows its complaint."""
 
 

@@ -13,7 +13,7 @@ TEMPORARY_FAILURE = 75
 HOW_TO_UNCONFINE = (
     f"To run it with your own rights, which let it read the keys, choose {PLUGIN_OPTION.format('process')}."
 )
-_LONGEST_QUOTE = 400
+_LONGEST_QUOTE = 600
 
 
 @dataclass(frozen=True, kw_only=True)
