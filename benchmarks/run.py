@@ -43,6 +43,10 @@ BENCHMARKS = {
         commands=["benchmarks/climb.py"],
         environment=ONE_THREAD,
     ),
+    "coding-agents": Benchmark(
+        description="a real coding agent runs its recipe against a stand-in model; it needs unshare and ip",
+        commands=["-m benchmarks.coding_agents"],
+    ),
     "contacts": Benchmark(
         description="the time to score 1,600 pieces against loading their STEP file, and its growth to 5,000",
         commands=["benchmarks/contacts.py"],

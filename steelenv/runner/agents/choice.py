@@ -37,7 +37,7 @@ def choose_agent(name: str, options: AgentOptions, folder: Path) -> Agent:
     raise InputError(
         printable(
             f"there is no model or module for '{name}'; give {', '.join(prefixes)}, "
-            f"package.module:function, mutant:NAME, flawed:P, "
+            f"cmd:COMMAND, package.module:function, mutant:NAME, flawed:P, "
             f"{', '.join(scripted_names())}, or add --steelenv-base-url"
         )
     )

@@ -33,9 +33,8 @@ class CommandAgent(Agent):
     harness = "command"
 
     def __init__(self, text: str, options: AgentOptions, start_folder: Path) -> None:
-        if options.pictures is not None or options.single_turn:
-            flag = "--steelenv-single-turn" if options.single_turn else "--steelenv-pictures"
-            raise InputError(f"{flag} means nothing to a command, which decides what its model is sent")
+        if options.pictures is not None:
+            raise InputError("--steelenv-pictures means nothing to a command, which can draw its own")
         command = CommandLine(text)
         self.name = command.name
         self._launcher = Launcher(command, options, start_folder)

@@ -20,6 +20,7 @@ from steelenv.runner.agents.command.shell_tools import ShellTools
 from steelenv.runner.agents.command.supervisor import Ending
 from steelenv.runner.agents.command.tool_server import Tools, ToolServer
 from steelenv.runner.agents.command.workspace import Workspace, entries_of
+from steelenv.runner.results.secrets import redacted
 from steelenv.runner.results.transcript import Halted, RecordedEpisode
 
 LOG = "command.log"
@@ -54,7 +55,7 @@ class CommandAttempt:
         tools: Tools = self.episode
         if self.handout:
             tools = ShellTools(self.task, self.handout.files, self.episode, self.workspace)
-        log = Log(self.episode.transcript.folder / LOG, self.launcher.command.redact)
+        log = Log(self.episode.transcript.folder / LOG)
         with closing(log), closing(ToolServer(tools)) as server:
             self._set_out(tools, server)
             process = self.workspace.start(self.launcher.arguments, log.add)
@@ -89,21 +90,20 @@ class CommandAttempt:
                 return
 
     def _record_ending(self, ending: Ending, log: Log, server: ToolServer) -> Outcome:
-        work, redact = self.workspace.work, self.launcher.command.redact
         changed = self.workspace.changed_files()
         graded = [shell.ANSWER, *family_named(self.task.family).deliverables] if self.handout else []
         others = [*entries_of(self.workspace.logs), *(path for path in changed if path.name not in graded)]
         last_lines = log.last_lines
         report = read_report(last_lines, self.workspace.logs)
-        has_answer = any(work / name in changed for name in graded) if self.handout else server.was_called
+        has_answer = any(path.name in graded for path in changed) if self.handout else server.was_called
         outcome = Outcome(
             ending=ending,
-            last_words=" ".join(line.strip() for line in last_lines[-_LINES_QUOTED:]),
-            provider_fault=redact(report.provider_fault),
+            last_words=redacted(" ".join(line.strip() for line in last_lines[-_LINES_QUOTED:])),
+            provider_fault=redacted(report.provider_fault),
             has_worked=server.was_called or bool(changed),
             has_answer=has_answer,
         )
-        kept = keep_text_files(others, self.episode.transcript.folder, redact)
+        kept = keep_text_files(others, self.episode.transcript.folder)
         self.episode.record("exit", status=ending.status, files=kept)
         self.episode.record("usage", usage=dict(report.usage))
         return outcome

@@ -7,8 +7,14 @@ from pathlib import PurePosixPath
 
 from steelenv.errors import InputError, printable
 from steelenv.runner.agents.command import PREFIX
-from steelenv.runner.agents.request_options import REDACTED
-from steelenv.runner.results.secrets import bare_url, redacted
+from steelenv.runner.results.secrets import (
+    REDACTED,
+    bare_url,
+    has_secret_name,
+    keep_secret,
+    looks_secret,
+    redacted,
+)
 
 NAME_VARIABLE = "STEELENV_NAME"
 """A command that begins by setting this gives the run its model's name."""
@@ -21,27 +27,25 @@ _PLAIN_NAME = re.compile(r"\w[\w.+:@/ -]{0,59}")
 _HASH_LENGTH = 6
 """So many hexadecimal digits tell apart all the commands of one leaderboard."""
 
-_SECRET_NAME = r"[\w.-]*(?:key|token|secret|passw(?:or)?d|credentials?|authorization|cookie)"
-_SECRET_VALUE = re.compile(
-    rf"""
-    (?: (?<![\w.-]) {_SECRET_NAME} \\?["']? [ ]? [=:] [ ]*  # API_KEY=, --api-key=, "api_key":
-      | (?<![\w.-]) --? {_SECRET_NAME} \s+ (?!-)            # --api-key
+_NAMED_VALUE = re.compile(
+    r"""
+    (?<![\w.-]) (?!--no-)
+    (?: (?P<field> [\w.-]+) \\?["']? [ ]? [=:] [ ]*  # API_KEY=, --api-key=, "api_key":
+      | (?P<flag> -[\w.-]+) \s+ (?!-)                # --api-key
     )
-    (?: \\?["'] )? (?: (?:Bearer|Basic) [ ] )?
-    (?P<secret> (?<=') [^'$][^']* | (?<=") [^"\\$][^"\\]* | [^\s'"\\;&|<>(),}}$`] [^\s'"\\;&|<>(),}}]* )
+    (?=  # The value is not used up, since it may hold a name and a value itself.
+        (?: \\?["'] )? (?: (?:Bearer|Basic) [ ] )?
+        (?P<value> (?<=') [^'$][^']* | (?<=") [^"\\$][^"\\]* | [^\s'"\\;&|<>(),}$`] [^\s'"\\;&|<>(),}]* )
+    )
     """,
-    re.IGNORECASE | re.VERBOSE,
+    re.VERBOSE,
 )
-"""A value that starts with `$` is only the name of a variable, and is kept."""
-_RANDOM_WORD = re.compile(r"(?<![\w-])sk-[\w-]{8,}|[\w-]*(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{24}[\w-]*")
-"""A key is known by its shape too. No model's name has 24 letters and digits in a row."""
+"""A value that starts with `$` is only the name of a variable, and does not match."""
 _URL = re.compile(r"https?://[^\s'\"<>]+")
-_SHORTEST_SECRET = 6
-"""A shorter value is taken out of the command alone, since it would spoil a log's ordinary words."""
 
 
 class CommandLine:
-    """A command for the shell, as it was typed after `cmd:`."""
+    """A command for the shell, as it was typed after `cmd:`. From now on, `redacted` hides its secrets."""
 
     def __init__(self, text: str) -> None:
         self.text = text.strip()
@@ -51,15 +55,18 @@ class CommandLine:
         self.assignments = list(takewhile(_ASSIGNMENT.match, words))
         self.words = words[len(self.assignments) :]
         """These are the first program and its arguments, with their quotes, as far as they are plain."""
-        named = {match["secret"] for match in _SECRET_VALUE.finditer(self.text)}
-        secrets = named | set(_RANDOM_WORD.findall(self.text))
-        self._secrets = sorted(secrets, key=len, reverse=True)  # longest first, since one may hold another
+        keep_secret(match["value"] for match in _named_secrets(self.text))
+        keep_secret([word for word in re.findall(r"[\w-]+", self.text) if looks_secret(word)])
 
     @property
     def recorded(self) -> str:
-        """The command with a mark in the place of each secret."""
-        text = _SECRET_VALUE.sub(lambda match: match[0].removesuffix(match["secret"]) + REDACTED, self.text)
-        return self.redact(_URL.sub(_marked_url, text))
+        """The command with a mark in the place of each secret, however short."""
+        text, kept_from = "", 0
+        for match in _named_secrets(self.text):
+            if match.start("value") >= kept_from:
+                text += self.text[kept_from : match.start("value")] + REDACTED
+                kept_from = match.end("value")
+        return redacted(_URL.sub(_marked_url, text + self.text[kept_from:]))
 
     @property
     def name(self) -> str:
@@ -67,25 +74,12 @@ class CommandLine:
         for assignment in self.assignments:
             variable, _, value = assignment.partition("=")
             if variable == NAME_VARIABLE:
-                return self._checked_name(unquoted(value))
+                return _checked_name(unquoted(value))
         program = PurePosixPath(unquoted(self.words[0])).name if self.words else ""
-        if not _PLAIN_NAME.fullmatch(self.redact(program)):
+        if not _PLAIN_NAME.fullmatch(redacted(program)):
             program = "sh"
         digest = hashlib.sha256(self.recorded.encode(errors="replace")).hexdigest()
         return f"{PREFIX}{program}-{digest[:_HASH_LENGTH]}"
-
-    def redact(self, text: str) -> str:
-        """Return the text without the command's secrets or the environment's."""
-        for secret in self._secrets:
-            if len(secret) >= _SHORTEST_SECRET:
-                text = text.replace(secret, REDACTED)
-        return redacted(text)
-
-    def _checked_name(self, name: str) -> str:
-        if not _PLAIN_NAME.fullmatch(name):
-            rule = "it takes up to 60 letters, digits, spaces and . _ + - : @ /"
-            raise InputError(printable(self.redact(f"{NAME_VARIABLE} cannot be '{name:.80}': {rule}")))
-        return name
 
 
 def recorded_model(model: str) -> str:
@@ -116,3 +110,14 @@ def _marked_url(match: re.Match[str]) -> str:
     """Mark a URL that loses its credentials or its query, so that no resumed run goes on without them."""
     bare = bare_url(match[0])
     return bare if bare == match[0] else f"{bare}{REDACTED}"
+
+
+def _named_secrets(text: str) -> list[re.Match[str]]:
+    return [each for each in _NAMED_VALUE.finditer(text) if has_secret_name(each["field"] or each["flag"])]
+
+
+def _checked_name(name: str) -> str:
+    if not _PLAIN_NAME.fullmatch(name):
+        rule = "it takes up to 60 letters, digits, spaces and . _ + - : @ /"
+        raise InputError(printable(redacted(f"{NAME_VARIABLE} cannot be '{name:.80}': {rule}")))
+    return name

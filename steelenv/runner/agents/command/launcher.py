@@ -18,6 +18,7 @@ from steelenv.runner.agents.command.confinement import Confinement
 from steelenv.runner.agents.command.outcome import CANNOT_RUN, HOW_TO_UNCONFINE, NOT_FOUND, Outcome
 from steelenv.runner.agents.command.workspace import MCP_CONFIGURATION, START_VARIABLE, Workspace
 from steelenv.runner.agents.options import AgentOptions
+from steelenv.runner.results.secrets import redacted
 from steelenv.sandbox.grants import package_folders
 from steelenv.sandbox.launch import last_line
 
@@ -79,7 +80,7 @@ class Launcher:
             while (ending := process.wait()) is None:
                 pass
         if ending.fault:
-            last_words = last_line(self.command.redact(output.decode(errors="replace")))
+            last_words = last_line(redacted(output.decode(errors="replace")))
             raise HarnessError(Outcome(ending=ending, last_words=last_words).failure)
         if ending.status == NOT_FOUND:
             raise self._refusal(f"there is no program {words[0]}")
@@ -107,4 +108,4 @@ class Launcher:
                 raise self._refusal(f"it runs in a folder of its own, so write {whole} for {word}")
 
     def _refusal(self, cause: str) -> InputError:
-        return InputError(printable(self.command.redact(f"the command cannot start: {cause}")))
+        return InputError(printable(redacted(f"the command cannot start: {cause}")))

@@ -1,7 +1,7 @@
 """Keeps the text files that a command has left, such as its notes and its trajectory, with its episode."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 from steelenv.runner.agents.command.log import Log
@@ -15,7 +15,7 @@ _PORTABLE_NAME = re.compile(r"\w[\w.+-]{0,100}", re.ASCII)
 _CHUNK = 1 << 16
 
 
-def keep_text_files(paths: Iterable[Path], folder: Path, redact: Callable[[str], str]) -> list[str]:
+def keep_text_files(paths: Iterable[Path], folder: Path) -> list[str]:
     """Save the first of these that are text in the folder, and return the names that they have there."""
     names: list[str] = []
     for path in paths:
@@ -24,7 +24,7 @@ def keep_text_files(paths: Iterable[Path], folder: Path, redact: Callable[[str],
             continue
         content = read_plain_file(path, LARGEST_FILE)
         if content and _is_text(content[:_CHUNK]):
-            copy = Log(folder / name, redact)
+            copy = Log(folder / name)
             for start in range(0, len(content), _CHUNK):
                 copy.add(content[start : start + _CHUNK])
             copy.close()

@@ -1,8 +1,9 @@
 """Saves what a command prints, as plain text of a bounded size with no secret in it."""
 
 import re
-from collections.abc import Callable
 from pathlib import Path
+
+from steelenv.runner.results.secrets import redacted
 
 HEAD_BYTES = 4_000_000
 TAIL_BYTES = 1_000_000
@@ -20,9 +21,8 @@ class Log:
     Only whole lines are written, since half a secret could not be recognised.
     """
 
-    def __init__(self, path: Path, redact: Callable[[str], str]) -> None:
+    def __init__(self, path: Path) -> None:
         self._path = path
-        self._redact = redact
         self._unended = b""
         self._is_skipping_line = False
         self._written = 0
@@ -40,7 +40,7 @@ class Log:
             self._unended, self._is_skipping_line = b"", True
             lines += b"[a long line is left out]\n"
         if self._written < HEAD_BYTES:
-            self._append(self._plain(lines))
+            self._append(_plain(lines))
         else:
             self._past_head += len(lines)
         self._tail += lines
@@ -54,23 +54,24 @@ class Log:
         if self._past_head > len(self._tail):
             self._append(f"[{self._past_head - len(self._tail):,} bytes are left out]\n")
         if self._past_head:
-            self._append(self._plain(self._tail[-self._past_head :]))
+            self._append(_plain(self._tail[-self._past_head :]))
 
     @property
     def last_lines(self) -> list[str]:
-        """The lines at its end that are not blank."""
-        return [line for line in self._plain(self._tail).split("\n") if line.strip()]
+        """The lines at its end that are not blank. They keep any secret, since redacting could spoil JSON."""
+        return [line for line in _plain(self._tail).split("\n") if line.strip()]
 
     def _trim_tail(self) -> None:
         if len(self._tail) > TAIL_BYTES:
             del self._tail[: self._tail.index(b"\n", -TAIL_BYTES) + 1]
 
-    def _plain(self, output: bytes | bytearray) -> str:
-        text = output.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
-        text = _CONTROL_CHARACTERS.sub("", _TERMINAL_CODES.sub("", text))
-        return self._redact(_BASE64.sub(lambda match: f"[{len(match[0]):,} characters of base64]", text))
-
     def _append(self, text: str) -> None:
         if text:
             with self._path.open("ab") as file:
-                self._written += file.write(text.encode())
+                self._written += file.write(redacted(text).encode())
+
+
+def _plain(output: bytes | bytearray) -> str:
+    text = output.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+    text = _CONTROL_CHARACTERS.sub("", _TERMINAL_CODES.sub("", text))
+    return _BASE64.sub(lambda match: f"[{len(match[0]):,} characters of base64]", text)

@@ -64,7 +64,7 @@ def _of_claude_code(result: Mapping[str, Any]) -> Report:
         "cost": result["total_cost_usd"],
     }
     status = result.get("api_error_status")
-    is_unreachable = status is None and str(result.get("result")).startswith("API Error: Connection")
+    is_unreachable = status is None and result.get("terminal_reason") == "api_error"
     is_providers = result.get("is_error") and (is_unreachable or _PROVIDER_STATUS.fullmatch(str(status)))
     return Report(usage=_usage(usage), provider_fault=str(result.get("result")) if is_providers else "")
 
@@ -92,7 +92,7 @@ def _of_mini(trajectory: Mapping[str, Any]) -> Report:
     details = [_object(each.get("prompt_tokens_details")) for each in counts]
 
     def total(name: str, among: list[Mapping[str, Any]], default: int | None = None) -> float | None:
-        amounts = [amount_of(each.get(name) or default) for each in among]
+        amounts = [amount_of(default if each.get(name) is None else each[name]) for each in among]
         return None if None in amounts else sum(amount or 0 for amount in amounts)
 
     usage = {

@@ -25,6 +25,8 @@ MCP_CONFIGURATION = "mcp.json"
 START_VARIABLE = "STEELENV_START"
 _DROPPED_VARIABLES = ("OLDPWD", "PYTEST_", "STEELENV_CACHE")
 """A command gets all of its user's environment but the variables whose names begin so."""
+_COLUMNS = 250
+"""An agent that wraps its lines then breaks no key in two, which would hide it from the log's redaction."""
 
 _Stamps = dict[Path, int]
 """These are the times at which some files last changed."""
@@ -107,8 +109,8 @@ class Workspace:
             START_VARIABLE: self.start_folder,
             **dict(self._stand_in_homes()),
         }
-        search_path = os.pathsep.join([str(self._bin), *os.get_exec_path()])
-        return kept | {name: str(folder) for name, folder in folders.items()} | {"PATH": search_path}
+        others = {"PATH": os.pathsep.join([str(self._bin), *os.get_exec_path()]), "COLUMNS": str(_COLUMNS)}
+        return kept | {name: str(folder) for name, folder in folders.items()} | others
 
     def _stand_in_homes(self) -> Iterator[tuple[str, Path]]:
         """Yield each variable that names a split folder, with a folder of links that takes its place.
