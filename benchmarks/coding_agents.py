@@ -210,7 +210,6 @@ def trial(agent: CodingAgent, folder: Path) -> dict[str, bool]:
         requests = list(server.requests)
         server.play = lambda _: Refusal(401, f"The key {KEY} is not valid.", "authentication_error")
         refused = run_recipe(agent, [drawn], server, folder / "refused")
-    (folder / "requests.json").write_text(json.dumps([request.body for request in requests]))
     told = "".join(texts_in([request.messages for request in requests]))
     saved = [path for path in folder.glob("*/home/steelenv-runs/**/*") if path.is_file()]
     return {

@@ -77,6 +77,7 @@ def test_a_damaged_report_leaves_the_usage_unknown(tmp_path, content):
             False,
         ),
         (claudes_result(is_error=True, terminal_reason="blocking_limit", result="Prompt is too long"), False),
+        ({"type": "error", "message": "Reconnecting... waiting for network"}, True),
         ({"type": "turn.failed", "error": {"message": "exceeded retry limit, last status: 429"}}, True),
         ({"type": "turn.failed", "error": {"message": "Codex ran out of room in the context window"}}, False),
     ],

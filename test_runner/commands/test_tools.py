@@ -109,7 +109,7 @@ def test_a_drawing_has_no_words_and_can_be_looked_at(play):
     played = play(
         f'python -c "{words}"; rm drawing.pdf; {call("read_pdf_page", {"region": [0, 0, 0.5, 0.5]})}'
         f"{call('read_pdf_page', {'file': '../run.json'})} head -c 4 $TMPDIR/picture-*.png",
-        ["S1-p2-L3"],
+        ["J60553-p1124-L3"],
     )
     text, page, _, refusal, picture = played.log.splitlines()
     assert (text, page, picture[1:]) == ("0", "Page 1 of 1, region [0, 0, 0.5, 0.5].", "PNG")

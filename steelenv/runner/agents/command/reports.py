@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -38,11 +38,15 @@ def read_report(last_lines: Sequence[str], logs: Path) -> Report:
     Any command may write `usage.json`. Claude Code, Codex and mini-swe-agent are read in their own forms.
     """
     report = _of_mini(_read_object(logs / TRAJECTORY_FILE))
-    for event in _objects_in(last_lines):
+    events = [_parsed(line) for line in last_lines if line.startswith("{")]
+    for event in events:
         if event.get("type") == "result" and "total_cost_usd" in event:
             report = _of_claude_code(event)
         elif event.get("type") in ("turn.completed", "turn.failed"):
             report = _of_codex(event)
+    # Codex waits for its network without end, and so is stopped with this as its last word.
+    if events and events[-1].get("type") == "error" and "Reconnecting" in str(events[-1].get("message")):
+        report = Report(provider_fault=str(events[-1]["message"]))
     if own := _read_object(logs / USAGE_FILE):
         return Report(usage=_usage(own), provider_fault=report.provider_fault)
     return report
@@ -114,10 +118,6 @@ def _usage(reported: Mapping[str, Any]) -> Usage:
 
 def _read_object(path: Path) -> Mapping[str, Any]:
     return _parsed(read_plain_file(path, LARGEST_FILE) or b"")
-
-
-def _objects_in(lines: Sequence[str]) -> Iterator[Mapping[str, Any]]:
-    return (_parsed(line) for line in lines if line.startswith("{"))
 
 
 def _parsed(text: str | bytes) -> Mapping[str, Any]:
