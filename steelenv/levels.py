@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import re
 from dataclasses import replace
 
 from steelenv.contract.discovery import families
@@ -18,6 +19,8 @@ _ORACLE_SECONDS = 1800
 _SEED_BYTES = 16
 _ID_BYTES = 6
 """Among a million tasks of a tier, the chance that any two share an id is then 1 in 500."""
+FRESH_ID = re.compile(rf"T[0-9a-f]{{{2 * _ID_BYTES}}}-\w+")
+"""Each id that `id_of` gives has this form."""
 
 
 def make_task(
@@ -35,8 +38,7 @@ def make_task(
     drawing must also show all that its key holds.
     """
     family = family_of_tier(tier)
-    record = family.tier_named(tier)
-    record.size_at(level)
+    family.tier_named(tier).size_at(level)
     if type(seed) is not int:
         raise InputError(f"a seed is a whole number, not {seed!r}")
     if type(number) is not int or number < 1:
@@ -47,8 +49,7 @@ def make_task(
 
     task_id = id_of(tier, level, seed, number)
     for draw in range(_MOST_DRAWS):
-        own_seed = int.from_bytes(_digest(f"seed {tier} {level} {seed} {number} {draw}")[:_SEED_BYTES])
-        task = replace(family.make_task(record, level, own_seed), id=task_id, level=level, split="train")
+        task = draw_task(tier, level, seed, number, draw)
         verdict = family.grade(
             task,
             sandbox,
@@ -66,6 +67,14 @@ def make_task(
     if read_back and (faults := family.fairness_faults(task, sandbox)):
         raise HarnessError(f"{task_id}: its drawing does not read back: {'; '.join(faults)}")
     return task
+
+
+def draw_task(tier: str, level: int, seed: int, number: int, draw: int = 0) -> Task:
+    """Return a fresh task whose oracle has not been tried. `make_task` nearly always keeps the first draw."""
+    family = family_of_tier(tier)
+    own_seed = int.from_bytes(_digest(f"seed {tier} {level} {seed} {number} {draw}")[:_SEED_BYTES])
+    task = family.make_task(family.tier_named(tier), level, own_seed)
+    return replace(task, id=id_of(tier, level, seed, number), level=level, split="train")
 
 
 def id_of(tier: str, level: int, seed: int, number: int) -> str:

@@ -1,6 +1,6 @@
 """Under `--steelenv-model`, each episode is one test, which is reported as its row comes in."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -12,17 +12,19 @@ from steelenv.contract.pictures import MEGAPIXELS
 from steelenv.contract.tasks import Task
 from steelenv.errors import HarnessError, InputError, printable
 from steelenv.levels import family_of_tier
+from steelenv.plugin import predictions
 from steelenv.plugin.collection import TaskItem, TaskPlugin
-from steelenv.plugin.episode_items import EpisodeTest
+from steelenv.plugin.episode_items import EpisodeTest, EpisodeTimes
 from steelenv.plugin.flag_sources import flags_to_save
 from steelenv.plugin.fresh import FreshSelection, FreshTask, make_all
 from steelenv.plugin.gate import Gate
 from steelenv.plugin.options import makes_fresh_tasks
 from steelenv.plugin.progress import Progress
 from steelenv.plugin.run_settings import agent_options, settings_of
-from steelenv.registry import with_options
+from steelenv.registry import tiers, with_options
 from steelenv.runner.agents.agent import Agent
 from steelenv.runner.agents.choice import choose_agent
+from steelenv.runner.agents.predictions.agent import PredictionsAgent
 from steelenv.runner.episode import Episode, budget_of
 from steelenv.runner.results.folder import RUNS, RunFolder, new_folder, read_manifest
 from steelenv.runner.results.manifest import saved_manifest
@@ -38,7 +40,6 @@ class Evaluation(TaskPlugin):
 
     def __init__(self, config: pytest.Config) -> None:
         super().__init__(config)
-        self.fresh = FreshSelection(self.options) if makes_fresh_tasks(self.options) else None
         self.out: Path | None = None
         if self.options.steelenv_out is not None:
             self.out = self.working_folder / Path(self.options.steelenv_out).expanduser()
@@ -51,6 +52,7 @@ class Evaluation(TaskPlugin):
         self.agent = self.make_agent()
         config.add_cleanup(self.agent.close)
 
+        self.fresh = self._select_fresh() if makes_fresh_tasks(self.options) else None
         self.selected = [] if self.fresh else self._select()
         """These are the tasks that the flags name, whether or not the agent can play them."""
         if self.options.steelenv_penalty is not None:
@@ -66,8 +68,11 @@ class Evaluation(TaskPlugin):
             ids=self.listed_ids,
             fresh=self.fresh,
         )
+        if isinstance(self.agent, PredictionsAgent):
+            predictions.require_fitting_flags(self.options, self.agent.file)
         self.progress: Progress | None = None
         self.gate = Gate(self.options, self.working_folder)
+        config.pluginmanager.register(EpisodeTimes(), "steelenv-episode-times")
 
     def make_agent(self) -> Agent:
         return choose_agent(self.options.steelenv_model, self.agent_options, self.working_folder)
@@ -118,9 +123,17 @@ class Evaluation(TaskPlugin):
         self.agent.check(
             tools,
             needs_price=self.options.steelenv_max_cost is not None and self.settings.price is None,
-            needs_pictures=self.settings.pictures != 0,
+            needs_pictures=self._may_show_pictures(),
         )
         self.sandbox.await_servers()
+
+    def check_gate(self, tasks: Iterable[Task]) -> None:
+        """Stop the run unless its baseline is sound and goes with these tasks, and print any warnings."""
+        with as_usage_error():
+            warnings = self.gate.check(self.settings, list({task.id: task for task in tasks}.values()))
+        if terminal := self.config.pluginmanager.get_plugin("terminalreporter"):
+            for warning in warnings:
+                terminal.write_line(printable(f"steelenv: warning: {warning}"), yellow=True)
 
     def open_folder(self, stack: ExitStack) -> RunFolder:
         """Return the run's folder, with its tasks planned. It stays locked until the stack is closed."""
@@ -137,6 +150,7 @@ class Evaluation(TaskPlugin):
         """Stop the run, before it has a folder, for whatever would stop every episode."""
         if self.options.collectonly:
             return
+        self.check_gate([])
         with as_usage_error():
             if self.out:
                 read_manifest(self.out, self.settings, resume=self.is_resumed)
@@ -175,6 +189,7 @@ class Evaluation(TaskPlugin):
         items = [item for item in session.items if isinstance(item, EpisodeTest)]
         if self.options.collectonly or not (items or self.is_empty_shard):
             return None
+        self.check_gate(item.task for item in items)
         with ExitStack() as stack:
             run = self._start_run(stack)
             self.progress = Progress(self.config, run, [(item.task.id, item.repeat) for item in items])
@@ -201,7 +216,7 @@ class Evaluation(TaskPlugin):
                 raise session.Interrupted(session.shouldstop)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        """Let `--steelenv-min-pass` decide the exit status of a run that was not interrupted."""
+        """Let the gate decide the exit status of a run that was not interrupted."""
         super().pytest_sessionfinish(session)
         if self.progress:
             self.gate.decide(session, self.progress)
@@ -209,6 +224,8 @@ class Evaluation(TaskPlugin):
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self.progress:
             self.progress.summarise(terminalreporter)
+            for sentence in self._notes_on_predictions():
+                terminalreporter.line(printable(f"! {sentence}"), yellow=True)
             self.gate.summarise(terminalreporter, self.progress)
 
     def _require_same_kind_of_server(self) -> None:
@@ -220,11 +237,39 @@ class Evaluation(TaskPlugin):
                 printable(f"{self.out}: its run began {began} --steelenv-base-url, and must go on so")
             )
 
+    def _may_show_pictures(self) -> bool:
+        """In a single turn only a drawing is a picture, but a tool may draw in any tier."""
+        if self.settings.pictures == 0:
+            return False
+        if not self.settings.single_turn:
+            return True
+        chosen = self.fresh.tiers if self.fresh else [tiers()[task.tier] for task in self.tasks]
+        return any(tier.is_drawn for tier in chosen)
+
+    def _notes_on_predictions(self) -> list[str]:
+        if not isinstance(self.agent, PredictionsAgent):
+            return []
+        notes = predictions.describe_match(self.agent, self.tasks, self.settings.repeats)
+        if self.fresh:
+            return notes + predictions.describe_gaps(self.fresh)
+        if self._has_filter() or self.listed_ids:
+            return notes
+        return notes + predictions.describe_coverage(self.selected, self.offered)
+
+    def _select_fresh(self) -> FreshSelection:
+        if isinstance(self.agent, PredictionsAgent):
+            return predictions.PredictedFreshSelection(self.options, self.agent.file)
+        return FreshSelection(self.options)
+
+    def _has_filter(self) -> bool:
+        return bool(self.options.steelenv_tier or self.options.steelenv_split or self.options.steelenv_family)
+
     def _select(self) -> list[Task]:
         """Return the frozen tasks, or the project's, that the flags or the agent name."""
         options = self.options
-        has_filter = options.steelenv_tier or options.steelenv_split or options.steelenv_family
-        if self.agent.task_ids is not None and not has_filter:
+        if isinstance(self.agent, PredictionsAgent):
+            predictions.require_known_ids(self.agent.file, self.offered)
+        if self.agent.task_ids is not None and not self._has_filter():
             return self.selected_tasks(only=self.agent.task_ids)
         if options.steelenv_sample:  # No other flag may change which tasks a sample has.
             return self.selected_tasks()
@@ -252,6 +297,8 @@ class Evaluation(TaskPlugin):
         tasks = [task for task in tasks if self.agent.applies_to(task)]
         if not tasks:
             advice = "" if options.steelenv_tier or options.steelenv_family else "; name a family or a tier"
+            if self.agent.takes_only:
+                advice = f"; {self.agent.takes_only}"
             model = self.agent.name or options.steelenv_model
             raise InputError(printable(f"there is no task for {model} to play{advice}"))
         if options.steelenv_pictures == 0:
@@ -298,8 +345,8 @@ def _needing_no_pictures(tasks: list[Task]) -> list[Task]:
     """Return the tasks that a run with no pictures can take, or raise if there is none."""
     kept = [task for task in tasks if not family_named(task.family).needs_pictures(task)]
     if not kept:
-        tiers = ", ".join(dict.fromkeys(task.tier for task in tasks))
-        raise InputError(f"--steelenv-pictures=0 leaves no task, since each of these needs pictures: {tiers}")
+        names = ", ".join(dict.fromkeys(task.tier for task in tasks))
+        raise InputError(f"--steelenv-pictures=0 leaves no task, since each of these needs pictures: {names}")
     return kept
 
 

@@ -12,6 +12,7 @@ from steelenv.runner.agents.agent import Agent
 from steelenv.runner.agents.flawed import FLAWED, FlawedAgent
 from steelenv.runner.agents.options import AgentOptions
 from steelenv.runner.agents.own import OwnAgent
+from steelenv.runner.agents.predictions.agent import PREDICTIONS, PredictionsAgent
 from steelenv.runner.agents.scripted import MUTANT, ScriptedAgent, scripted_names
 from steelenv.runner.agents.servers import PROVIDERS, ServedModel, served_model
 
@@ -28,6 +29,10 @@ def choose_agent(name: str, options: AgentOptions, folder: Path) -> Agent:
     if name.startswith(FLAWED) and not (rest.isidentifier() and _is_module(prefix, folder)):
         _refuse_model_options(name, options)
         return FlawedAgent(name)
+    # A user's own module may be called `predictions` too.
+    if prefix == PREDICTIONS and not _module_has(prefix, rest, folder):
+        _refuse_model_options(name, options)
+        return PredictionsAgent(rest, folder)
     if model := named_model(name, options.base_url, folder):
         return _model_agent(model, options)
     if rest.isidentifier() and _is_module(prefix, folder):
@@ -37,7 +42,7 @@ def choose_agent(name: str, options: AgentOptions, folder: Path) -> Agent:
     raise InputError(
         printable(
             f"there is no model or module for '{name}'; give {', '.join(prefixes)}, "
-            f"cmd:COMMAND, package.module:function, mutant:NAME, flawed:P, "
+            f"cmd:COMMAND, package.module:function, predictions:FILE, mutant:NAME, flawed:P, "
             f"{', '.join(scripted_names())}, or add --steelenv-base-url"
         )
     )
@@ -59,8 +64,10 @@ def _model_agent(model: ServedModel, options: AgentOptions) -> Agent:
     # These import pydantic-ai, which is slow and which no other agent needs.
     from steelenv.runner.agents.loop import ModelAgent
     from steelenv.runner.agents.providers import connect
+    from steelenv.runner.agents.single_turn import SingleTurnAgent
 
-    return ModelAgent(connect(model, options), options)
+    agent_class = SingleTurnAgent if options.single_turn else ModelAgent
+    return agent_class(connect(model, options), options)
 
 
 def _command_agent(text: str, options: AgentOptions, folder: Path) -> Agent:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from steelenv.contract.pictures import MEGAPIXELS
+
 
 @dataclass(frozen=True, kw_only=True)
 class AgentOptions:
@@ -12,12 +14,13 @@ class AgentOptions:
 
     base_url: str | None = None
     effort: str | None = None
-    model_settings: Mapping[str, Any] = field(default_factory=dict)
+    model_settings: Mapping[str, Any] = field(default_factory=dict, repr=False)
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     system: str | None = None
     """It is the text of the system prompt."""
     pictures: int | None = None
     """The model is sent only so many of the latest pictures."""
+    picture_size: float = MEGAPIXELS
     single_turn: bool = False
     isolation: str = "full"
     """It names the run's sandbox, which says whether a command is confined."""

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from steelenv.records import Record
@@ -30,6 +31,7 @@ CALLS_AS_TEXT = "calls_as_text"
 MALFORMED_CALLS = "malformed_calls"
 SCRIPT_AS_TEXT = "script_as_text"
 NO_CALLS = "no_calls"
+NO_PREDICTION = "no_prediction"
 CAUSES = {
     TRUNCATED: "Its replies were cut off at a cap on their tokens.",
     CONTEXT: "Its context was full.",
@@ -41,10 +43,21 @@ CAUSES = {
     "time": "Its time ran out.",
     "limit": "It met one of Inspect's limits.",
     "crashed": "Its command failed.",
+    NO_PREDICTION: "The file of predictions had none for it.",
 }
 """This defines each cause. Where an episode's turns show two equally often, the earlier one here counts."""
+_PLAIN_STOPS = {
+    REFUSED: "the provider marked a request or a reply as refused",
+    "time": "its time ran out before it had finished",
+    "limit": "it met one of Inspect's limits before it had finished",
+    "crashed": "its command ended in failure",
+    NO_PREDICTION: "the file had no answer to this task",
+}
+"""Each of these stops is its own cause, and has this evidence."""
 SETUP_FAULT = "setup_fault"
 """A transcript's event of this kind says that the server's set-up left the model no fair try."""
+FAULT_WORDS = "the set-up of the server is at fault"
+"""The error of such an episode has these words."""
 
 LEAST_ROOM = 2048
 """The oracle's script for one piece can take most of so many tokens, before any reasoning."""
@@ -55,10 +68,14 @@ _AMPLE_CAP = 64_000
 _AMPLE_WINDOW = 100_000
 """A context of so many tokens is likely to be the model's own, and not the set-up's doing."""
 
-_RAISE_CAP = "raise the cap on a reply with --steelenv-setting=max_tokens=N, or under Inspect --max-tokens"
+_RAISE_CAP = (
+    "raise the server's cap on a reply (llama.cpp's -n), "
+    "or start a new run with --steelenv-setting=max_tokens=N (Inspect's --max-tokens)"
+)
+_RAISE_CAP_ELSEWHERE = "raise the cap on a reply where the predictions were made"
 _RAISE_WINDOW = (
     "raise the server's context (llama.cpp's -c, vLLM's --max-model-len, or OLLAMA_CONTEXT_LENGTH), "
-    "or keep fewer pictures with --steelenv-pictures=N"
+    "or start a new run that keeps fewer pictures, with --steelenv-pictures=N"
 )
 _PARSE_CALLS = (
     "start vLLM with --enable-auto-tool-choice and the --tool-call-parser for this model, "
@@ -98,18 +115,18 @@ def find_cause(events: Sequence[Record], stop: str | None, has_work: bool) -> St
         if window is None and turns and turns[-1].is_cut_off:
             window = turns[-1].total_tokens or None
         return _full_context(turns, window)
+    if stop == TRUNCATED and not turns:  # It is a prediction, which was made elsewhere.
+        return StopCause(name=TRUNCATED, evidence="its completion was cut off", advice=_RAISE_CAP_ELSEWHERE)
     if stop == TRUNCATED:
-        return _cut_off(turns[-1:], turns)
-    if stop == REFUSED:
-        return StopCause(name=REFUSED, evidence="the provider marked a request or a reply as refused")
-    if stop in CAUSES:
-        return StopCause(name=stop, evidence=f"it was stopped by `{stop}` before it had finished")
+        return _cut_off(turns[-1:], turns, tries=1)
+    if stop in _PLAIN_STOPS:
+        return StopCause(name=stop, evidence=_PLAIN_STOPS[stop])
     tools = tool_names(events)
     if not tools or (stop == "submitted" and has_work):
         return None
-    if stop == "submitted":
-        turns = turns[:-1]  # It may have given up because of the turns before.
-    cause = _commonest_cause(_telling_turns(turns, has_work), turns, tools, has_work)
+    # A model that submits nothing may have given up because of the turns before.
+    tries = turns[:-1] if stop == "submitted" else turns
+    cause = _commonest_cause(_telling_turns(tries, has_work), turns, tools, has_work)
     if cause is None and stop == "idle" and not any(turn.calls for turn in turns):
         return StopCause(name=NO_CALLS, evidence="none of its replies had a call", advice=_OFFER_TOOLS)
     return cause
@@ -122,21 +139,35 @@ def require_fair_setup(episode: RecordedEpisode, stop: str | None, settings: Map
     those that the user gave for each request.
     """
     transcript = episode.transcript
-    if episode.done or (stop is None and transcript.last("stop_reason") not in CUT_OFF):
+    if episode.done or (stop is None and not _is_cut_off_each_time(transcript.events)):
         return
     has_work = bool(transcript.submission_names)
     cause = find_cause(transcript.events, stop, has_work)
     if cause is None or not cause.is_unfair:
         return
-    if stop is None and cause.name == CALLS_AS_TEXT:
-        return  # Its next call may yet be parsed.
-    if cause.name == TRUNCATED and _has_small_cap(settings):
+    # A reply that is cut off at the user's cap may by chance look as if it had filled the context.
+    if cause.name != CALLS_AS_TEXT and stop != CONTEXT and _has_small_cap(settings):
         return  # The run records that cap, so its score is a score under it.
     if has_work and episode.grade_so_far().reward > 0:
         return
     # The turns so far are spoiled. With this mark and the error's, a resume starts the episode afresh.
-    episode.record(SETUP_FAULT, stop_cause=cause.name, evidence=cause.evidence, rejected=True)
-    raise RejectedError(f"the server's set-up is at fault: {cause.evidence}. To mend it, {cause.advice}")
+    episode.record(SETUP_FAULT, cause=cause.name, evidence=cause.evidence, advice=cause.advice, rejected=True)
+    raise RejectedError(f"{FAULT_WORDS}: {cause.evidence}. To mend it, {cause.advice}")
+
+
+def recorded_fault(events: Sequence[Record]) -> StopCause | None:
+    """Return the cause for which `require_fair_setup` made the episode an error, if it did."""
+    for event in reversed(events):
+        if event.get("event") == SETUP_FAULT and str(event.get("cause")) in CAUSES:
+            evidence, advice = str(event.get("evidence")), str(event.get("advice"))
+            return StopCause(name=event["cause"], evidence=evidence, advice=advice, is_unfair=True)
+    return None
+
+
+def _is_cut_off_each_time(events: Sequence[Record]) -> bool:
+    """Return whether the latest replies were all cut off. It reads no further, as it runs at every turn."""
+    reasons = (event["stop_reason"] for event in reversed(events) if event["event"] == "turn")
+    return sum(reason in CUT_OFF for reason in islice(reasons, MOST_IDLE)) == MOST_IDLE
 
 
 def _has_small_cap(settings: Mapping[str, Any]) -> bool:
@@ -173,7 +204,7 @@ def _commonest_cause(
     has_parsed = any(turn.calls for turn in turns)
     causes = []
     for turn in lost:
-        cause = None if any(turn is each for each in cut) else _cause_of_turn(turn, tools, has_parsed)
+        cause = None if turn in cut else _cause_of_turn(turn, tools, has_parsed)
         # Once a script has been run, a copy of it in a closing message is no fault.
         if cause and not (has_work and cause.name == SCRIPT_AS_TEXT):
             causes.append(cause)
@@ -192,11 +223,11 @@ def _cut_turns(lost: Sequence[SavedTurn]) -> list[SavedTurn]:
 
     vLLM may not say so of a call. It shows when several break off in mid-string, after as many tokens.
     """
-    unfinished = Counter(turn.output_tokens for turn in lost if turn.ends_in_mid_string)
+    lengths = Counter(turn.output_tokens for turn in lost if turn.ends_in_mid_string and turn.output_tokens)
     return [
         turn
         for turn in lost
-        if turn.is_cut_off or (turn.output_tokens and unfinished[turn.output_tokens] > 1 and turn.calls)
+        if turn.is_cut_off or (turn.ends_in_mid_string and lengths[turn.output_tokens] > 1)
     ]
 
 
@@ -229,8 +260,11 @@ def _cause_of_turn(turn: SavedTurn, tools: Sequence[str], has_parsed: bool) -> S
     return None
 
 
-def _cut_off(cut: Sequence[SavedTurn], turns: Sequence[SavedTurn]) -> StopCause:
-    """Return the cause of replies that ran out of tokens, which is a cap or a full context."""
+def _cut_off(cut: Sequence[SavedTurn], turns: Sequence[SavedTurn], tries: int = MOST_IDLE) -> StopCause:
+    """Return the cause of replies that ran out of tokens, which is a cap or a full context.
+
+    The episode ends after so many `tries` in a row have given nothing.
+    """
     if window := filled_window(cut):
         return _full_context(turns, window)
     cap = max((turn.output_tokens for turn in cut), default=0)
@@ -241,12 +275,12 @@ def _cut_off(cut: Sequence[SavedTurn], turns: Sequence[SavedTurn]) -> StopCause:
         evidence += f" at {cap:,} tokens"
     if any(turn.calls for turn in cut):
         evidence += ", in the middle of a call"
+    in_a_row = sum(turn.is_cut_off for turn in _closing_lost_turns(turns))
     return StopCause(
         name=TRUNCATED,
         evidence=evidence,
         advice=_RAISE_CAP if cap < _AMPLE_CAP else "",
-        is_unfair=0 < cap < LEAST_ROOM
-        and sum(turn.is_cut_off for turn in _closing_lost_turns(turns)) >= MOST_IDLE,
+        is_unfair=0 < cap < LEAST_ROOM and in_a_row >= tries,
     )
 
 

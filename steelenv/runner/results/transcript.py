@@ -60,6 +60,11 @@ class Transcript:
         return default
 
     @property
+    def repeat(self) -> int:
+        """The number of its episode's repeat, with which a run ends the folder's name."""
+        return int(self.folder.name.rpartition("-r")[2])
+
+    @property
     def has_unbuilt_answer(self) -> bool:
         """Whether an answer was handed in, but a kill or a fault of ours came before its submission."""
         return bool(self.of("answer")) and not self.of("built")
@@ -190,10 +195,10 @@ class RecordedEpisode(Episode):
             self._attempt = answers.AttemptWithoutTools(submission)
             self._tools = {}
 
-    def hand_in(self, answer: str | Path | None, stop: str, deliverables: Files | None = None) -> None:
+    def hand_in(self, answer: answers.Answer, stop: str, deliverables: Files | None = None) -> None:
         """End an episode that has no tools with its one answer. None stands for no answer.
 
-        A text, such as a script, is graded as `Reward` grades one. A file is graded as `steelenv grade`
+        A script's text or a rollout is graded as `Reward` grades it. A file is graded as `steelenv grade`
         grades it, but a link or a missing one is no answer, and one that cannot be used scores 0.
         The answer is only saved here, so whatever befalls its building, it is never asked for again.
         An agent with a shell also gives the `deliverables` that it has left, which may be none.
