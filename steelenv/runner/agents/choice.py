@@ -2,6 +2,7 @@
 
 import symtable
 import sys
+from collections.abc import Callable
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import decode_source, find_spec
 from pathlib import Path
@@ -17,8 +18,16 @@ from steelenv.runner.agents.scripted import MUTANT, ScriptedAgent, scripted_name
 from steelenv.runner.agents.servers import PROVIDERS, ServedModel, served_model
 
 
-def choose_agent(name: str, options: AgentOptions, folder: Path) -> Agent:
-    """Return the agent of that name. `folder` is where a user's own module may lie. No request is sent."""
+def choose_agent(
+    name: str,
+    options: AgentOptions,
+    folder: Path,
+    make_model: Callable[[ServedModel, AgentOptions], Agent] | None = None,
+) -> Agent:
+    """Return the agent of that name. `folder` is where a user's own module may lie. No request is sent.
+
+    `make_model` makes an agent that stands for a provider's model, in the place of one that has its key.
+    """
     if name in scripted_names() or name.startswith(MUTANT):
         _refuse_model_options(name, options)
         return ScriptedAgent(name)
@@ -34,7 +43,7 @@ def choose_agent(name: str, options: AgentOptions, folder: Path) -> Agent:
         _refuse_model_options(name, options)
         return PredictionsAgent(rest, folder)
     if model := named_model(name, options.base_url, folder):
-        return _model_agent(model, options)
+        return (make_model or _model_agent)(model, options)
     if rest.isidentifier() and _is_module(prefix, folder):
         _refuse_model_options(name, options)
         return OwnAgent(name, folder)

@@ -38,23 +38,10 @@ class SingleTurnAgent(ModelAgent):
     def __init__(self, endpoint: Endpoint, options: AgentOptions) -> None:
         require_legible(options.picture_size)
         super().__init__(endpoint, options)
-        names = ", ".join(tier.name for tier in tiers().values() if tier.is_single_turn)
-        self.takes_only = f"--steelenv-single-turn takes only the tiers {names}"
-        if options.pictures is not None:
-            self.takes_only += f", and no task of more pages than --steelenv-pictures={options.pictures}"
+        self.takes_only = describe_playable(options.pictures)
 
     def applies_to(self, task: Task) -> bool:
-        tier = tiers()[task.tier]
-        if not tier.is_single_turn:
-            return False
-        if self.options.pictures is None or not tier.is_drawn:
-            return True
-        if self.options.pictures == 0:  # Making a drawing is slow, and any has a page.
-            return False
-        try:
-            return page_count(task.given[DRAWING], task.place_of(DRAWING)) <= self.options.pictures
-        except InputError:
-            return True  # A user's bad file is then its own episode's error, and does not vanish.
+        return is_playable(task, self.options.pictures)
 
     def check(self, tools: list[dict[str, Any]], needs_price: bool, needs_pictures: bool = True) -> None:
         """Check the server with no tools, which this model may not take."""
@@ -82,6 +69,29 @@ class SingleTurnAgent(ModelAgent):
         if saved := episode.transcript.of("turn"):
             return responses.load(saved[-1]["message"])
         return self.ask(episode, _PromptAlone(episode, self.endpoint.model.context_window), check_may_spend)
+
+
+def is_playable(task: Task, pictures: int | None) -> bool:
+    """Return whether a task can be posed in one turn, with at most so many pictures."""
+    tier = tiers()[task.tier]
+    if not tier.is_single_turn:
+        return False
+    if pictures is None or not tier.is_drawn:
+        return True
+    if pictures == 0:  # Making a drawing is slow, and any has a page.
+        return False
+    try:
+        return page_count(task.given[DRAWING], task.place_of(DRAWING)) <= pictures
+    except InputError:
+        return True  # A user's bad file is then its own episode's error, and does not vanish.
+
+
+def describe_playable(pictures: int | None) -> str:
+    names = ", ".join(tier.name for tier in tiers().values() if tier.is_single_turn)
+    text = f"--steelenv-single-turn takes only the tiers {names}"
+    if pictures is not None:
+        text += f", and no task of more pages than --steelenv-pictures={pictures}"
+    return text
 
 
 def _stop_of(response: messages.ModelResponse) -> str:
