@@ -31,6 +31,7 @@ class CommandAgent(Agent):
     """It plays a task's shell form, or through the episode's own tools if the family has none."""
 
     harness = "command"
+    can_count_tokens = False
 
     def __init__(self, text: str, options: AgentOptions, start_folder: Path) -> None:
         if options.pictures is not None or options.single_turn:
