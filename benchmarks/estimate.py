@@ -88,7 +88,10 @@ def oracle_with_looks(task: Task, sandbox: Sandbox) -> list[Call]:
 def played_tokens(task: Task, sandbox: Sandbox) -> int:
     """Return the input tokens of the task's oracle, which makes one call in each turn."""
     calls = oracle_with_looks(task, sandbox)
-    with StandIn(lambda request: Turn([calls[request.turn]])) as server, tempfile.TemporaryDirectory() as path:
+    with (
+        StandIn(lambda request: Turn([calls[request.turn]])) as server,
+        tempfile.TemporaryDirectory() as path,
+    ):
         agent = choose_agent("stand-in", AgentOptions(base_url=server.url()), Path(path))
         with closing(Run(agent, RunFolder(Path(path), SETTINGS, resume=False), sandbox)) as run:
             (row,) = filter(None, run.play([(task, 1)]))
@@ -121,7 +124,9 @@ def check_runs(folders: Sequence[Path]) -> int:
     with closing(ColdSandbox()) as sandbox:
         for episode in (episode for run in read_runs(folders, []) for episode in run.episodes):
             calls = [event for event in episode.events() if event["event"] == "call"]
-            pictures = [episode.run.read(episode.row.folder, name) for call in calls for name in call["images"]]
+            pictures = [
+                episode.run.read(episode.row.folder, name) for call in calls for name in call["images"]
+            ]
             written = sum(tokens_in(json.dumps(call["arguments"])) for call in calls)
             read = sum(tokens_in(call["text"]) for call in calls) + sum(map(tokens_of_picture, pictures))
 

@@ -64,7 +64,11 @@ def test_an_episode_keeps_to_its_budget():
 
 def test_effort_lengthens_each_reply_up_to_the_longest_that_is_allowed():
     assert [each.output for each in requests(effort="high")] == [290, 330, 230]
-    assert [each.output for each in requests(effort="high", model_settings={"max_tokens": 300})] == [290, 300, 230]
+    assert [each.output for each in requests(effort="high", model_settings={"max_tokens": 300})] == [
+        290,
+        300,
+        230,
+    ]
 
 
 def test_keeping_few_pictures_shortens_the_requests_and_breaks_the_cache():
@@ -77,7 +81,11 @@ def test_only_a_long_episode_is_trimmed():
     small_window = ModelFacts(window=12_000)
     assert max(each.input for each in requests(habits=WHOLE_BUDGET, model=small_window)) > 12_000
     long_work = replace(DRAWN, budget=400, pictures=300)
-    assert 6000 < max(each.input for each in requests(long_work, model=replace(small_window, window=30_000))) <= 20_000
+    assert (
+        6000
+        < max(each.input for each in requests(long_work, model=replace(small_window, window=30_000)))
+        <= 20_000
+    )
     assert 95_000 < max(each.input for each in requests(long_work)) < 100 * 1000 + 2000 + 300 * 60 + 500
 
 
@@ -189,7 +197,12 @@ def test_an_estimate_needs_no_key_and_writes_no_run(pytester, example_family):
     ],
 )
 def test_it_counts_the_episodes_that_the_same_command_selects(pytester, example_family, server, flags):
-    flags = ["--steelenv-model=local", f"--steelenv-base-url={server.url()}", "--steelenv-family=grips", *flags]
+    flags = [
+        "--steelenv-model=local",
+        f"--steelenv-base-url={server.url()}",
+        "--steelenv-family=grips",
+        *flags,
+    ]
     server.greet = server.play = lambda request: pytest.fail("a request was sent")
     output, totals = estimate(pytester, *flags)
     listed = pytester.runpytest_subprocess(*flags, "--collect-only", "-q").stdout.str()

@@ -114,7 +114,13 @@ def test_the_baseline_decides_the_exit_status(gate, baseline, tasks, outcomes, m
 
 @pytest.mark.parametrize(
     ("outcomes", "max_errors", "status"),
-    [("ssssssff", None, 0), ("sssssfff", 0.5, 1), ("ssssssse", None, 1), ("sssfeeee", 0.5, 0), ("e" * 8, 1, 1)],
+    [
+        ("ssssssff", None, 0),
+        ("sssssfff", 0.5, 1),
+        ("ssssssse", None, 1),
+        ("sssfeeee", 0.5, 0),
+        ("e" * 8, 1, 1),
+    ],
 )
 def test_a_threshold_leaves_out_the_errors_that_it_allows(gate, tasks, outcomes, max_errors, status):
     exit_status, summary = decide(gate(min_pass=0.75, max_errors=max_errors), tasks, outcomes)
@@ -161,8 +167,10 @@ def test_a_baseline_that_is_too_small_says_so_before_and_after(gate, baseline, t
 
 def test_a_baseline_may_be_in_shards_and_have_another_budget(gate, tasks, tmp_path):
     save_run(tmp_path / "main" / "1", tasks[:3], shard="1/2", budget=40)
-    assert gate(baseline="main").check(SETTINGS, tasks)[0].startswith(
-        "the baseline, which is partial, has no grade for 5 of these 8 tasks"
+    assert (
+        gate(baseline="main")
+        .check(SETTINGS, tasks)[0]
+        .startswith("the baseline, which is partial, has no grade for 5 of these 8 tasks")
     )
     save_run(tmp_path / "main" / "2", tasks[3:], shard="2/2", budget=40)
     assert gate(baseline="main").check(SETTINGS, tasks) == []

@@ -25,7 +25,9 @@ USAGE = {
 }
 
 
-@pytest.mark.parametrize("text", ["3,15", "$3/15", "$3/$15", "3, 15", " 3 15 ", "3.00 / 15.0", "3$,15$", "3.,1.5e1"])
+@pytest.mark.parametrize(
+    "text", ["3,15", "$3/15", "$3/$15", "3, 15", " 3 15 ", "3.00 / 15.0", "3$,15$", "3.,1.5e1"]
+)
 def test_a_price_is_read_as_users_type_it(text):
     assert Price.parse(text) == Price(input=3, output=15)
     assert str(Price.parse(text)) == "3,15"
@@ -162,3 +164,11 @@ def test_the_token_limit_stops_remote_workers(pytester, example_family, server, 
     assert result.ret == pytest.ExitCode.INTERRUPTED
     result.stdout.fnmatch_lines([reason])
     assert len(server.requests) <= 3
+
+
+@pytest.mark.release
+@pytest.mark.parametrize("flag", ["--steelenv-max-tokens=9", "--steelenv-price=1,2"])
+def test_a_command_takes_no_token_limit_and_no_price(pytester, example_family, flag):
+    result = pytester.runpytest_subprocess("--steelenv-model=cmd:true", "--steelenv-family=grips", flag)
+    assert result.ret == pytest.ExitCode.USAGE_ERROR
+    result.stderr.fnmatch_lines(["*cannot hold, since this agent's tokens are not counted"])

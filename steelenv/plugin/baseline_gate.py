@@ -58,7 +58,9 @@ class BaselineGate:
             fault = "its errors are on tasks that the baseline solved, and may hide a drop; resume it"
             return Finding(lines=lines, fault=fault)
         if comparison.at_worst().has_dropped:
-            lines.append("Warning: it would be a drop if the errors were failures. A resume plays them again.")
+            lines.append(
+                "Warning: it would be a drop if the errors were failures. A resume plays them again."
+            )
         if not can_drop(comparison.pairs):
             lines.append(f"Warning: {_TOO_SMALL}.")
         return Finding(lines=lines)

@@ -7,7 +7,6 @@ from functools import cached_property
 
 import pytest
 
-from steelenv.contract.discovery import family_named
 from steelenv.contract.tasks import Task
 from steelenv.contract.tiers import Tier
 from steelenv.errors import printable
@@ -19,7 +18,8 @@ from steelenv.plugin.fresh import FreshSelection, FreshTask
 from steelenv.reach.climb import MOST_EPISODES, LevelOutcome, next_levels
 from steelenv.records import read_lines
 from steelenv.runner.agents.agent import Agent
-from steelenv.runner.agents.choice import named_model
+from steelenv.runner.agents.choice import choose_agent
+from steelenv.runner.agents.options import AgentOptions
 from steelenv.runner.agents.scripted import ScriptedAgent
 from steelenv.runner.agents.servers import ServedModel
 from steelenv.runner.estimate.forecast import PlannedEpisode
@@ -41,14 +41,24 @@ _LARGEST_QUICK_SIZE = 128
 class _UnaskedModel(Agent):
     """This stands for a provider's model, so that no key is needed and no connection is made."""
 
-    def __init__(self, served: ServedModel, is_single_turn: bool) -> None:
+    harness = "steelenv"
+
+    def __init__(self, served: ServedModel, options: AgentOptions) -> None:
         self.served = served
-        self.is_single_turn = is_single_turn
-        self.harness = "single-turn" if is_single_turn else "steelenv"
+        self.options = options
         self.base_url = served.url or served.provider.name
+        if options.single_turn:
+            from steelenv.runner.agents import single_turn  # It imports pydantic-ai, which is slow.
+
+            self.harness = single_turn.SingleTurnAgent.harness
+            self.takes_only = single_turn.describe_playable(options.pictures)
 
     def applies_to(self, task: Task) -> bool:
-        return not self.is_single_turn or family_named(task.family).tier_named(task.tier).is_single_turn
+        if not self.options.single_turn:
+            return True
+        from steelenv.runner.agents import single_turn
+
+        return single_turn.is_playable(task, self.options.pictures)
 
     def play(self, task: Task, episode: RecordedEpisode, check_may_spend: Callable[[], None]) -> None:
         raise AssertionError("an estimate plays no episode")
@@ -63,8 +73,8 @@ class Estimate(Evaluation):
         self._lines: list[str] = []
 
     def make_agent(self) -> Agent:
-        served = named_model(self.options.steelenv_model, self.agent_options.base_url, self.working_folder)
-        return _UnaskedModel(served, self.agent_options.single_turn) if served else super().make_agent()
+        name = self.options.steelenv_model
+        return choose_agent(name, self.agent_options, self.working_folder, make_model=_UnaskedModel)
 
     @cached_property
     def sandbox(self) -> Sandbox:
@@ -101,7 +111,9 @@ class Estimate(Evaluation):
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         if not self.options.collectonly:
             with as_usage_error():
-                self._lines = self._describe([item for item in session.items if isinstance(item, EpisodeTest)])
+                self._lines = self._describe(
+                    [item for item in session.items if isinstance(item, EpisodeTest)]
+                )
         return True
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
@@ -190,7 +202,9 @@ class ClimbEstimate(Estimate):
             if row.tier == tier.name and row.error is None and row.level
         ]
 
-    def _levels_if(self, tier: Tier, so_far: Sequence[LevelOutcome], room: int, solved: float) -> Iterator[int]:
+    def _levels_if(
+        self, tier: Tier, so_far: Sequence[LevelOutcome], room: int, solved: float
+    ) -> Iterator[int]:
         """Yield the level of each episode that is left, if all of them have this outcome."""
         outcomes = list(so_far)
         while room and (levels := next_levels(tier, outcomes, self.fresh.level)[:room]):
@@ -200,7 +214,9 @@ class ClimbEstimate(Estimate):
 
     def _work_at(self, tier: Tier, levels: Sequence[int]) -> dict[int, Work]:
         """Return the work at each level. That of a large one is scaled up from the last that is quick."""
-        last_quick = max((each for each in tier.levels if tier.size_at(each) <= _LARGEST_QUICK_SIZE), default=1)
+        last_quick = max(
+            (each for each in tier.levels if tier.size_at(each) <= _LARGEST_QUICK_SIZE), default=1
+        )
         made = {
             level: draw_task(tier.name, level, self.fresh.seed, number=1)
             for level in {min(level, last_quick) for level in levels}

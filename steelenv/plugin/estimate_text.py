@@ -71,7 +71,7 @@ def _assumptions(settings: Settings) -> list[str]:
         ]
     return [
         f"A short episode is assumed to see each picture once, build once, and reason {short:,} tokens a turn.",
-        f"A long one sees each {LONG.looks} times, builds {LONG.tries} times and looks at each build, "
+        f"A long one takes {LONG.looks} looks at each picture and {LONG.tries} builds, renders each build, "
         f"and reasons {long:,} tokens a turn.",
     ]
 

@@ -48,7 +48,9 @@ def simulate(scenario, rng):
         after = play(chance_after, scenario.repeats_after)
         if before.graded:
             errors = scenario.repeats_after - after.graded
-            pairs.append(Pair(task_id=str(number), cluster=str(piece), before=before, after=after, errors=errors))
+            pairs.append(
+                Pair(task_id=str(number), cluster=str(piece), before=before, after=after, errors=errors)
+            )
     return Comparison(pairs)
 
 

@@ -99,7 +99,7 @@ def test_a_run_that_is_as_good_seldom_fails(scenario):
 
 
 @pytest.mark.release
-@pytest.mark.parametrize(("tasks", "drop"), [(20, 0.5), (100, 0.2), (457, 0.08)])
+@pytest.mark.parametrize(("tasks", "drop"), [(20, 0.45), (100, 0.18), (457, 0.07)])
 def test_the_drop_that_the_docs_give_is_found_and_a_third_of_it_mostly_is_not(tasks, drop):
     scenario = Scenario(tasks=tasks, tasks_of_a_piece=2, drop=drop)
     assert share_failed(scenario, runs=200) >= 0.8

@@ -57,7 +57,15 @@ LONG = Habits(
     looks_at_its_work=True,
     dialogue_length=2,
     answer_length=1,
-    reasoning={"none": 100, "minimal": 200, "low": 500, "medium": 1000, "high": 2000, "xhigh": 4000, "max": 8000},
+    reasoning={
+        "none": 100,
+        "minimal": 200,
+        "low": 500,
+        "medium": 1000,
+        "high": 2000,
+        "xhigh": 4000,
+        "max": 8000,
+    },
     characters_to_a_token=2,  # as for figures, where each digit is a token
     pixels_to_a_token=750,  # Anthropic's rule
 )
@@ -93,7 +101,9 @@ def turns_of(work: Work, habits: Habits, settings: Settings) -> list[Turn]:
 
 def _turns_with_tools(work: Work, habits: Habits, most_pictures: int | None) -> list[Turn]:
     at_once = min(habits.looks_in_a_turn, most_pictures or habits.looks_in_a_turn)
-    reading = _in_turns(round(work.reads), habits.looks_in_a_turn, work.read_text / habits.characters_to_a_token)
+    reading = _in_turns(
+        round(work.reads), habits.looks_in_a_turn, work.read_text / habits.characters_to_a_token
+    )
     looking = _in_turns(round(work.pictures * habits.looks), at_once, 0)
     working = [*(replace(turn, pictures=turn.calls) for turn in looking), *_actions(work, habits)]
     if habits.spends_its_budget:
