@@ -8,6 +8,7 @@ import io
 import json
 import sys
 import tempfile
+from base64 import b64decode
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -59,8 +60,6 @@ def tokens_of_picture(picture: bytes) -> int:
 
 def tokens_sent(request: Request) -> int:
     """Count a request of Chat Completions as it came over the wire."""
-    from base64 import b64decode
-
     tokens = tokens_in(json.dumps(request.body["tools"]))
     for message in request.messages:
         content = message.get("content") or ""

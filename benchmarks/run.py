@@ -73,7 +73,7 @@ BENCHMARKS = {
         description="the estimate against the tokens of played episodes; name any runs of `steelenv play`",
         commands=["-m benchmarks.estimate"],
         environment=NO_TELEMETRY,
-        packages=["tokenizers"],
+        packages=["tokenizers<1"],
     ),
     "fitup-levels": Benchmark(
         description="at each level of fit-up: redraws, sound searches in other orders, and fitted lists",

@@ -8,6 +8,7 @@ from dataclasses import replace
 import pytest
 
 from steelenv import Episode, load_tasks
+from steelenv.contract.discovery import family_named
 from steelenv.families.modelling.sources import ModellingSource
 from steelenv.registry import find_task
 from steelenv.runner.agents.choice import named_model
@@ -150,13 +151,15 @@ def test_only_three_sheets_of_a_tier_are_drawn(cold, monkeypatch):
 
 
 @pytest.mark.release
-def test_a_takeoff_that_is_too_large_to_draw_is_scaled_up(cold):
-    tasks = sorted(load_tasks(family="takeoff"), key=lambda task: task.size)
-    largest = replace(tasks[-1], id="largest")
-    work = work_in([tasks[0], largest], SETTINGS, cold)
-    assert largest.size == 1024
-    assert 500 < work["largest"].pictures < 900
-    assert work["largest"].answer == pytest.approx(64 * work[tasks[0].id].answer)
+def test_a_large_takeoff_is_measured_and_not_drawn(cold, monkeypatch):
+    task = next(task for task in load_tasks(family="takeoff") if task.size == 128)
+    family = type(family_named("takeoff"))
+    opened, open_attempt = [], family.open
+    monkeypatch.setattr(family, "open", lambda *given: opened.append(given[1].size) or open_attempt(*given))
+    (work,) = work_in([task], SETTINGS, cold).values()
+    assert set(opened) == {1}
+    assert work.actions == 6
+    assert work.pictures + work.actions == family().least_budget(task)
 
 
 @pytest.mark.release

@@ -66,11 +66,12 @@ def _assumptions(settings: Settings) -> list[str]:
     short, long = reasoning_of(SHORT, settings), reasoning_of(LONG, settings)
     if settings.single_turn:
         return [
-            f"A short reply is assumed to be {SHORT.answer_length:.0%} of the oracle's script, after {short:,} "
-            f"tokens of reasoning; a long one, all of it after {long:,}."
+            f"A short reply is assumed to be {SHORT.answer_length:.0%} of the oracle's script, "
+            f"after {short:,} tokens of reasoning; a long one, all of it after {long:,}."
         ]
     return [
-        f"A short episode is assumed to see each picture once, build once, and reason {short:,} tokens a turn.",
+        f"A short episode is assumed to see each picture once, build once, "
+        f"and reason {short:,} tokens a turn.",
         f"A long one takes {LONG.looks} looks at each picture and {LONG.tries} builds, renders each build, "
         f"and reasons {long:,} tokens a turn.",
     ]

@@ -21,7 +21,7 @@ class Scenario:
     errors: float = 0
     """This share of each run's episodes are errors, at random."""
     is_another_model: bool = False
-    """Whether each piece's chance is drawn afresh for the later run, which is then as good only in the mean."""
+    """Whether each piece's chance is drawn afresh, so that the later run is as good only in the mean."""
     steadiness: float = 0.5
     """It is the correlation of two tries at one task. At 0.5 and a share of 70 %, a rerun flips 21 %."""
 

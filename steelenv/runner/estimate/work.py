@@ -15,6 +15,7 @@ from steelenv.contract.scripts import Call, replies
 from steelenv.contract.tasks import DRAWING, Task
 from steelenv.contract.tools import BUDGET, Reply
 from steelenv.errors import InputError
+from steelenv.levels import draw_task
 from steelenv.pages.whole_pages import whole_pages
 from steelenv.runner.episode import Episode, budget_of, prompt_of
 from steelenv.runner.results.settings import Settings
@@ -84,7 +85,7 @@ def _measure_examples(tasks: Sequence[Task], settings: Settings, sandbox: Sandbo
     The `opening` of each is that of its tools alone.
     """
     by_size = sorted(tasks, key=_size_of)
-    candidates = [task for task in by_size if _least_calls(task) <= BUDGET] or by_size[:1]
+    candidates = [task for task in by_size if not _is_slow_to_draw(task)] or by_size[:1]
     measure = _measure_single_turn if settings.single_turn else _measure
     while True:
         examples = {}
@@ -133,26 +134,30 @@ def _work_like(examples: dict[Task, Work], task: Task, settings: Settings) -> Wo
 def _measure(task: Task, settings: Settings, sandbox: Sandbox) -> Work:
     """Return the work of an episode with tools. It reads the task's text, but draws and builds nothing."""
     family = family_named(task.family)
-    episode = Episode(task, sandbox=sandbox, pictures=settings.pictures, picture_size=settings.picture_size)
-    schemas, budget = episode.tools, episode.calls_left
-    tools = {tool.name: tool for tool in family.open(task, sandbox, {}).tools}
+    # Opening a task draws its sheets. The smallest of its tier has much the same tools.
+    opened = draw_task(task.tier, level=1, seed=0, number=1) if _is_slow_to_draw(task) else task
+    episode = Episode(opened, sandbox=sandbox, pictures=settings.pictures, picture_size=settings.picture_size)
+    budget = family.budget(task)
+    tools = {tool.name: tool for tool in family.open(opened, sandbox, {}).tools}
     can_draw = settings.pictures != 0 and any(tool.draws for tool in tools.values())
 
-    looks = family.first_looks(task, sandbox)
+    looks = family.first_looks(opened, sandbox)
     read = [tools[name].run(**arguments) for name, arguments in looks if not tools[name].draws]
     pictures = len(looks) - len(read) if can_draw else 0
     # It takes more small pictures to show the same. A model may not use fewer large ones.
     more_pictures = max(MEGAPIXELS / settings.picture_size, 1)
 
-    script = family.oracle(task, sandbox)(episode.prompt)
+    script = family.oracle(task, sandbox)(family.prompt(task, budget))
     is_dialogue = isinstance(script, Generator)
     if is_dialogue:
-        calls, action_replies = _play(script, episode)
+        calls, action_replies = _play(script, Episode(task, sandbox=sandbox))
     else:
         calls = list(script)
         action_replies = _BUILD_REPLY * len(calls)
+    if opened is not task:
+        pictures = max(_least_calls(task) - len(calls), 0)
     return Work(
-        opening=len(json.dumps(schemas)),
+        opening=len(json.dumps(episode.tools)),
         budget=budget,
         pictures=pictures * more_pictures,
         pixels=most_pixels(settings.picture_size) if can_draw else 0,
@@ -199,6 +204,12 @@ def _measure_single_turn(task: Task, settings: Settings, sandbox: Sandbox) -> Wo
 
 def _size_of(task: Task) -> int:
     return task.size or 1
+
+
+def _is_slow_to_draw(task: Task) -> bool:
+    """Return whether it has more sheets than the usual budget could show, as a large takeoff does."""
+    tier = family_named(task.family).tier_named(task.tier)
+    return tier.is_drawn and tier.is_generated and _least_calls(task) > BUDGET
 
 
 def _least_calls(task: Task) -> int:
