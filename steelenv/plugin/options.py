@@ -145,7 +145,7 @@ _RUN_FLAGS: Flags = {
         "help": "the share of errors that a threshold or a baseline allows (default: 0)",
     },
     "max-seconds": {"metavar": "S", "type": _POSITIVE, "help": "end and grade an episode after this long"},
-    "min-pass": {"metavar": "SHARE", "type": _SHARE, "help": "exit 0 if this share of the episodes is solved"},
+    "min-pass": {"metavar": "SHARE", "type": _SHARE, "help": "exit 0 if this share of episodes is solved"},
     "penalty": {
         "metavar": "X",
         "type": _NOT_NEGATIVE,
