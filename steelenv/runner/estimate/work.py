@@ -5,6 +5,7 @@ import json
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from statistics import fmean
 
 import numpy as np
@@ -107,7 +108,9 @@ def _work_like(examples: dict[Task, Work], task: Task, settings: Settings) -> Wo
     size = _size_of(task)
 
     def at_its_size(values: Sequence[float]) -> float:
-        return float(np.interp(size, sizes, values))
+        distinct = sorted(set(sizes))
+        means = [fmean(compress(values, [other == each for other in sizes])) for each in distinct]
+        return float(np.interp(size, distinct, means))
 
     # Only a task that is too large to draw can be past the largest example.
     more_text = max(size / sizes[-1], 1)
