@@ -164,3 +164,11 @@ def test_the_token_limit_stops_remote_workers(pytester, example_family, server, 
     assert result.ret == pytest.ExitCode.INTERRUPTED
     result.stdout.fnmatch_lines([reason])
     assert len(server.requests) <= 3
+
+
+@pytest.mark.release
+@pytest.mark.parametrize("flag", ["--steelenv-max-tokens=9", "--steelenv-price=1,2"])
+def test_a_command_takes_no_token_limit_and_no_price(pytester, example_family, flag):
+    result = pytester.runpytest_subprocess("--steelenv-model=cmd:true", "--steelenv-family=grips", flag)
+    assert result.ret == pytest.ExitCode.USAGE_ERROR
+    result.stderr.fnmatch_lines(["*cannot hold, since this agent's tokens are not counted"])

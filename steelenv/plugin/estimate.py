@@ -18,7 +18,7 @@ from steelenv.plugin.fresh import FreshSelection, FreshTask
 from steelenv.reach.climb import MOST_EPISODES, LevelOutcome, next_levels
 from steelenv.records import read_lines
 from steelenv.runner.agents.agent import Agent
-from steelenv.runner.agents.choice import named_model
+from steelenv.runner.agents.choice import choose_agent
 from steelenv.runner.agents.options import AgentOptions
 from steelenv.runner.agents.scripted import ScriptedAgent
 from steelenv.runner.agents.servers import ServedModel
@@ -66,8 +66,8 @@ class Estimate(Evaluation):
         self._lines: list[str] = []
 
     def make_agent(self) -> Agent:
-        served = named_model(self.options.steelenv_model, self.agent_options.base_url, self.working_folder)
-        return _UnaskedModel(served, self.agent_options) if served else super().make_agent()
+        name = self.options.steelenv_model
+        return choose_agent(name, self.agent_options, self.working_folder, make_model=_UnaskedModel)
 
     @cached_property
     def sandbox(self) -> Sandbox:

@@ -12,8 +12,8 @@ import pytest
 from steelenv.errors import InputError, printable
 from steelenv.plugin.options import KEYED_FLAGS, attribute_of, given_flags, is_value_of
 from steelenv.records import Record, checked
-from steelenv.runner.agents.command.command_line import recorded_model
 from steelenv.runner.agents.choice import named_model
+from steelenv.runner.agents.command.command_line import recorded_model
 from steelenv.runner.agents.request_options import REDACTED
 from steelenv.runner.results.manifest import MANIFEST, saved_manifest
 from steelenv.runner.results.secrets import bare_url
