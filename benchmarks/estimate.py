@@ -104,8 +104,9 @@ def show(name: str, low: float, measured: float, high: float) -> str:
 
 
 def check_oracles() -> int:
+    """Print each tier's tokens against its range, and fail if any is above it, which would cost a user."""
     sandbox = shared_sandbox("full")
-    misses = 0
+    underestimates = 0
     for tier in TIERS:
         tasks = load_tasks(tier=tier)
         work = work_in(tasks, SETTINGS, sandbox)
@@ -113,9 +114,9 @@ def check_oracles() -> int:
         episodes = [PlannedEpisode(tier=tier, work=work[task.id]) for task in chosen]
         low, high = (forecast(episodes, each, SETTINGS, ModelFacts()).input_tokens for each in (SHORT, LONG))
         measured = sum(played_tokens(task, sandbox) for task in chosen)
-        misses += not low <= measured <= high
+        underestimates += measured > high
         print(f"{tier}: {show('input tokens', low, measured, high)}", flush=True)
-    return int(misses > 0)
+    return int(underestimates > 0)
 
 
 def check_runs(folders: Sequence[Path]) -> int:

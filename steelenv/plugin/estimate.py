@@ -9,7 +9,7 @@ import pytest
 
 from steelenv.contract.tasks import Task
 from steelenv.contract.tiers import Tier
-from steelenv.errors import printable
+from steelenv.errors import InputError, printable
 from steelenv.levels import draw_task
 from steelenv.plugin import estimate_text
 from steelenv.plugin.episode_items import EpisodeTest
@@ -153,7 +153,7 @@ class Estimate(Evaluation):
         if not isinstance(self.agent, _UnaskedModel):
             return [
                 "steelenv sends no request for this agent, so it cannot tell its tokens or its cost. "
-                "Play a few tasks with --steelenv-sample, and see what they take."
+                "For a rough guide, estimate the model that it uses."
             ]
         price = Price.parse(self.settings.price) if self.settings.price else None
         model = facts_of(self.agent.served, price)
@@ -222,6 +222,8 @@ class ClimbEstimate(Estimate):
             for level in {min(level, last_quick) for level in levels}
         }
         measured = self.work_in(self._playable(list(made.values())) if made else [])
+        if len(measured) < len(made):
+            raise InputError(printable(f"{self.settings.model} does not apply to every task of the climb"))
         work = {}
         for level in levels:
             work[level] = measured[made[min(level, last_quick)].id]

@@ -15,7 +15,7 @@ from steelenv.contract.pictures import MEGAPIXELS, most_pixels
 from steelenv.contract.scripts import Call, replies
 from steelenv.contract.tasks import DRAWING, Task
 from steelenv.contract.tools import BUDGET, Reply
-from steelenv.errors import InputError
+from steelenv.errors import HarnessError, InputError
 from steelenv.levels import draw_task
 from steelenv.pages.whole_pages import whole_pages
 from steelenv.runner.episode import Episode, budget_of, prompt_of
@@ -93,7 +93,7 @@ def _measure_examples(tasks: Sequence[Task], settings: Settings, sandbox: Sandbo
         try:
             for task in dict.fromkeys([candidates[0], candidates[len(candidates) // 2], candidates[-1]]):
                 examples[task] = measure(task, settings, sandbox)
-        except InputError:  # A user's bad file costs only its own task.
+        except (InputError, HarnessError):  # A user's bad file costs only its own task.
             candidates.remove(task)
             if not candidates:
                 raise
