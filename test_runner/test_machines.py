@@ -120,7 +120,7 @@ def test_a_run_whose_last_worker_dies_is_resumed_within_its_cost_limit(pytester,
 
     result = pytester.runpytest_subprocess(*RUN, first)
     result.stdout.fnmatch_lines(
-        ["This run is partial: it has 1 of 7*", "To finish it, add*", "*workers died*"]
+        ["This run is partial: it has 1 of 7*", "To finish it: pytest*", "*workers died*"]
     )
     assert result.ret == pytest.ExitCode.INTERRUPTED
     assert "Traceback" not in result.stdout.str()

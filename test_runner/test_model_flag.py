@@ -135,7 +135,7 @@ def test_errors_stand_apart_and_are_all_that_lf_and_resume_play_again(pytester, 
 
     result.assert_outcomes(passed=2, errors=1)
     assert result.ret == pytest.ExitCode.TESTS_FAILED
-    result.stdout.fnmatch_lines(["G1 * 2 * 2 * 100.0% * 1.000 * 1", "*is not met.", "To finish it, add:*"])
+    result.stdout.fnmatch_lines(["G1 * 2 * 2 * 100.0% * 1.000 * 1", "*is not met.", "To finish it: pytest*"])
     suite = ElementTree.parse(pytester.path / "junit.xml").find("testsuite")
     assert [suite.get(name) for name in ("tests", "errors", "failures")] == ["3", "1", "0"]
 
@@ -206,7 +206,7 @@ def test_a_run_that_is_stopped_leaves_no_process_and_is_resumed(pytester, server
         output = run.communicate(timeout=30)[0]
     over.set()
     eventually(lambda: all(is_gone(process.pid) for process in descendants))
-    assert ("To finish it, add: --steelenv-resume --steelenv-out=out" in output) == (how == signal.SIGINT)
+    assert ("To finish it: pytest --steelenv-resume --steelenv-out=out" in output) == (how == signal.SIGINT)
     assert len(rows(pytester)) == 1
 
     # Resuming would run the endless build again, so take that turn back.

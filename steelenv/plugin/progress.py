@@ -134,7 +134,7 @@ class Progress:
         terminal.line(printable(f"Saved in {self.folder}"))
         terminal.line(printable(f"For intervals, causes and pictures: steelenv report {self.folder}"))
         if _Tally.of(self.rows).graded < len(self.episodes) or folder.is_climbing:
-            terminal.line(printable(f"To finish it, add: --steelenv-resume --steelenv-out={self.folder}"))
+            terminal.line(printable(f"To finish it: pytest --steelenv-resume --steelenv-out={self.folder}"))
 
     def _live_line(self) -> str:
         tally = _Tally.of(self.rows)

@@ -12,11 +12,12 @@ from steelenv.contract.tasks import Files, Task
 from steelenv.contract.verdicts import Verdict
 from steelenv.errors import InputError, printable
 from steelenv.families.design.connections.details import Design
-from steelenv.families.design.deliverables import SCHEDULES, TABLES, WORKBOOK, schedule_grid, workbook_in
+from steelenv.families.design.deliverables import SCHEDULES, TABLES, schedule_grid, workbook_in
 from steelenv.families.design.grade import SolidsGrade, grade_design, states_of, unread
 from steelenv.families.design.keys import DesignKey, read_key
 from steelenv.families.design.schedule import read_schedule
 from steelenv.families.design.workbook import WEIGHTS, Claims, States, check_workbook
+from steelenv.families.design.worksheets import WORKBOOK
 from steelenv.families.design.workspace import CAPS, MOST_BYTES, checked_files, run_script
 from steelenv.sandbox.client import Sandbox
 from steelenv.spreadsheets import TableError

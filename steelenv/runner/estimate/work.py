@@ -73,7 +73,7 @@ def work_in(tasks: Iterable[Task], settings: Settings, sandbox: Sandbox) -> dict
     alike = defaultdict(list)
     for task in tasks:
         alike[task.tier, task.level].append(task)
-    work = {}
+    work: dict[str, Work] = {}
     for group in alike.values():
         examples = _measure_examples(group, settings, sandbox)
         work |= {task.id: _work_like(examples, task, settings) for task in group}

@@ -13,7 +13,8 @@ from urllib.parse import unquote, urlsplit
 
 from steelenv.jobs.cache import cache_folder
 from steelenv.runner.agents.command.confinement import TEMPORARY_PREFIX
-from steelenv.runner.results.folder import MANIFEST, RESULTS, RUNS
+from steelenv.runner.results.folder import RESULTS, RUNS
+from steelenv.runner.results.manifest import MANIFEST
 from steelenv.sandbox.grants import PACKAGE, family_paths, package_folders
 
 CLONE_ENTRIES = (
