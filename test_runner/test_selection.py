@@ -79,6 +79,7 @@ def test_a_sample_is_taken_from_the_tiers_that_are_named_and_before_the_shards(l
         f"{PLATE}\n{HARD}",
         f"# mine\n\n  {PLATE.lower()}  # a plate\n\n{HARD}\n{HARD}\n# {FITUP}\n",
         f"{PLATE}, {HARD}",
+        f"- `{PLATE}`\n```\n{HARD}\n```",
         f'[\n "{PLATE}",\n "{HARD}"\n]',
         f"Flaky tasks, 2026-03-01\nmodel;task_id;day\ngpt-5;{PLATE};2026-03-01\ngpt-5;{HARD};\n;;\nTotal;2;",
         f"id family tier\n{PLATE}  modelling  L0\n{HARD}  modelling  H1",
@@ -93,6 +94,7 @@ def test_a_file_of_ids_is_read_as_people_save_one(known, text):
     ("text", "words"),
     [
         (f"J47182-p1328-L0\n{HARD}", f"line 1: there is no task J47182-p1328-L0; near ids: {PLATE}"),
+        (f"J47182-p1328-L0-r2\n{HARD}-r1", "line 1: there is no task J47182-p1328-L0-r2"),
         (f"J47182-p1327\n{HARD}", "line 1: there is no task J47182-p1327; near ids"),
         (f"J47182-p1327-L9\n{HARD}", "line 1: there is no task J47182-p1327-L9"),
         (f"{HARD}, J1-p1-L3", "line 1: there is no task J1-p1-L3"),

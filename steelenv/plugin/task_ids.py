@@ -8,8 +8,8 @@ from steelenv.errors import InputError, printable
 from steelenv.registry import tiers
 from steelenv.spreadsheets import says_total
 
-_WORD = re.compile(r"""[^\s,;:|"'()\[\]{}=]+""")
-"""Whatever may stand between two ids in a list, a table, JSON or pytest's own output ends a word."""
+_WORD = re.compile(r"""[^\s,;:|"'`()\[\]{}=]+""")
+"""Whatever may stand between two ids in a list, a table, JSON, Markdown or pytest's output ends a word."""
 _REPEAT = re.compile(r"-r\d+$")
 """An episode's name is its task's id with this after it."""
 _LONGEST_QUOTE = 80
@@ -59,7 +59,7 @@ class KnownIds:
 
     def _looks_like_an_id(self, word: str) -> bool:
         """Return whether a word ends as an id does, or is the start of one."""
-        lower = word.lower()
+        lower = _REPEAT.sub("", word.lower())
         if lower.endswith(self._tier_endings):
             return True
         without_tier = lower.rpartition("-")[0]
