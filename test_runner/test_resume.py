@@ -7,9 +7,12 @@ import pytest
 
 from steelenv.families.modelling.folders import FIXTURES
 from steelenv.records import read_lines
+from steelenv.runner.results.manifest import manifest_of
+from steelenv.runner.results.settings import Settings
 from test_runner.stand_in import Refusal, StandIn, Turn
 
 RESUME = ("--steelenv-resume", "--steelenv-out=out")
+FIRST_URL, SECOND_URL = "http://127.0.0.1:1/v1", "http://127.0.0.1:2/v1"
 AGENT = "def play(episode):\n    return {'input_tokens': 1, 'output_tokens': 1, 'cost': 1}\n"
 
 
@@ -108,8 +111,73 @@ def test_a_model_is_asked_as_before_at_a_server_that_has_moved(pytester, server)
     assert (saved["settings"]["base_url"], saved["earlier_servers"]) == (moved.url(), [server.url()])
     assert "hush" not in json.dumps(saved)
 
-    forgetful = pytester.runpytest_subprocess(flags[0], *RESUME)
-    forgetful.stderr.fnmatch_lines(["*its run began with --steelenv-base-url, and must go on so"])
+    pytester.makefile(".txt", system="Be exact.")  # A whole command reads the ini file again.
+    forgetful = pytester.runpytest_subprocess(flags[0], *RESUME, "--collect-only")
+    forgetful.stderr.fnmatch_lines([f"*its run began at {moved.url()}; say where that server is*"])
+
+
+@pytest.fixture
+def planned(pytester):
+    """Return a function that saves a model's run with no episode, and one that gives a resume's settings.
+
+    The resume is only planned, so no address is ever sent a request.
+    """
+
+    def save(model, url, flags=(), **fields):
+        settings = Settings(
+            model=model, harness="steelenv", isolation="full", budget=None, base_url=url, **fields
+        )
+        text = manifest_of("", settings, [], is_partial=True, flags={"model": model, **dict(flags)})
+        (pytester.mkdir("out") / "run.json").write_bytes(text)
+
+    def resume(*flags):
+        config = pytester.parseconfigure(*RESUME, "--collect-only", *flags)
+        return config.pluginmanager.get_plugin("steelenv-evaluation").settings
+
+    return save, resume
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("model", "variable"), [("openai:gpt-4o", "OPENAI_BASE_URL"), ("vllm:qwen", "VLLM_BASE_URL")]
+)
+def test_a_server_that_a_variable_named_is_not_lost_with_the_variable(model, variable, planned, monkeypatch):
+    save, resume = planned
+    monkeypatch.setenv("OPENAI_API_KEY", "the-gateways-own")
+    save(model, FIRST_URL)
+    assert resume().base_url == FIRST_URL
+    assert resume(f"--steelenv-base-url={SECOND_URL}").base_url == SECOND_URL
+    with pytest.raises(pytest.UsageError, match=f"began at {FIRST_URL}; say where that server is"):
+        resume(f"--steelenv-model={model}")
+    monkeypatch.setenv(variable, SECOND_URL)
+    assert resume().base_url == resume(f"--steelenv-model={model}").base_url == SECOND_URL
+
+
+def test_a_server_may_move_from_its_default_address(planned):
+    save, resume = planned
+    save("vllm:qwen", "http://localhost:8000/v1")
+    assert resume(f"--steelenv-base-url={SECOND_URL}").base_url == SECOND_URL
+
+
+def test_a_stray_variable_does_not_take_a_run_from_its_provider(planned, monkeypatch):
+    save, resume = planned
+    save("openai:gpt-4o", "https://api.openai.com/v1")
+    monkeypatch.setenv("OPENAI_BASE_URL", FIRST_URL)
+    with pytest.raises(pytest.UsageError, match="must go on there; leave out OPENAI_BASE_URL"):
+        resume()
+
+
+def test_an_ini_file_that_has_changed_gives_a_resume_only_its_secrets(planned, pytester):
+    save, resume = planned
+    recorded = {"model_settings": {"seed": 1}, "headers": {"X-Api-Key": "[redacted]"}, "system": None}
+    save("vllm:qwen", FIRST_URL, {"base-url": FIRST_URL}, **recorded)
+    pytester.makefile(".txt", system="Be exact.")
+    pytester.makeini(
+        "[pytest]\nsteelenv_setting = temperature=1\nsteelenv_system = system.txt\n"
+        "steelenv_header =\n  X-Team: steel\n  'x-api-key: hush-hush-hush'"
+    )
+    settings = resume()
+    assert {name: getattr(settings, name) for name in recorded} == recorded
 
 
 def test_the_ini_files_settings_are_not_for_a_script(run, pytester):

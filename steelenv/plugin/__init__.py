@@ -67,15 +67,13 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def _complete_flags(config: pytest.Config) -> None:
-    from steelenv.plugin.flag_sources import gather_flags, take_from_ini
+    from steelenv.plugin.flag_sources import gather_flags
 
     if is_evaluation(config.option) and _is_xdist_worker(config):
         vars(config.option).update(config.workerinput["steelenv"]["flags"])  # type: ignore[attr-defined]
         return
     gather_flags(config)
     check_options(config.option)  # A resumed run's own flags may clash with the new ones.
-    if is_evaluation(config.option):
-        take_from_ini(config)
 
 
 def _keep_only_remote_workers(options: Namespace) -> None:

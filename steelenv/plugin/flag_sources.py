@@ -4,6 +4,7 @@ the run that it resumes. This module gathers them into pytest's options.
 
 import json
 import os
+import re
 from argparse import Namespace
 from pathlib import Path
 
@@ -38,26 +39,32 @@ def gather_flags(config: pytest.Config) -> None:
     for name in _FILE_FLAGS:
         if (path := getattr(options, attribute_of(name))) is not None:
             setattr(options, attribute_of(name), _read(folder / Path(path).expanduser(), name))
-    if options.steelenv_resume and options.steelenv_model is None:
+    is_from_run = bool(options.steelenv_resume) and options.steelenv_model is None
+    if is_from_run:
         _take_from_run(options, folder / Path(options.steelenv_out).expanduser(), folder)
+    if options.steelenv_model is not None:
+        _take_from_ini(config, only_secrets=is_from_run)
 
 
-def take_from_ini(config: pytest.Config) -> None:
+def _take_from_ini(config: pytest.Config, only_secrets: bool) -> None:
     """Add the ini file's settings, headers and system prompt, beneath those that are given already.
 
     They are only for a provider's model, so that a project with such a file can still run any other agent.
+    A run that gives its own flags takes only the secrets that it has lost, since the file may have changed.
     """
     options = config.option
     if not named_model(options.steelenv_model, options.steelenv_base_url, config.invocation_params.dir):
         return
     for name in KEYED_FLAGS:
         given = getattr(options, attribute_of(name)) or []
-        # A resumed run has lost its secrets, and the ini file may have them.
         lost = [text for text in given if REDACTED in text]
         kept = [text for text in given if REDACTED not in text]
-        setattr(options, attribute_of(name), [*lost, *config.getini(attribute_of(name)), *kept] or None)
+        from_ini = config.getini(attribute_of(name))
+        if only_secrets:
+            from_ini = [text for text in from_ini if _key_of(text) in map(_key_of, lost)]
+        setattr(options, attribute_of(name), [*lost, *from_ini, *kept] or None)
     path = config.getini("steelenv_system")
-    if path and options.steelenv_system is None:
+    if path and options.steelenv_system is None and not only_secrets:
         beside_ini = config.inipath.parent if config.inipath else config.invocation_params.dir
         options.steelenv_system = _read(beside_ini / Path(path).expanduser(), "system")
 
@@ -110,10 +117,18 @@ def _take_from_run(options: Namespace, run_folder: Path, working_folder: Path) -
         attribute = _PYTEST_FILTERS.get(name) or attribute_of(name)
         if getattr(options, attribute, None) in (None, ""):
             setattr(options, attribute, value)
+    model = named_model(options.steelenv_model, options.steelenv_base_url, working_folder)
+    if model and settings.base_url and model.lacks_url_of(settings.base_url):
+        options.steelenv_base_url = settings.base_url  # It came from a variable that this machine lacks.
     saved = [f"{key}={json.dumps(value)}" for key, value in settings.model_settings.items()]
     options.steelenv_setting = [*saved, *(options.steelenv_setting or [])] or None
     saved = [f"{name}: {value}" for name, value in settings.headers.items()]
     options.steelenv_header = [*saved, *(options.steelenv_header or [])] or None
+
+
+def _key_of(text: str) -> str:
+    """Return a setting's key or a header's name, in one spelling."""
+    return re.split("[=:]", text)[0].strip("'\" ").lower().replace("-", "_")
 
 
 def _path_from(folder: Path, path: Path) -> str:

@@ -18,7 +18,7 @@ from steelenv.plugin.options import makes_fresh_tasks
 from steelenv.plugin.run_settings import agent_options, settings_of
 from steelenv.registry import with_options
 from steelenv.runner.agents.agent import Agent
-from steelenv.runner.agents.choice import choose_agent
+from steelenv.runner.agents.choice import choose_agent, named_model
 from steelenv.runner.agents.predictions.agent import PredictionsAgent
 from steelenv.runner.episode import budget_of
 from steelenv.runner.results.folder import RUNS
@@ -111,12 +111,22 @@ class RunPlan(TaskPlugin):
 
     def _require_same_kind_of_server(self) -> None:
         """A server may move. But a URL that is left out by mistake must not send the rest to a provider."""
-        flags = self._resumed.get("flags")
-        if flags and ("base-url" in flags) != (self.options.steelenv_base_url is not None):
-            began = "with" if "base-url" in flags else "without"
-            raise InputError(
-                printable(f"{self.out}: its run began {began} --steelenv-base-url, and must go on so")
-            )
+        settings = self._resumed.get("settings", {})
+        name, earlier_url = self.options.steelenv_model, settings.get("base_url")
+        if name != settings.get("model") or not isinstance(earlier_url, str):
+            return
+        model = named_model(name, self.options.steelenv_base_url, self.working_folder)
+        if model is None:
+            return
+        began = f"{self.out}: its run began at {earlier_url}"
+        if model.lacks_url_of(earlier_url) or (
+            "base-url" in self._resumed["flags"] and not model.is_url_named
+        ):
+            raise InputError(printable(f"{began}; say where that server is, with --steelenv-base-url"))
+        provider = model.provider
+        if provider.needs_key and provider.is_default(earlier_url) and not model.is_at_provider:
+            source = "--steelenv-base-url" if self.options.steelenv_base_url else provider.url_variable
+            raise InputError(printable(f"{began}, and must go on there; leave out {source}"))
 
     def _select_fresh(self) -> FreshSelection:
         if isinstance(self.agent, PredictionsAgent):

@@ -36,6 +36,14 @@ class Provider:
     own_models: str = ""
     """The names of the provider's own models start with this pattern."""
 
+    def url_in_environment(self) -> str:
+        """Return the value of its variable for a URL, or an empty text."""
+        return os.environ.get(self.url_variable, "").strip() if self.url_variable else ""
+
+    def is_default(self, url: str) -> bool:
+        """Return whether the URL is the one that is used when nothing names another."""
+        return self.default_url is not None and url.startswith(self.default_url)
+
 
 _ANTHROPIC = Provider(
     name="anthropic",
@@ -122,6 +130,14 @@ class ServedModel:
     """It has no prefix."""
     url: str | None
     """It is None where a cloud's SDK works it out."""
+    is_url_named: bool
+    """Whether a flag or a variable gave the URL."""
+
+    def lacks_url_of(self, earlier_url: str) -> bool:
+        """Return whether a variable or a flag once gave that URL, and nothing gives one now."""
+        if self.is_url_named or not self.provider.url_variable:
+            return False
+        return not self.provider.is_default(earlier_url)
 
     @property
     def is_at_provider(self) -> bool:
@@ -181,16 +197,17 @@ def served_model(prefix: str, name: str, base_url: str | None) -> ServedModel:
     """Return where the model of that name is served. `prefix` is one of the `PROVIDERS`."""
     provider = PROVIDERS[prefix]
     url = _url(provider, base_url)
+    is_url_named = bool(base_url or provider.url_in_environment())
     if prefix in ("openai", "openai-chat") and _is_at(url, _OPENROUTER):
         provider = _OPENROUTER  # plain Chat Completions would lose its reasoning and its caching
-    return ServedModel(provider=provider, name=name, url=url)
+    return ServedModel(provider=provider, name=name, url=url, is_url_named=is_url_named)
 
 
 def _url(provider: Provider, base_url: str | None) -> str | None:
     """Return the URL from the flag, or else from the provider's variable, or else its default."""
     url, source = base_url, "--steelenv-base-url"
     if not url and provider.url_variable:
-        url, source = os.environ.get(provider.url_variable, "").strip(), provider.url_variable
+        url, source = provider.url_in_environment(), provider.url_variable
     if not url:
         return provider.default_url
     if not url.startswith(("http://", "https://")) or "?" in url or not _host(url):
