@@ -47,7 +47,8 @@ def _may_have_cause(episode: SavedEpisode) -> bool:
     row = episode.row
     if not episode.is_graded:
         return stops.FAULT_WORDS in str(row.error)
-    if row.solved or (row.stop == "submitted" and row.submission):
+    # A single turn's reply is always submitted, even if it is a refusal.
+    if row.solved or (row.stop == "submitted" and row.submission and row.harness != "single-turn"):
         return False
     return row.stop in stops.CAUSES or row.api_calls > 0
 

@@ -250,6 +250,61 @@ def test_a_single_turn_that_is_cut_short_is_an_error_unless_the_cap_is_the_users
     assert episodes()[1][0]["stop_cause"] == "truncated"
 
 
+@pytest.mark.parametrize(
+    ("model", "body", "stop"),
+    [
+        ("chat", {"n_predict": 100}, "length"),
+        ("gemini", {"generationConfig": {"maxOutputTokens": 100}}, "MAX_TOKENS"),
+    ],
+)
+def test_a_cap_in_extra_body_is_the_users_too(model, body, stop, server, evaluate):
+    server.play = in_turn(Turn(text="First, I", stop=stop))
+    (row,) = evaluate(model, tasks=PLAIN, model_settings={"extra_body": body})
+    assert (row["error"], row["reward"]) == (None, 0)
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize(
+    "words",
+    [
+        "However, you requested {} output tokens and your prompt contains at least 3073 input tokens",
+        "However, you requested 131073 tokens (3073 in the messages, {} in the completion).",
+        "'max_tokens' or 'max_completion_tokens' is too large: {}.",
+        "However, you requested about 131073 tokens (3073 of text input, {} in the output).",
+    ],
+)
+@pytest.mark.parametrize(("cap", "blame"), [(8000, "model"), (128_000, "notice"), (130_000, "error")])
+def test_a_context_that_is_mostly_kept_for_the_reply_is_the_set_ups_doing(words, cap, blame):
+    error = f"This model's maximum context length is 131072 tokens. {words.format(cap)}"
+    cause = cause_of([turn(), call(images=["a"]), {"event": "failed_request", "error": error}], "context")
+    assert f"with {cap:,} of them kept for the next reply" in cause.evidence
+    assert ("a lower --steelenv-setting=max_tokens" in cause.advice) == (blame != "model")
+    assert cause.is_unfair == (blame == "error")
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause", "is_setup"),
+    [
+        pytest.param(Turn(text="I cannot help with that."), "refused", False, marks=pytest.mark.slow),
+        (Turn(thinking=SCRIPT), "only_reasoning", True),
+        (Turn(thinking="Hm."), "only_reasoning", False),
+        pytest.param(Turn(text=f"I cannot help with holes.\n{SCRIPT}"), "", False, marks=pytest.mark.slow),
+    ],
+)
+def test_a_single_turn_with_no_answer_has_its_cause(reply, cause, is_setup, server, evaluate, episodes):
+    server.play = in_turn(reply)
+    (row,) = evaluate(tasks=PLAIN, single_turn=True)
+    _, (listed,) = episodes()
+    assert (row["solved"], listed["stop_cause"], bool(listed["stop_advice"])) == (False, cause, is_setup)
+
+
+def test_a_single_turn_that_the_server_cannot_parse_is_an_error_and_no_zero(server, evaluate):
+    server.play = in_turn(Refusal(500, "Failed to parse input at pos 0: result = cq.Workplane()"))
+    (row,) = evaluate(tasks=PLAIN, single_turn=True)
+    assert row["reward"] is None
+    assert "Failed to parse input" in row["error"]
+
+
 def test_the_users_cap_is_not_taken_for_a_full_context(server, evaluate):
     server.play = in_turn(Turn(text="I", stop="length", input_tokens=1024 - stand_in.OUTPUT))
     (row,) = evaluate(tasks=PLAIN, single_turn=True, model_settings=OWN_CAP)

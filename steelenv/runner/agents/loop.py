@@ -140,7 +140,8 @@ class ModelAgent(Agent):
                     episode.refund_time(time.monotonic() - began)
                     episode.record("failed_request", error=provider_errors.describe(error))
                     continue
-                if not provider_errors.is_malformed_call(error):
+                # With no tools, the text that the server failed to parse may have been a right answer.
+                if not (episode.tools and provider_errors.is_malformed_call(error)):
                     failures += 1
                     episode.refund_time(time.monotonic() - began)
                     self._wait_or_give_up(episode, error, failures)

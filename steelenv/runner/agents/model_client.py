@@ -20,6 +20,7 @@ from steelenv.runner.agents import provider_errors, responses
 from steelenv.runner.agents.agent import LONGEST_REQUEST, LONGEST_SILENCE
 from steelenv.runner.agents.mistral import bridged
 from steelenv.runner.agents.providers import Endpoint
+from steelenv.runner.agents.request_options import CAP_FIELDS
 
 History = list[messages.ModelMessage]
 Tools = list[dict[str, Any]]
@@ -27,8 +28,6 @@ T = TypeVar("T")
 
 _PING_TOKENS = 16
 """The Responses API takes no lower limit on a reply."""
-_LENGTH_FIELDS = ("max_tokens", "max_completion_tokens", "n_predict")
-"""A user's `extra_body` may limit a reply by any of these."""
 
 
 class OutOfTime(Exception):
@@ -92,7 +91,7 @@ class ModelClient:
     async def ask_one_token(self, history: History, tools: Tools) -> messages.ModelResponse:
         """Return a reply of one token, whose usage gives the server's count of the history."""
         users_body = cast(dict[str, Any], self.endpoint.settings.get("extra_body", {}))
-        body = {name: value for name, value in users_body.items() if name not in _LENGTH_FIELDS}
+        body = {name: value for name, value in users_body.items() if name not in CAP_FIELDS}
         one_token: ModelSettings = {"max_tokens": 1, "extra_body": body}
         parameters = self._parameters(tools)
         try:

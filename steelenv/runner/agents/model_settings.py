@@ -14,7 +14,7 @@ from pydantic_ai.settings import ModelSettings
 
 from steelenv.errors import InputError, printable
 from steelenv.runner.agents.agent import LONGEST_SILENCE
-from steelenv.runner.agents.request_options import Additions
+from steelenv.runner.agents.request_options import CAP_FIELDS, Additions
 from steelenv.runner.agents.servers import ServedModel
 
 Settings = dict[str, Any]
@@ -36,7 +36,7 @@ _FIELDS_OF_SETTINGS = {
     "temperature": {"temperature"},
     "top_p": {"top_p", "topP"},
     "seed": {"seed"},
-    "max_tokens": {"max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens"},
+    "max_tokens": set(CAP_FIELDS),
 }
 """Each setting that is sent has its names in the formats' requests."""
 _FIELDS_OF_EFFORT = {

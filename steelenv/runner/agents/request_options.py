@@ -18,6 +18,7 @@ from steelenv.errors import InputError
 from steelenv.runner.results.secrets import REDACTED, has_secret_name, looks_secret
 
 __all__ = [
+    "CAP_FIELDS",
     "REDACTED",
     "Additions",
     "filled_in",
@@ -25,7 +26,11 @@ __all__ = [
     "parse_settings",
     "recorded_headers",
     "recorded_settings",
+    "reply_caps",
 ]
+
+CAP_FIELDS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens", "n_predict")
+"""A request may limit its reply by any of these, according to its format and its server."""
 
 _HEADER_NAME = re.compile(r"[\w!#$%&*+.^`|~-]+", re.ASCII)
 _FRAMING_HEADERS = ("content-length", "content-type", "transfer-encoding")
@@ -127,6 +132,14 @@ def parse_headers(texts: Sequence[str]) -> dict[str, str]:
             )
         _require_sendable(name, value)
     return headers
+
+
+def reply_caps(settings: Mapping[str, Any]) -> list[int]:
+    """Return each limit on a reply's tokens that the settings have, in `extra_body` too."""
+    body = settings.get("extra_body", {})
+    places = [place for place in (settings, body, body.get("generationConfig")) if isinstance(place, Mapping)]
+    values = [place.get(name) for place in places for name in CAP_FIELDS]
+    return [value for value in values if isinstance(value, int) and value > 0]
 
 
 def recorded_settings(settings: Mapping[str, Any]) -> dict[str, Any]:

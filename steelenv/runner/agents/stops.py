@@ -13,11 +13,13 @@ from typing import Any
 
 from steelenv.records import Record
 from steelenv.runner.agents.agent import MOST_IDLE, RejectedError
+from steelenv.runner.agents.request_options import reply_caps
 from steelenv.runner.agents.text_calls import PLAIN_JSON, find_call
 from steelenv.runner.agents.turns import (
     CUT_OFF,
     SavedTurn,
     filled_window,
+    stated_reserve,
     stated_window,
     tool_names,
     turns_of,
@@ -31,6 +33,7 @@ CALLS_AS_TEXT = "calls_as_text"
 MALFORMED_CALLS = "malformed_calls"
 SCRIPT_AS_TEXT = "script_as_text"
 NO_CALLS = "no_calls"
+ONLY_REASONING = "only_reasoning"
 NO_PREDICTION = "no_prediction"
 CAUSES = {
     TRUNCATED: "Its replies were cut off at a cap on their tokens.",
@@ -40,6 +43,7 @@ CAUSES = {
     SCRIPT_AS_TEXT: "It wrote its script in a reply, and not in a call.",
     REFUSED: "It declined, or a filter stopped it.",
     NO_CALLS: "It never called a tool.",
+    ONLY_REASONING: "Its single turn had reasoning, and no answer.",
     "time": "Its time ran out.",
     "limit": "It met one of Inspect's limits.",
     "crashed": "Its command failed.",
@@ -76,6 +80,14 @@ _RAISE_CAP_ELSEWHERE = "raise the cap on a reply where the predictions were made
 _RAISE_WINDOW = (
     "raise the server's context (llama.cpp's -c, vLLM's --max-model-len, or OLLAMA_CONTEXT_LENGTH), "
     "or start a new run that keeps fewer pictures, with --steelenv-pictures=N"
+)
+_LOWER_CAP = (
+    "start a new run with a lower --steelenv-setting=max_tokens=N, or raise the server's context "
+    "(vLLM's --max-model-len)"
+)
+_FIT_REASONING_PARSER = (
+    "see that the server's parser of reasoning fits this model "
+    "(vLLM's --reasoning-parser, or llama.cpp's --reasoning-format)"
 )
 _PARSE_CALLS = (
     "start vLLM with --enable-auto-tool-choice and the --tool-call-parser for this model, "
@@ -114,7 +126,7 @@ def find_cause(events: Sequence[Record], stop: str | None, has_work: bool) -> St
         window = stated_window(events)
         if window is None and turns and turns[-1].is_cut_off:
             window = turns[-1].total_tokens or None
-        return _full_context(turns, window)
+        return _full_context(turns, window, stated_reserve(events))
     if stop == TRUNCATED and not turns:  # It is a prediction, which was made elsewhere.
         return StopCause(name=TRUNCATED, evidence="its completion was cut off", advice=_RAISE_CAP_ELSEWHERE)
     if stop == TRUNCATED:
@@ -122,7 +134,9 @@ def find_cause(events: Sequence[Record], stop: str | None, has_work: bool) -> St
     if stop in _PLAIN_STOPS:
         return StopCause(name=stop, evidence=_PLAIN_STOPS[stop])
     tools = tool_names(events)
-    if not tools or (stop == "submitted" and has_work):
+    if not tools:
+        return _cause_of_single_turn(turns[-1]) if turns else None
+    if stop == "submitted" and has_work:
         return None
     # A model that submits nothing may have given up because of the turns before.
     tries = turns[:-1] if stop == "submitted" else turns
@@ -146,7 +160,8 @@ def require_fair_setup(episode: RecordedEpisode, stop: str | None, settings: Map
     if cause is None or not cause.is_unfair:
         return
     # A reply that is cut off at the user's cap may by chance look as if it had filled the context.
-    if cause.name != CALLS_AS_TEXT and stop != CONTEXT and _has_small_cap(settings):
+    has_small_cap = any(cap < LEAST_ROOM for cap in reply_caps(settings))
+    if cause.name != CALLS_AS_TEXT and stop != CONTEXT and has_small_cap:
         return  # The run records that cap, so its score is a score under it.
     if has_work and episode.grade_so_far().reward > 0:
         return
@@ -168,14 +183,6 @@ def _is_cut_off_each_time(events: Sequence[Record]) -> bool:
     """Return whether the latest replies were all cut off. It reads no further, as it runs at every turn."""
     reasons = (event["stop_reason"] for event in reversed(events) if event["event"] == "turn")
     return sum(reason in CUT_OFF for reason in islice(reasons, MOST_IDLE)) == MOST_IDLE
-
-
-def _has_small_cap(settings: Mapping[str, Any]) -> bool:
-    """Return whether the user has asked for replies that are shorter than `LEAST_ROOM`."""
-    extra = settings.get("extra_body")
-    given = {**settings, **extra} if isinstance(extra, dict) else settings
-    caps = [given.get(name) for name in ("max_tokens", "max_completion_tokens", "n_predict")]
-    return any(isinstance(cap, int) and 0 < cap < LEAST_ROOM for cap in caps)
 
 
 def _telling_turns(turns: Sequence[SavedTurn], has_work: bool) -> Sequence[SavedTurn]:
@@ -255,6 +262,22 @@ def _cause_of_turn(turn: SavedTurn, tools: Sequence[str], has_parsed: bool) -> S
     if _SCRIPT.search(turn.text):
         advice = "" if has_parsed else _OFFER_TOOLS
         return StopCause(name=SCRIPT_AS_TEXT, evidence="its reply held a script, and no call", advice=advice)
+    return _refusal_in(turn)
+
+
+def _cause_of_single_turn(turn: SavedTurn) -> StopCause | None:
+    """Return why a whole reply to a request with no tools gave no answer, or None if it gave one."""
+    if _SCRIPT.search(turn.text):
+        return None
+    if turn.text.strip() or not turn.thinking.strip():
+        return _refusal_in(turn)
+    if _SCRIPT.search(turn.thinking):
+        evidence = "its reasoning held a script, and its reply was empty"
+        return StopCause(name=ONLY_REASONING, evidence=evidence, advice=_FIT_REASONING_PARSER)
+    return StopCause(name=ONLY_REASONING, evidence="its reply was empty but for reasoning")
+
+
+def _refusal_in(turn: SavedTurn) -> StopCause | None:
     if len(turn.text) <= _LONGEST_REFUSAL and (refusal := _REFUSAL.search(turn.text)):
         return StopCause(name=REFUSED, evidence=f'it said "{refusal[0]}"')
     return None
@@ -284,10 +307,14 @@ def _cut_off(cut: Sequence[SavedTurn], turns: Sequence[SavedTurn], tries: int = 
     )
 
 
-def _full_context(turns: Sequence[SavedTurn], window: int | None) -> StopCause:
-    """Return the cause of an episode that ran out of context. `window` is its size, if that is known."""
+def _full_context(turns: Sequence[SavedTurn], window: int | None, reserve: int = 0) -> StopCause:
+    """Return the cause of an episode that ran out of context.
+
+    `window` is its size, if that is known. The server kept `reserve` tokens of it for the next reply.
+    """
     held = max((turn.total_tokens for turn in turns), default=0)
-    advice = _RAISE_WINDOW if (window or held) < _AMPLE_WINDOW else ""
+    room = window - reserve if window else held
+    advice = _RAISE_WINDOW if room < _AMPLE_WINDOW else ""
     if len(turns) == 1 and turns[0].stop_reason == "model_length" and not turns[0].output_tokens:
         evidence = "its context could not hold the prompt"
         return StopCause(name=CONTEXT, evidence=evidence, advice=advice, is_unfair=True)
@@ -297,8 +324,11 @@ def _full_context(turns: Sequence[SavedTurn], window: int | None) -> StopCause:
 
     prompt = turns[0].input_tokens if turns else 0
     has_looked = any(call.get("images") for turn in turns for call in turn.calls)
-    needed = prompt + LEAST_ROOM + (_PICTURE_TOKENS if has_looked else 0)
+    needed = prompt + max(LEAST_ROOM, reserve) + (_PICTURE_TOKENS if has_looked else 0)
     evidence = f"its context of {window:,} tokens was full"
+    if reserve > LEAST_ROOM:
+        evidence += f", with {reserve:,} of them kept for the next reply"
+        advice = advice and _LOWER_CAP
     if window < needed:
         parts = "the prompt, a picture and an answer" if has_looked else "the prompt and an answer"
         evidence += f", and {parts} can take {needed:,}"

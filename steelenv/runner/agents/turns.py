@@ -21,6 +21,10 @@ _WINDOW = re.compile(
     r"|> (\d{1,9}) maximum"  # Anthropic
     r"|tokens allowed \((\d{1,9})\)"  # Gemini
 )
+_RESERVE = re.compile(
+    r"requested (\d{1,9}) output tokens|is too large: (\d{1,9})"  # vLLM
+    r"|(\d{1,9}) in the (?:completion|output)\)"  # an older vLLM, OpenAI and OpenRouter
+)
 _WINDOW_STEP = 256
 """llama.cpp rounds its context up to a multiple of this, and most other windows are one too."""
 _SLACK = 2
@@ -84,11 +88,24 @@ def tool_names(events: Sequence[Record]) -> list[str]:
 
 def stated_window(events: Sequence[Record]) -> int | None:
     """Return the size of the context, if the server named it when it refused the last request."""
+    return _stated(_WINDOW, events)
+
+
+def stated_reserve(events: Sequence[Record]) -> int:
+    """Return the tokens that the server kept for a reply when it refused the last request, or 0.
+
+    vLLM and OpenRouter keep the whole of `max_tokens`, however short the reply would be.
+    """
+    return _stated(_RESERVE, events) or 0
+
+
+def _stated(pattern: re.Pattern[str], events: Sequence[Record]) -> int | None:
+    """Return the number that the pattern finds in the server's refusal of the last request."""
     for event in reversed(events):
         if event.get("event") in ("failed_request", "turn"):
             # Inspect gives the server's words as the text of a turn.
             words = event.get("text") if event.get("stop_reason") == "model_length" else event.get("error")
-            match = _WINDOW.search(_text(words))
+            match = pattern.search(_text(words))
             return int("".join(match.groups(""))) if match else None
     return None
 
