@@ -65,7 +65,7 @@ def test_an_answer_is_graded_and_its_log_notes_and_usage_are_saved(play, monkeyp
     [
         (f"{SOLVE}; kill -SEGV $$", "crashed", True),
         pytest.param(f"{SOLVE}; no-such-program", "crashed", True, marks=pytest.mark.release),
-        ("touch notes; exit 1", "crashed", False),
+        ("split prompt.md; exit 1", "crashed", False),
         pytest.param("true", "returned", False, marks=pytest.mark.release),
         ("ln -s ~/shared/right.py answer.py", "returned", False),
         ("mkfifo answer.py $STEELENV_LOGS/usage.json", "returned", False),
@@ -80,11 +80,15 @@ def test_what_a_command_leaves_is_graded(play, command, stop, solved):
     ("command", "cause"),
     [
         ("echo Set the API key. >&2; exit 1", "did not start its work (exit status 1): Set the API key."),
-        ("cat prompt.md | tee copy.md | no-such-program", "did not start its work (exit status 127)"),
+        ("split prompt.md; no-such-program", "did not start its work (exit status 127)"),
+        ("cat prompt.md | no-such-program > answer.py", "did not start its work (exit status 127)"),
+        ("(echo No key. >&2; exit 1) > answer.py", "did not start its work (exit status 1): No key."),
+        ("(echo No key.; exit 1) > agent.log", "did not start its work (exit status 1)"),
+        ("split prompt.md .history-; mktemp -d -p .; exit 1", "did not start its work (exit status 1)"),
         (f"{SOLVE}; exit 75", "says that it has failed for now"),
         (
-            """touch notes; echo '{"type": "turn.failed", "error": {"message": "unexpected status 503"}}'""",
-            "the command's provider failed: unexpected status 503",
+            """split mcp.json; echo '{"type": "turn.failed", "error": {"message": "status 503"}}'""",
+            "the command's provider failed: status 503",
         ),
     ],
 )

@@ -1,9 +1,12 @@
 """Runs a command once for an episode: serves its tools, holds it to its time, and saves its log."""
 
 import math
+import stat
 import threading
 import time
+from collections.abc import Collection
 from contextlib import closing
+from pathlib import Path
 
 from steelenv import shell
 from steelenv.contract.discovery import family_named
@@ -95,18 +98,29 @@ class CommandAttempt:
         others = [*entries_of(self.workspace.logs), *(path for path in changed if path.name not in graded)]
         last_lines = log.last_lines
         report = read_report(last_lines, self.workspace.logs)
-        has_answer = any(path.name in graded for path in changed) if self.handout else server.was_called
+        work = [path for path in changed if self._shows_work(path, graded)]
+        has_answer = any(path.name in graded for path in work) if self.handout else server.was_called
         outcome = Outcome(
             ending=ending,
             last_words=redacted(" ".join(line.strip() for line in last_lines[-_LINES_QUOTED:])),
             provider_fault=redacted(report.provider_fault),
-            has_worked=server.was_called or bool(changed),
+            has_worked=server.was_called or bool(work),
             has_answer=has_answer,
         )
         kept = keep_text_files(others, self.episode.transcript.folder)
         self.episode.record("exit", status=ending.status, files=kept)
         self.episode.record("usage", usage=dict(report.usage))
         return outcome
+
+    def _shows_work(self, path: Path, graded: Collection[str]) -> bool:
+        """Return whether a changed file shows that the model has begun.
+
+        An agent that cannot start leaves some too: an empty `> answer.py`, a `> log`, or its own `.history`.
+        """
+        status = path.lstat()
+        if not stat.S_ISREG(status.st_mode) or not status.st_size or path.name.startswith("."):
+            return False
+        return path.name in graded or not self.launcher.command.names(path.name)
 
 
 def default_seconds(task: Task, calls: int) -> int:

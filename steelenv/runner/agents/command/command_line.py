@@ -81,6 +81,10 @@ class CommandLine:
         digest = hashlib.sha256(self.recorded.encode(errors="replace")).hexdigest()
         return f"{PREFIX}{program}-{digest[:_HASH_LENGTH]}"
 
+    def names(self, file_name: str) -> bool:
+        """Return whether the name of a file stands anywhere in the command."""
+        return file_name in re.findall(r"[\w.+-]+", self.text)
+
 
 def recorded_model(model: str) -> str:
     """Return the text of --steelenv-model, a command or not, with a mark in the place of each secret."""

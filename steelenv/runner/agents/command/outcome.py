@@ -24,7 +24,7 @@ class Outcome:
     last_words: str
     provider_fault: str = ""
     has_worked: bool = False
-    """Whether it has called a tool, or made or changed a file in its working folder."""
+    """Whether it has called a tool, or its model has written a file in its working folder."""
     has_answer: bool = False
     """Whether it has left something to grade."""
 
