@@ -1,8 +1,9 @@
 """Runs a recipe of docs/coding-agents.md, as it is printed, with the real agent and a stand-in model.
 
-The stand-in plays the oracle of a drawn task and of a fit-up, and then refuses the agent's key. Everything
-runs in a network namespace that has only loopback, and in a home of its own. mini-swe-agent is installed in
-an environment of its own. Claude Code and Codex must be on the PATH.
+The stand-in plays the oracle of a drawn task and of a fit-up. It then refuses the agent's key, and in the
+middle of an episode runs out of credit, and of context. Everything runs in a network namespace that has only
+loopback, and in a home of its own. mini-swe-agent is installed in an environment of its own. Claude Code and
+Codex must be on the PATH.
 """
 
 import argparse
@@ -59,6 +60,9 @@ stream_max_retries = 0
 FIRST_COMMAND = (
     f"python -c 'import cadquery; print(\"has\", cadquery.__name__)'; head -c 1 {PACKAGE}/shell.py"
 )
+
+NO_CREDIT = Refusal(400, "Your credit balance is too low to access the API.", "invalid_request_error")
+NO_ROOM = Refusal(400, "prompt is too long: 1000001 tokens > 1000000 maximum", "context_length_exceeded")
 
 SHOW_CONTENT = 'for (const part of out.content) part.type == "image" ? image(part) : text(part.text)'
 
@@ -163,6 +167,12 @@ def player(agent: CodingAgent, calls_by_prompt: dict[str, list[Call]]) -> Callab
     return play
 
 
+def refusing_midway(agent: CodingAgent, refusal: Refusal) -> Callable[[Request], Turn | Refusal]:
+    """Return a model that writes one file, and is refused from then on."""
+    requests = count()
+    return lambda _: refusal if next(requests) else Turn([agent.run("echo Begun. > notes.txt")])
+
+
 def with_own_id(turn: Turn, calls: list[Any], model: str) -> Iterator[Record]:
     """Stream a reply as Anthropic does. Claude Code would join the stand-in's, which all have one id."""
     start, *rest = anthropic(turn, calls, model)
@@ -191,6 +201,7 @@ def run_recipe(agent: CodingAgent, tasks: list[Task], server: StandIn, folder: P
     environment = {
         **QUIET,
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
+        "PYTHONPATH": str(PACKAGE.parent),  # Another copy may be the one that is installed.
         "HOME": str(home),
         "STEELENV_CACHE": str(cache_folder()),
         "PYTEST_ADDOPTS": "-q --steelenv-ids=ids.txt",
@@ -207,14 +218,20 @@ def trial(agent: CodingAgent, folder: Path) -> dict[str, bool]:
     drawn, dialogue = (load_tasks(tier=tier)[0] for tier in ("L3", "F1"))
     with StandIn(player(agent, oracles_calls(agent, drawn, dialogue, folder / "rehearsal"))) as server:
         rows = run_recipe(agent, [drawn, dialogue], server, folder / "played")
-        requests = list(server.requests)
+        requests, objections = list(server.requests), list(server.objections)
         server.play = lambda _: Refusal(401, f"The key {KEY} is not valid.", "authentication_error")
         refused = run_recipe(agent, [drawn], server, folder / "refused")
+        server.play = refusing_midway(agent, NO_CREDIT)
+        [unpaid] = run_recipe(agent, [drawn], server, folder / "unpaid")
+        server.play = refusing_midway(agent, NO_ROOM)
+        [full] = run_recipe(agent, [drawn], server, folder / "full")
+    for objection in objections:
+        print(f"The stand-in has refused a request: {objection}")
     told = "".join(texts_in([request.messages for request in requests]))
     saved = [path for path in folder.glob("*/home/steelenv-runs/**/*") if path.is_file()]
     return {
         "both tasks are solved": [row["solved"] for row in rows] == [True, True],
-        "no request breaks a provider's rule": not server.objections,
+        "no request breaks a provider's rule": not objections,
         "its python has CadQuery": "has cadquery" in told,
         "steelenv cannot be read": "shell.py' for reading: Permission denied" in told,
         "the model is shown the drawing": any(request.pictures for request in requests),
@@ -222,6 +239,8 @@ def trial(agent: CodingAgent, folder: Path) -> dict[str, bool]:
         "every token is counted": sum(row["usage"]["input_tokens"] or 0 for row in rows)
         == INPUT * len(requests),
         "a refused key is an error": ["provider failed" in str(row["error"]) for row in refused] == [True],
+        "an account with no credit is an error": "provider failed" in str(unpaid["error"]),
+        "a full context is graded": full["stop"] == "crashed",
         "the key is in no saved file": not any(KEY.encode() in path.read_bytes() for path in saved),
     }
 

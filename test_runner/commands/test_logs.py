@@ -72,10 +72,12 @@ def test_a_damaged_report_leaves_the_usage_unknown(tmp_path, content):
     [
         (claudes_result(is_error=True, api_error_status=529, result="Overloaded"), True),
         (claudes_result(is_error=True, terminal_reason="api_error", result="Connection error"), True),
-        (
-            claudes_result(is_error=True, terminal_reason="api_error", api_error_status=400, result="No"),
-            False,
-        ),
+        (claudes_result(is_error=True, api_error_status=400, result="Credit balance is too low"), True),
+        (claudes_result(is_error=True, api_error_status=400, result="Prompt is too long"), False),
+        (claudes_result(is_error=True, subtype="error_max_budget_usd"), False),
+        ({"type": "system", "subtype": "api_retry", "error_status": 429, "error": "rate_limit"}, True),
+        ({"type": "turn.failed", "error": {"message": "Billing hard limit has been reached"}}, True),
+        ({"type": "turn.completed", "usage": {}}, False),
         (claudes_result(is_error=True, terminal_reason="blocking_limit", result="Prompt is too long"), False),
         ({"type": "error", "message": "Reconnecting... waiting for network"}, True),
         ({"type": "turn.failed", "error": {"message": "exceeded retry limit, last status: 429"}}, True),
@@ -84,3 +86,22 @@ def test_a_damaged_report_leaves_the_usage_unknown(tmp_path, content):
 )
 def test_a_providers_failure_is_told_from_the_models(tmp_path, event, is_providers):
     assert bool(read_report([json.dumps(event)], tmp_path).provider_fault) == is_providers
+
+
+@pytest.mark.parametrize(
+    ("status", "message", "is_providers"),
+    [
+        ("BadRequestError", "Your credit balance is too low to access the Anthropic API.", True),
+        ("InternalServerError", "Context size has been exceeded.", True),
+        ("BadRequestError", "The request exceeds the available context size.", False),
+        ("ContextWindowExceededError", "It does not fit.", False),
+        ("LimitsExceeded", "LimitsExceeded", False),
+    ],
+)
+def test_a_providers_failure_is_told_from_the_models_in_a_trajectory(tmp_path, status, message, is_providers):
+    trajectory = {
+        "info": {"mini_version": "2.4.6", "exit_status": status},
+        "messages": [{"content": message}],
+    }
+    (tmp_path / "trajectory.json").write_text(json.dumps(trajectory))
+    assert bool(read_report([], tmp_path).provider_fault) == is_providers

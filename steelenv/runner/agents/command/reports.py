@@ -1,12 +1,12 @@
 """Reads what a command says of its own episode: its usage, and whether its provider has failed it."""
 
 import json
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from steelenv.runner.agents import error_patterns
 from steelenv.runner.agents.command.left_files import LARGEST_FILE
 from steelenv.runner.agents.command.workspace import read_plain_file
 from steelenv.runner.agents.own import amount_of
@@ -14,15 +14,10 @@ from steelenv.runner.results.usage import FIELDS, UNKNOWN, Usage
 
 USAGE_FILE = "usage.json"
 TRAJECTORY_FILE = "trajectory.json"
-_PROVIDER_STATUS = re.compile(r"40[1-4]|408|429|5\d\d")
-"""These statuses are never the model's doing. A 400 may be, as when its context is full."""
-_CODEX_PROVIDER_FAULT = re.compile(
-    rf"status:? (?:{_PROVIDER_STATUS.pattern})\b|stream disconnected|usage limit|quota exceeded|high demand",
-    re.IGNORECASE,
-)
 _LITELLM_PROVIDER_FAULTS = (
-    *("APIConnectionError", "AuthenticationError", "BadGatewayError", "InternalServerError", "NotFoundError"),
-    *("PermissionDeniedError", "RateLimitError", "ServiceUnavailableError", "Timeout"),
+    *("APIConnectionError", "APIError", "AuthenticationError", "BadGatewayError", "BadRequestError"),
+    *("BudgetExceededError", "InternalServerError", "NotFoundError", "PermissionDeniedError"),
+    *("RateLimitError", "ServiceUnavailableError", "Timeout", "UnprocessableEntityError"),
 )
 
 
@@ -44,12 +39,33 @@ def read_report(last_lines: Sequence[str], logs: Path) -> Report:
             report = _of_claude_code(event)
         elif event.get("type") in ("turn.completed", "turn.failed"):
             report = _of_codex(event)
-    # Codex waits for its network without end, and so is stopped with this as its last word.
-    if events and events[-1].get("type") == "error" and "Reconnecting" in str(events[-1].get("message")):
-        report = Report(provider_fault=str(events[-1]["message"]))
+    if events and (waiting := _wait_for_provider(events[-1])):
+        report = Report(provider_fault=waiting)
     if own := _read_object(logs / USAGE_FILE):
         return Report(usage=_usage(own), provider_fault=report.provider_fault)
     return report
+
+
+def _wait_for_provider(event: Mapping[str, Any]) -> str:
+    """Return why Codex or Claude Code is about to try a request again, if the event says that it is."""
+    if event.get("type") == "error" and "Reconnecting" in str(event.get("message")):
+        return str(event["message"])
+    if (event.get("type"), event.get("subtype")) == ("system", "api_retry"):
+        return f"it was waiting to try a request again, after this error: {event.get('error')}"
+    return ""
+
+
+def _unless_models_doing(message: str) -> str:
+    """Return a failed request's message, or an empty text if steelenv's own loop would grade the episode.
+
+    A status cannot tell, since an account with no credit left gets the same 400 as a full context.
+    """
+    is_models = (
+        error_patterns.says_too_long(message, status=None)
+        or error_patterns.says_malformed_call(message)
+        or error_patterns.says_reply_was_blocked(message)
+    )
+    return "" if is_models and not error_patterns.says_cache_is_full(message) else message
 
 
 def _of_claude_code(result: Mapping[str, Any]) -> Report:
@@ -67,10 +83,9 @@ def _of_claude_code(result: Mapping[str, Any]) -> Report:
         "cache_write_tokens": total("cacheCreationInputTokens"),
         "cost": result["total_cost_usd"],
     }
-    status = result.get("api_error_status")
-    is_unreachable = status is None and result.get("terminal_reason") == "api_error"
-    is_providers = result.get("is_error") and (is_unreachable or _PROVIDER_STATUS.fullmatch(str(status)))
-    return Report(usage=_usage(usage), provider_fault=str(result.get("result")) if is_providers else "")
+    is_of_a_request = result.get("api_error_status") or result.get("terminal_reason") == "api_error"
+    message = str(result.get("result")) if result.get("is_error") and is_of_a_request else ""
+    return Report(usage=_usage(usage), provider_fault=_unless_models_doing(message))
 
 
 def _of_codex(event: Mapping[str, Any]) -> Report:
@@ -80,10 +95,8 @@ def _of_codex(event: Mapping[str, Any]) -> Report:
         "cache_read_tokens": tokens.get("cached_input_tokens"),
         "cache_write_tokens": tokens.get("cache_write_input_tokens"),
     }
-    message = str(_object(event.get("error")).get("message"))
-    return Report(
-        usage=_usage(usage), provider_fault=message if _CODEX_PROVIDER_FAULT.search(message) else ""
-    )
+    message = str(_object(event.get("error")).get("message") or "")
+    return Report(usage=_usage(usage), provider_fault=_unless_models_doing(message))
 
 
 def _of_mini(trajectory: Mapping[str, Any]) -> Report:
@@ -109,7 +122,8 @@ def _of_mini(trajectory: Mapping[str, Any]) -> Report:
     }
     status = str(info.get("exit_status"))
     cause = f"{status}: {_object(messages[-1]).get('content')}" if messages else status
-    return Report(usage=_usage(usage), provider_fault=cause if status in _LITELLM_PROVIDER_FAULTS else "")
+    message = cause if status in _LITELLM_PROVIDER_FAULTS else ""
+    return Report(usage=_usage(usage), provider_fault=_unless_models_doing(message))
 
 
 def _usage(reported: Mapping[str, Any]) -> Usage:
