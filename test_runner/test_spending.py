@@ -167,8 +167,27 @@ def test_the_token_limit_stops_remote_workers(pytester, example_family, server, 
 
 
 @pytest.mark.release
-@pytest.mark.parametrize("flag", ["--steelenv-max-tokens=9", "--steelenv-price=1,2"])
-def test_a_command_takes_no_token_limit_and_no_price(pytester, example_family, flag):
-    result = pytester.runpytest_subprocess("--steelenv-model=cmd:true", "--steelenv-family=grips", flag)
-    assert result.ret == pytest.ExitCode.USAGE_ERROR
-    result.stderr.fnmatch_lines(["*cannot hold, since this agent's tokens are not counted"])
+@pytest.mark.parametrize(
+    ("usage", "limit", "reason", "costs"),
+    [
+        (
+            '{"input_tokens": 1000, "output_tokens": 100}',
+            "--steelenv-max-cost=2",
+            "*has spent $2.40, and its cost limit is $2.00*",
+            [1.2, 1.2],
+        ),
+        ("{}", "--steelenv-max-tokens=9", "*token limit cannot hold*", [None]),
+    ],
+    ids=["reported", "not reported"],
+)
+def test_a_command_is_priced_and_limited_by_the_tokens_that_it_reports(
+    pytester, example_family, usage, limit, reason, costs
+):
+    result = pytester.runpytest_subprocess(
+        f"--steelenv-model=cmd:echo '{usage}' > $STEELENV_LOGS/usage.json",
+        *("--steelenv-family=grips", "--steelenv-repeats=3", "--steelenv-out=out"),
+        *("--steelenv-price=1000,2000", limit),
+    )
+    assert result.ret == pytest.ExitCode.INTERRUPTED
+    result.stdout.fnmatch_lines([reason])
+    assert [row["usage"]["cost"] for row in read_lines(pytester.path / "out" / "results.jsonl")] == costs

@@ -31,7 +31,6 @@ class CommandAgent(Agent):
     """It plays a task's shell form, or through the episode's own tools if the family has none."""
 
     harness = "command"
-    can_count_tokens = False
 
     def __init__(self, text: str, options: AgentOptions, start_folder: Path) -> None:
         if options.pictures is not None:
@@ -49,7 +48,7 @@ class CommandAgent(Agent):
         if needs_price:
             raise InputError(
                 "--steelenv-max-cost cannot hold for a command, which pays its provider itself; "
-                "use the agent's own limit"
+                "use the agent's own limit, or add --steelenv-price if it reports its tokens"
             )
         self._launcher.check()
 
