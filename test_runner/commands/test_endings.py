@@ -98,6 +98,12 @@ def test_a_failure_that_is_no_models_is_an_error_and_no_zero(play, command, caus
     assert cause in row["error"]
 
 
+def test_an_error_keeps_the_answer_that_is_not_graded(play, shared):
+    played = play(f"{SOLVE}; exit 75")
+    assert played.row["reward"] is None
+    assert (played.folder / "left-answer.py").read_text().strip() == (shared / "right.py").read_text().strip()
+
+
 @pytest.mark.release
 def test_a_run_stops_once_three_in_a_row_have_not_started_and_resumes_afresh(play, shared):
     command = f"ls -A; test -e ~/shared/key || exit 2; {SOLVE}"

@@ -64,7 +64,7 @@ class CommandAttempt:
             process = self.workspace.start(self.launcher.arguments, log.add)
             self._watch(process, server, closed)
             ending = process.stop()
-        outcome = self._record_ending(ending, log, server)
+        outcome = self._record_ending(ending, log, server, is_halted=closed.is_set())
         if closed.is_set():
             raise Halted
         if server.fault:
@@ -92,10 +92,9 @@ class CommandAttempt:
             if now > min(deadline + self.episode.transcript.tool_seconds, leave_by):
                 return
 
-    def _record_ending(self, ending: Ending, log: Log, server: ToolServer) -> Outcome:
+    def _record_ending(self, ending: Ending, log: Log, server: ToolServer, is_halted: bool) -> Outcome:
         changed = self.workspace.changed_files()
         graded = [shell.ANSWER, *family_named(self.task.family).deliverables] if self.handout else []
-        others = [*entries_of(self.workspace.logs), *(path for path in changed if path.name not in graded)]
         last_lines = log.last_lines
         report = read_report(last_lines, self.workspace.logs)
         work = [path for path in changed if self._shows_work(path, graded)]
@@ -107,7 +106,10 @@ class CommandAttempt:
             has_worked=server.was_called or bool(work),
             has_answer=has_answer,
         )
-        kept = keep_text_files(others, self.episode.transcript.folder)
+        left = [*entries_of(self.workspace.logs), *(path for path in changed if path.name not in graded)]
+        if outcome.failure or server.fault or is_halted:  # No answer is handed in, but it was paid for.
+            left = [*(path for path in changed if path.name in graded), *left]
+        kept = keep_text_files(left, self.episode.transcript.folder)
         self.episode.record("exit", status=ending.status, files=kept)
         self.episode.record("usage", usage=dict(report.usage))
         return outcome
