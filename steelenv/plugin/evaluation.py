@@ -55,9 +55,6 @@ class Evaluation(RunPlan):
 
     def prepare(self) -> None:
         """Start the sandbox, and raise unless both it and the agent work."""
-        if not self.agent.can_count_tokens and (self.options.steelenv_max_tokens or self.settings.price):
-            flag = "--steelenv-price" if self.settings.price else "--steelenv-max-tokens"
-            raise InputError(f"{flag} cannot hold, since this agent's tokens are not counted")
         self.sandbox.check(PLUGIN_OPTION)
         tools = self._first_usable_episode().tools
         self.agent.check(

@@ -37,8 +37,7 @@ class RunPlan(TaskPlugin):
         self.is_resumed = bool(self.options.steelenv_resume)
         self._resumed = saved_manifest(self.out) if self.out and self.is_resumed else {}
         self._require_same_kind_of_server()
-        # Both folders hold keys, which no submitted script and no command may read.
-        self.hidden = [path for path in (self.out or self.working_folder / RUNS, self.project_path) if path]
+        self.hidden = self._paths_to_hide()
         self.agent_options = agent_options(self.options, self.hidden)
         self.agent = self.make_agent()
         config.add_cleanup(self.agent.close)
@@ -108,6 +107,16 @@ class RunPlan(TaskPlugin):
         now = {task.id for task in self.tasks if self.is_in_shard(task.id)}
         is_asked_for = bool(self.settings.sample) or now.difference(planned) <= self._ids_in_keywords()
         return now.issuperset(planned) and is_asked_for
+
+    def _paths_to_hide(self) -> list[Path]:
+        """Return what no submitted script and no command may read: keys, and verdicts that quote them."""
+        paths = [self.out or self.working_folder / RUNS]
+        if self.project_path:
+            paths.append(self.project_path)
+        for name in (self.options.steelenv_baseline, getattr(self.options, "xmlpath", None)):
+            if name:
+                paths.append(self.working_folder / Path(name).expanduser())
+        return paths
 
     def _require_same_kind_of_server(self) -> None:
         """A server may move. But a URL that is left out by mistake must not send the rest to a provider."""

@@ -161,3 +161,17 @@ def test_every_folder_of_the_project_is_hidden_in_a_clone():
     folders = {path.parent.name for path in CLONE.glob("[!.]*/*.py")}
     ours = {name for name in folders if name.startswith(("steelenv", "test_"))} | {"oracle", "benchmarks"}
     assert ours <= set(hidden.CLONE_ENTRIES)
+
+
+@pytest.mark.slow
+def test_a_distant_baseline_and_the_runs_junit_file_cannot_be_read(pytester, tmp_path):
+    distant = tmp_path / "a" / "b" / "c" / "d" / "e"
+    one_task = ["--steelenv-tier=L0", "--steelenv-limit=1", f"--junitxml={distant}/junit.xml"]
+    pytester.runpytest("--steelenv-model=null", f"--steelenv-out={distant}/baseline", *one_task)
+    (distant / "notes").write_text("content")
+    names = "baseline/results.jsonl junit.xml notes"
+    command = f"cd {distant}; for name in {names}; do if true < $name; then echo $name; fi; done 2>/dev/null"
+    flags = [f"--steelenv-model=cmd:{command}", f"--steelenv-baseline={distant}/baseline"]
+    pytester.runpytest(*flags, "--steelenv-out=run", *one_task)
+    (log,) = pytester.path.glob("run/episodes/*/command.log")
+    assert log.read_text() == "notes\n"

@@ -36,8 +36,6 @@ class Agent(ABC):
     """It names the kind of agent in a run's settings and rows."""
     can_continue = False
     """Whether it can take up an episode in the middle, from the transcript."""
-    can_count_tokens = True
-    """Whether its episodes may report their tokens, without which no price or limit on them can hold."""
     base_url: str | None = None
     """It is the address of its model's server, if it has one."""
     name: str | None = None
