@@ -232,7 +232,7 @@ def test_a_baseline_that_cannot_be_used_is_refused_in_one_line(gate, baseline, t
 def test_a_baseline_of_other_tasks_or_of_an_old_version_is_refused(gate, baseline):
     with pytest.raises(InputError, match="it has graded none of this run's tasks"):
         gate(baseline="main").check(SETTINGS, [find_task("S1-p1-L0")])
-    old_tasks = [replace(find_task("S1-p1-L1"), id="R1-p1-L1")]
+    old_tasks = [replace(find_task("S1-p1-L0"), id="R1-p1-L1")]
     with pytest.raises(InputError, match="its modelling tasks are v1, and this run's are v"):
         gate(baseline=str(STORED / "0.1.0")).check(SETTINGS, old_tasks)
 
