@@ -12,7 +12,7 @@ from steelenv.drawings.paper import HORIZONTAL, VERTICAL
 from steelenv.drawings.shortening import split_at_gaps
 from steelenv.drawings.views import DrawingView
 from steelenv.steel.assembly import Vector
-from steelenv.steel.inches import INCH, sixteenths
+from steelenv.steel.inches import INCH
 
 Stations = Mapping[float, Vector]
 """Stations are values along an axis, each with the point of the steel that its extension line starts from."""
@@ -97,7 +97,7 @@ class Annotator:
         values = sorted(set(stations) - {datum})
         if not values:
             return
-        lengths = [self.style.format_length(sixteenths(abs(value - datum))) for value in values]
+        lengths = [self.style.format_length(self.style.units.steps(abs(value - datum))) for value in values]
         labels = [typeset(words, self.style, stack=True) for words in ("RD", *lengths)]
         points = [stations[value] for value in (datum, *values)]
         _, *texts = self.add_running_labels(axis, points, labels, side)
@@ -186,7 +186,7 @@ class Annotator:
 
     def _chain_labels(self, axis: str, values: list[float], datum: float, prefix: str) -> list[ChainLabel]:
         """Return a label for each step between the values, or one for a whole run of equal steps."""
-        offsets = [_signed_sixteenths(value - datum) for value in values]
+        offsets = [self._signed_steps(value - datum) for value in values]
         steps = [end - start for start, end in pairwise(offsets)]
         # An edge distance is never one of the equal spaces, or 3@3 would suggest a hole too many.
         edges = self._stock_edges(axis)
@@ -210,10 +210,10 @@ class Annotator:
         return labels
 
     def _is_multiple(self, step: int, count: int) -> bool:
-        """Return whether so many equal steps, of so many sixteenths, get one label such as 4@3=1'-0."""
+        """Return whether `count` equal steps of that length get one label such as 4@3=1'-0."""
         if step == 0 or count < _FEWEST_IN_MULTIPLE:
             return False
-        is_cramped = step * INCH / 16 * self.view.shortening.scale < _CRAMPED_STEP
+        is_cramped = step * self.style.units.step * self.view.shortening.scale < _CRAMPED_STEP
         return self.style.writes_multiples or is_cramped
 
     def _overflow_choices(
@@ -235,7 +235,7 @@ class Annotator:
             return piece.ends
         return [edge for slab in piece.section.slabs if slab.across == axis for edge in slab.span]
 
-
-def _signed_sixteenths(length: float) -> int:
-    """Round to sixteenths of an inch, in the same way on both sides of zero."""
-    return sixteenths(length) if length > 0 else -sixteenths(-length)
+    def _signed_steps(self, length: float) -> int:
+        """Round to the units' steps, in the same way on both sides of zero."""
+        steps = self.style.units.steps(abs(length))
+        return steps if length > 0 else -steps

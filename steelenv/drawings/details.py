@@ -26,7 +26,6 @@ from steelenv.drawings.shortening import Shortening
 from steelenv.drawings.styles import Style
 from steelenv.drawings.views import DrawingView, Projection
 from steelenv.steel.assembly import Assembly
-from steelenv.steel.inches import sixteenths
 from steelenv.steel.piece import Piece
 from steelenv.steel.section import Kind
 
@@ -293,7 +292,7 @@ class Detailer:
             words = f"{quantity} {assembly.role} {assembly.mark}"
         centre = symbols.write_title(figure, words, style, style.text_size + _CAPTION_LARGER).centre
 
-        length = style.format_length(sixteenths(self.piece.length))
+        length = style.format_length(style.units.steps(self.piece.length))
         size = typeset(f"{stock_description(self.piece)} x {length}", style)
         self.index.size = figure.write(size, centre + DOWN * (style.text_size + _SIZE_LINE_GAP))
         scale = typeset(self.scale.label, style, style.text_size - _SCALE_TEXT_SMALLER)

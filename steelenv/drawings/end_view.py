@@ -6,7 +6,6 @@ from steelenv.drawings.annotator import Annotator
 from steelenv.drawings.paper import DOWN, LEFT, RIGHT, UP
 from steelenv.drawings.prisms import PrismModel, cross_section, flat_faces
 from steelenv.steel.forming import Formed
-from steelenv.steel.inches import inches, sixteenths
 from steelenv.steel.section import Kind
 
 _MID_BEND = round(1 - math.sqrt(0.5), 2)
@@ -21,7 +20,7 @@ def draw_end_view(annotator: Annotator, model: PrismModel, is_rolled: bool) -> N
         annotator.view.draw_steel(model.prisms, bores=())
         _dimension_legs(annotator, heel_y=formed.first, is_rolled=is_rolled)
         inset = formed.thickness + _MID_BEND * formed.radius
-        words = f"R{inches(sixteenths(formed.radius))} INSIDE"
+        words = f"R{annotator.style.units.size(formed.radius)} INSIDE"
         annotator.add_note([words], [(0, formed.first - inset, inset)])
     else:
         annotator.view.draw_steel(cross_section(piece.section, 0), bores=())

@@ -9,7 +9,6 @@ from steelenv.drawings.index import CallOut
 from steelenv.drawings.leaders import NoteFrame
 from steelenv.drawings.paper import HORIZONTAL, UP, VERTICAL
 from steelenv.drawings.styles import Style
-from steelenv.steel.inches import inches, sixteenths
 from steelenv.steel.piece import Hole
 from steelenv.steel.section import Kind
 
@@ -54,7 +53,7 @@ def call_out_gauges(flange: DrawnFace) -> None:
     for holes in gauge_groups(flange):
         lines = gauge_lines(holes)
         is_far = min(lines) > 0
-        gauge = f"GA {inches(sixteenths(2 * abs(holes[0].q)))}"
+        gauge = f"GA {style.units.size(2 * abs(holes[0].q))}"
         if len(lines) == 1:
             gauge += f" {style.side_label(is_near=not is_far, is_far=is_far)}"
         size_text, gauge_text = flange.annotator.add_note(
@@ -110,8 +109,8 @@ def _size_words(holes: HoleGroup, style: Style) -> str:
     pattern = style.slot_call_out if hole.travel else style.hole_call_out
     words = pattern.format(
         count=len(holes),
-        size=inches(sixteenths(hole.diameter)),
-        length=inches(sixteenths(hole.diameter + hole.travel)),
+        size=style.units.size(hole.diameter),
+        length=style.units.size(hole.diameter + hole.travel),
     )
     if len(holes) == 1:
         return words.replace("HOLES", "HOLE").replace("SLOTS", "SLOT")
@@ -142,7 +141,7 @@ def _note_half_round_ends(face: DrawnFace) -> None:
         return
     lines = []
     if face.notches:
-        width = sixteenths(2 * abs(face.notches[0].radius))
+        width = face.view.style.units.steps(2 * abs(face.notches[0].radius))
         lines.append(f"{face.view.style.format_length(width)} WIDE")
     if face.piece.kind is Kind.TUBE:
         lines.append("BOTH WALLS")

@@ -23,7 +23,7 @@ from steelenv.drawings.paper import DOWN, LEFT, RIGHT, UP
 from steelenv.drawings.prisms import PrismModel, cross_section
 from steelenv.drawings.symbols import section_flag_options
 from steelenv.steel.assembly import Assembly, Floats, Vector, vector
-from steelenv.steel.inches import INCH, sixteenths
+from steelenv.steel.inches import INCH
 from steelenv.steel.section import Kind
 
 _MOST_SECTIONS = 6
@@ -200,7 +200,7 @@ class FittingDetailer:
         view.add_clearest(weld_options(self._weld_of(fitting), target, annotator.horizontal, view.style))
 
     def _weld_of(self, fitting: PlacedFitting) -> FilletWeld:
-        size = sixteenths(fitting.weld)
+        size = fitting.weld
         is_within_depth = fitting.low[Z] > 0 and fitting.high[Z] < self.main.section.depth
         if fitting.is_long:
             return FilletWeld(size=size, stitch=_STITCH)

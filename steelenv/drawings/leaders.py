@@ -13,7 +13,6 @@ from steelenv.drawings.figure import Figure, Pen, arc_points
 from steelenv.drawings.lettering import Text, typeset
 from steelenv.drawings.paper import LEFT, RIGHT, Box
 from steelenv.drawings.styles import Style
-from steelenv.steel.inches import inches
 
 NoteFrame = Literal["none", "pill", "pointed", "box"]
 
@@ -56,8 +55,8 @@ _WELD_RESERVED_MARGIN = 2  # on a side that has none
 
 @dataclass(frozen=True)
 class FilletWeld:
-    size: int
-    """The length of the fillet's leg, in sixteenths."""
+    size: float
+    """The length of the fillet's leg."""
     is_on_both_sides: bool = False
     is_all_around: bool = False
     stitch: str = ""
@@ -164,7 +163,7 @@ def weld_options(weld: FilletWeld, target: complex, horizontal: complex, style: 
 
 def _weld_symbol(weld: FilletWeld, side: int, style: Style) -> Figure:
     """Return the symbol without its leader. Its reference line runs `LEFT` or `RIGHT` from the origin."""
-    size = typeset(inches(weld.size), style, style.text_size - _WELD_TEXT_SMALLER)
+    size = typeset(style.units.size(weld.size), style, style.text_size - _WELD_TEXT_SMALLER)
     stitch = typeset(weld.stitch, style, style.text_size - _WELD_TEXT_SMALLER)
     length = size.width + _WELD_LINE_LENGTH + stitch.width
     left = min(side * length, 0)

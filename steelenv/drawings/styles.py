@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
-from steelenv.steel.inches import feet_and_inches
+from steelenv.drawings.units import INCHES, Units
 
 
 @dataclass(frozen=True)
@@ -43,16 +43,17 @@ class Style:
     orientation_marks: bool
     title_block: Literal["corner", "strip"]
     bill_columns: tuple[str, ...]
+    units: Units = INCHES
     is_fresh: bool = False
     """Whether the job is a fresh one, whose sheets follow two rules that would move a frozen sheet's lines.
 
     No label goes inside a large hole, and an extension line runs through a row of notches in a plate's end.
     """
 
-    def format_length(self, sixteenths: int | Fraction) -> str:
-        """Return a length in feet and inches, as this shop writes it."""
-        words = feet_and_inches(sixteenths)
-        return f'{words}"' if self.inch_marks else words
+    def format_length(self, steps: int | Fraction) -> str:
+        """Return a length of so many of its units' steps, as this shop writes it."""
+        words = self.units.length(steps)
+        return words + self.units.mark if self.inch_marks else words
 
     def side_label(self, *, is_near: bool, is_far: bool) -> str:
         """Return the abbreviation for the near side, the far side or both."""

@@ -11,13 +11,10 @@ from steelenv.drawings.figure import Figure, Pen
 from steelenv.drawings.lettering import Text, typeset
 from steelenv.drawings.paper import VERTICAL, Box
 from steelenv.drawings.styles import Style
-from steelenv.steel.inches import inches
 
 _TITLE_GAP = 8
 _UNDERLINE_GAP = 0.8
 
-_SLOPE_BASE = 12 * 16
-"""A slope is given as its rise in 12 inches, which is this many sixteenths."""
 _SLOPE_TEXT_SMALLER = 2.5
 _SLOPE_HALF_HYPOTENUSE = 11
 _SLOPE_DISTANCES = range(5, 400, 9)
@@ -73,8 +70,11 @@ def slope_triangle_options(start: complex, end: complex, style: Style) -> Iterat
     outwards = -1j * tangent
     shorter, longer = sorted((abs(edge.real), abs(edge.imag)))
     size = style.text_size - _SLOPE_TEXT_SMALLER
-    base = typeset(inches(_SLOPE_BASE), style, size, stack=True)
-    rise = typeset(inches(round(_SLOPE_BASE * shorter / longer)), style, size, stack=True)
+    units = style.units
+    base = typeset(units.size(units.slope_base * units.step), style, size, stack=True)
+    rise = typeset(
+        units.size(round(units.slope_base * shorter / longer) * units.step), style, size, stack=True
+    )
     is_steep = abs(edge.imag) > abs(edge.real)
     level_text, upright_text = (rise, base) if is_steep else (base, rise)
 
