@@ -18,7 +18,7 @@ from steelenv.plugin.options import makes_fresh_tasks
 from steelenv.plugin.run_settings import agent_options, settings_of
 from steelenv.registry import with_options
 from steelenv.runner.agents.agent import Agent
-from steelenv.runner.agents.choice import choose_agent
+from steelenv.runner.agents.choice import choose_agent, named_model
 from steelenv.runner.agents.predictions.agent import PredictionsAgent
 from steelenv.runner.episode import budget_of
 from steelenv.runner.results.folder import RUNS
@@ -37,8 +37,7 @@ class RunPlan(TaskPlugin):
         self.is_resumed = bool(self.options.steelenv_resume)
         self._resumed = saved_manifest(self.out) if self.out and self.is_resumed else {}
         self._require_same_kind_of_server()
-        # Both folders hold keys, which no submitted script and no command may read.
-        self.hidden = [path for path in (self.out or self.working_folder / RUNS, self.project_path) if path]
+        self.hidden = self._paths_to_hide()
         self.agent_options = agent_options(self.options, self.hidden)
         self.agent = self.make_agent()
         config.add_cleanup(self.agent.close)
@@ -109,14 +108,34 @@ class RunPlan(TaskPlugin):
         is_asked_for = bool(self.settings.sample) or now.difference(planned) <= self._ids_in_keywords()
         return now.issuperset(planned) and is_asked_for
 
+    def _paths_to_hide(self) -> list[Path]:
+        """Return what no submitted script and no command may read: keys, and verdicts that quote them."""
+        paths = [self.out or self.working_folder / RUNS]
+        if self.project_path:
+            paths.append(self.project_path)
+        for name in (self.options.steelenv_baseline, getattr(self.options, "xmlpath", None)):
+            if name:
+                paths.append(self.working_folder / Path(name).expanduser())
+        return paths
+
     def _require_same_kind_of_server(self) -> None:
         """A server may move. But a URL that is left out by mistake must not send the rest to a provider."""
-        flags = self._resumed.get("flags")
-        if flags and ("base-url" in flags) != (self.options.steelenv_base_url is not None):
-            began = "with" if "base-url" in flags else "without"
-            raise InputError(
-                printable(f"{self.out}: its run began {began} --steelenv-base-url, and must go on so")
-            )
+        settings = self._resumed.get("settings", {})
+        name, earlier_url = self.options.steelenv_model, settings.get("base_url")
+        if name != settings.get("model") or not isinstance(earlier_url, str):
+            return
+        model = named_model(name, self.options.steelenv_base_url, self.working_folder)
+        if model is None:
+            return
+        began = f"{self.out}: its run began at {earlier_url}"
+        if model.lacks_url_of(earlier_url) or (
+            "base-url" in self._resumed["flags"] and not model.is_url_named
+        ):
+            raise InputError(printable(f"{began}; say where that server is, with --steelenv-base-url"))
+        provider = model.provider
+        if provider.needs_key and provider.is_default(earlier_url) and not model.is_at_provider:
+            source = "--steelenv-base-url" if self.options.steelenv_base_url else provider.url_variable
+            raise InputError(printable(f"{began}, and must go on there; leave out {source}"))
 
     def _select_fresh(self) -> FreshSelection:
         if isinstance(self.agent, PredictionsAgent):
