@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from steelenv.jobs.likeness import landmarks
-from steelenv.steel.assembly import Assembly, Fitting, Pose, vector
+from steelenv.steel.assembly import Assembly, Fitting, Landing, Pose, Site, Vector, vector
 from steelenv.steel.contour import Contour, tidy
 from steelenv.steel.piece import Piece
 
@@ -24,7 +24,8 @@ _NOISE = 0.01
 def opposite(assembly: Assembly) -> Assembly:
     """Return the assembly of the other hand, mirrored end for end."""
     fittings = tuple(_mirrored_fitting(fitting, assembly.main) for fitting in assembly.fittings)
-    return replace(assembly, main=_mirrored(assembly.main), fittings=fittings)
+    sites = tuple(_mirrored_site(site, assembly.main) for site in assembly.sites)
+    return replace(assembly, main=_mirrored(assembly.main), fittings=fittings, sites=sites)
 
 
 def free_stretches(assembly: Assembly) -> list[Stretch]:
@@ -47,8 +48,13 @@ def stretched(assembly: Assembly, station: float, extra: float) -> Assembly:
         shift = extra if low > station else 0.0
         origin = vector(np.add(fitting.pose.origin, (shift, 0, 0)))
         fittings.append(replace(fitting, pose=replace(fitting.pose, origin=origin)))
-    main = _with_stations_moved(assembly.main, lambda x: x + extra if x > station else x)
-    return replace(assembly, main=main, fittings=tuple(fittings))
+
+    def move(x: float) -> float:
+        return x + extra if x > station else x
+
+    main = _with_stations_moved(assembly.main, move)
+    sites = tuple(_site_with_stations_moved(site, move) for site in assembly.sites)
+    return replace(assembly, main=main, fittings=tuple(fittings), sites=sites)
 
 
 def redrilled(assembly: Assembly, old: float, new: float) -> Assembly:
@@ -75,7 +81,40 @@ def _mirrored_fitting(fitting: Fitting, main: Piece) -> Fitting:
         x=vector(-_MIRROR_IN_X * fitting.pose.x),
         z=vector(_MIRROR_IN_X * fitting.pose.z),
     )
-    return replace(fitting, piece=_mirrored(fitting.piece), pose=pose)
+
+    def image(point: Vector) -> Vector:
+        return sum(fitting.piece.ends) - point[0], point[1], point[2]
+
+    landing = fitting.landing
+    if landing:
+        landing = Landing(point=image(landing.point), normal=vector(_MIRROR_IN_X * landing.normal))
+    work_point = image(fitting.work_point) if fitting.work_point else None
+    return replace(fitting, piece=_mirrored(fitting.piece), pose=pose, landing=landing, work_point=work_point)
+
+
+def _mirrored_site(site: Site, main: Piece) -> Site:
+    """Return the site in a building whose east and west have changed places."""
+    pose = Pose(
+        origin=vector(_MIRROR_IN_X * site.pose.place((sum(main.ends), 0, 0))),
+        x=vector(-_MIRROR_IN_X * site.pose.x),
+        z=vector(_MIRROR_IN_X * site.pose.z),
+    )
+    moved = _site_with_stations_moved(site, lambda x: sum(main.ends) - x)
+    carried = tuple(replace(beam, direction=vector(_MIRROR_IN_X * beam.direction)) for beam in moved.carried)
+    return replace(moved, pose=pose, work_points=moved.work_points[::-1], carried=carried)
+
+
+def _site_with_stations_moved(site: Site, move: Callable[[float], float]) -> Site:
+    def moved(point: Vector) -> Vector:
+        return move(point[0]), point[1], point[2]
+
+    return replace(
+        site,
+        work_points=tuple(map(moved, site.work_points)),
+        floors=tuple(map(moved, site.floors)),
+        base=moved(site.base) if site.base else None,
+        carried=tuple(replace(beam, point=moved(beam.point)) for beam in site.carried),
+    )
 
 
 def _occupied_stretches(assembly: Assembly) -> list[Stretch]:

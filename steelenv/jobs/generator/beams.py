@@ -68,6 +68,7 @@ def frame_beam(structure: Structure, shape: InchShape, start: Bearing, finish: B
     top_of_start = start.point + (start_face.distance + start_face.setback) * along
     origin = top_of_start - shape.d * Z - shape.web_offset * np.cross(Z, along)
     beam = structure.add(DraftPart.bar(shape, origin, x=along, z=Z, length=length, role="BEAM"))
+    beam.work_points = (start.point, finish.point)
     beam.reserve(0, _END_ZONE)
     beam.reserve(length - _END_ZONE, length)
 
@@ -103,6 +104,7 @@ def _connect_end(
 ) -> None:
     station = bearing.support.station(bearing.point)
     bearing.support.reserve(station - _SUPPORT_ZONE, station + _SUPPORT_ZONE)
+    bearing.support.carried.append((beam, bearing.point))
     end = BeamEnd(
         beam=beam,
         index=index,

@@ -239,8 +239,9 @@ def _add_gusset(
     origin = corner.origin - normal * thickness / 2
     outline = [corner_at(point) for point in points]
     gusset = structure.add(
-        DraftPart.plate(thickness, outline, origin, x=corner.from_column, z=normal), on=main
+        DraftPart.plate(thickness, outline, origin, x=corner.from_column, z=normal, role="GUSSET"), on=main
     )
+    gusset.work_points = (end.on_work_line(0),)
     if other:
         structure.weld(gusset, other)
     stations = [main.station(corner.at(point)) for point in points]
@@ -266,6 +267,7 @@ def _add_brace(
             origin = origin - (bracing.gusset_thickness / 2 * Y + bracing.shape.d / 2 * Y)
         braces = [DraftPart.bar(bracing.shape, origin, x=along, z=-across, length=length, role="BRACE")]
     for brace in braces:
+        brace.work_points = tuple(end.on_work_line(0) for end in ends)
         structure.add(brace)
 
     for end, gusset, tip_station, inward in zip(ends, gussets, (0, length), (1, -1), strict=True):

@@ -86,6 +86,9 @@ _DEPTH_TOLERANCE = 0.1
 class Building:
     """Making a building details all of it, into `structure`."""
 
+    datum = 1200.0
+    """The top of the base plates has this elevation. Drawings often call the ground floor 100 feet."""
+
     def __init__(self, seed: int, bays: int, hollow: bool) -> None:
         # `Random` drops the sign of an integer, and a seed must not give the same building as its negative.
         rng = random.Random(seed if seed >= 0 else str(seed))

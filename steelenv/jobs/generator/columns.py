@@ -110,6 +110,7 @@ def add_column(
     elif column_type.anchor_rows == 3:
         _drill_cable_holes(lifts, foot, floors=levels[:-1])
     base_plate = _add_base_plate(structure, column_type, foot, lifts[0])
+    lifts[0].base_plate = base_plate
     return ColumnStack(foot=foot, lifts=lifts, base_plate=base_plate)
 
 
@@ -132,7 +133,7 @@ def _add_cap_plate(structure: Structure, column_type: ColumnType, centre: Floats
     half_y = round_up(column_type.shape.bf + 2 * _CAP_OVERHANG, 0.5) / 2
     thickness = column_type.cap_thickness or _TUBE_CAP_THICKNESS
     corners = rectangle(-half_x, -half_y, half_x, half_y)
-    structure.add(DraftPart.plate(thickness, corners, centre, x=X, z=Z), on=lift)
+    structure.add(DraftPart.plate(thickness, corners, centre, x=X, z=Z, role="CAP"), on=lift)
 
 
 def _drill_cable_holes(lifts: Sequence[DraftPart], foot: Floats, floors: list[float]) -> None:
@@ -151,7 +152,9 @@ def _add_base_plate(
     edge = round_up(anchor_hole + _ANCHOR_EDGE_EXTRA, 0.25)
     half_x, half_y = anchor_x + edge, anchor_y + edge
     corners = _base_plate_outline(half_x, half_y, column_type.corner_clip)
-    plate = structure.add(DraftPart.plate(thickness, corners, foot - thickness * Z, x=X, z=Z), on=lift)
+    plate = structure.add(
+        DraftPart.plate(thickness, corners, foot - thickness * Z, x=X, z=Z, role="BASE"), on=lift
+    )
 
     for x in np.linspace(-anchor_x, anchor_x, column_type.anchor_rows):
         for side in (-1, 1):

@@ -287,7 +287,9 @@ def _add_web_plate(structure: Structure, end: BeamEnd, corners: list[Corner]) ->
     side, half_web = _fitting_side(end), end.beam.shape.tw / 2
     right_face, left_face = sorted((side * half_web, side * (half_web + thickness)))
     forward = max(end.slope * right_face, end.slope * left_face)  # a square edge touches a skewed face first
-    plate = DraftPart.plate(thickness, corners, end.at(forward, left_face, 0), x=end.along, z=-end.left)
+    plate = DraftPart.plate(
+        thickness, corners, end.at(forward, left_face, 0), x=end.along, z=-end.left, role="TAB"
+    )
     return structure.add(plate, on=end.support)
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from steelenv.jobs.frame import Frame, Joint, Placed
 from steelenv.jobs.generator.building import Building
 from steelenv.jobs.generator.parts import DraftPart
+from steelenv.jobs.generator.sites import field_bolts, landings, site_of
 from steelenv.jobs.generator.structure import DraftJoint
 from steelenv.jobs.likeness import (
     Signature,
@@ -37,6 +38,8 @@ _PIECE_LETTERS = {
 }
 _ASSEMBLY_LETTERS = {"BEAM": "B", "COLUMN": "C", "BRACE": "V", "PLATE": "F", "ANGLE": "F"}
 """A plate or an angle is an assembly only if it is shipped loose, for the field."""
+_SITED_ROLES = ("BEAM", "COLUMN", "BRACE")
+"""Only these are set out from the grid. The rest are set by eye, or by other trades."""
 _FIRST_NUMBERS = (1, 100, 1000)
 """Shops start their marks at different numbers."""
 
@@ -61,7 +64,7 @@ def assign_marks(building: Building, rng: random.Random, name: str) -> Frame:
         replace(piece, mark=f"{_PIECE_LETTERS[piece.kind]}{number}", order=name, quantity=quantities[index])
         for index, (piece, number) in enumerate(zip(unmarked, numbers, strict=True))
     ]
-    assemblies, assembly_marks = _distinct_assemblies(pieces, instances, first_number + 1)
+    assemblies, assembly_marks = _distinct_assemblies(building, pieces, instances, first_number + 1)
 
     index_of = {part: index for index, part in enumerate(structure.parts)}
     placed = []
@@ -113,41 +116,72 @@ def _aligning_pose(rotation: Floats, known_centre: Floats, centre: Floats) -> Po
 
 
 def _distinct_assemblies(
-    pieces: Sequence[Piece], instances: dict[DraftPart, _Instance], first_number: int
+    building: Building, pieces: Sequence[Piece], instances: dict[DraftPart, _Instance], first_number: int
 ) -> tuple[list[Assembly], dict[DraftPart, str]]:
     """Return each different assembly with its mark and quantity, and the mark that each main part gets."""
-    fittings_of: dict[DraftPart, list[Fitting]] = {part: [] for part in instances if part.main is None}
-    for part, instance in instances.items():
-        if part.main:
-            pose = instance.pose.seen_from(instances[part.main].pose)
-            fitting = Fitting(piece=pieces[instance.piece_index], pose=pose, weld=part.weld * INCH)
-            fittings_of[part.main].append(fitting)
-
+    bolts_of = field_bolts(building.structure)
     assemblies: list[Assembly] = []
+    centres: list[Floats] = []
     index_by_signature: dict[Signature, int] = {}
     marks = {}
-    for main, fittings in fittings_of.items():
-        main_piece = pieces[instances[main].piece_index]
-        assembly = Assembly(mark="", role=main.role, main=main_piece, fittings=tuple(fittings), quantity=1)
-        own_signatures = _assembly_signatures(assembly)
-        known = [index_by_signature[each] for each in own_signatures if each in index_by_signature]
-        if known:
-            index = known[0]
-            assemblies[index] = replace(assemblies[index], quantity=assemblies[index].quantity + 1)
+    for main, fittings in _fittings_by_main(building, pieces, instances).items():
+        main_piece, pose = pieces[instances[main].piece_index], instances[main].pose
+        assembly = Assembly(
+            mark=f"{_ASSEMBLY_LETTERS[main.role]}{first_number + len(assemblies)}",
+            role=main.role,
+            main=main_piece,
+            fittings=tuple(fittings),
+            quantity=0,
+            finish=main.finish,
+            field_bolts=bolts_of.get(main, ()),
+        )
+        points = _assembly_landmarks(assembly)
+        name = " ".join([assembly.role, assembly.finish, *(piece.mark for piece in assembly.pieces)])
+        for rotation, signature in signatures(name, points):
+            if signature in index_by_signature:
+                index = index_by_signature[signature]
+                pose = _aligning_pose(rotation, centres[index], box_centre(points)).within(pose)
+                break
         else:
             index = len(assemblies)
-            index_by_signature[own_signatures[0]] = index
-            assemblies.append(replace(assembly, mark=f"{_ASSEMBLY_LETTERS[main.role]}{first_number + index}"))
-        marks[main] = assemblies[index].mark
+            index_by_signature[unrotated_signature(name, points)] = index
+            assemblies.append(assembly)
+            centres.append(box_centre(points))
+        known = assemblies[index]
+        sites = known.sites
+        if main.role in _SITED_ROLES:
+            sites += (site_of(building, main, pose),)
+        assemblies[index] = replace(known, quantity=known.quantity + 1, sites=sites)
+        marks[main] = known.mark
     return assemblies, marks
 
 
-def _assembly_signatures(assembly: Assembly) -> list[Signature]:
-    """Return the assembly's signature in each of its rotations, the unrotated one first."""
+def _fittings_by_main(
+    building: Building, pieces: Sequence[Piece], instances: dict[DraftPart, _Instance]
+) -> dict[DraftPart, list[Fitting]]:
+    landing_of = landings(building.structure, {part: each.pose for part, each in instances.items()})
+    fittings_of: dict[DraftPart, list[Fitting]] = {part: [] for part in instances if part.main is None}
+    for part, instance in instances.items():
+        if part.main:
+            fitting = Fitting(
+                piece=pieces[instance.piece_index],
+                pose=instance.pose.seen_from(instances[part.main].pose),
+                weld=part.weld * INCH,
+                is_loose=part.is_loose,
+                role=part.role,
+                landing=landing_of.get(part),
+                work_point=vector(instance.pose.local(part.work_points[0] * INCH))
+                if part.work_points
+                else None,
+            )
+            fittings_of[part.main].append(fitting)
+    return fittings_of
+
+
+def _assembly_landmarks(assembly: Assembly) -> Floats:
     points = [landmarks(assembly.main)]
     points += [placed_landmarks(fitting.piece, fitting.pose) for fitting in assembly.fittings]
-    name = " ".join([assembly.role, *(piece.mark for piece in assembly.pieces)])
-    return [signature for _, signature in signatures(name, np.vstack(points))]
+    return np.vstack(points)
 
 
 def _finished_joint(joint: DraftJoint, index_of: dict[DraftPart, int]) -> Joint:

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from steelenv.steel.assembly import Floats, Pose, Vector, vector
+from steelenv.steel.assembly import Finish, Floats, Pose, Vector, vector
 from steelenv.steel.catalogue import lookup_shape
 from steelenv.steel.contour import tidy
 from steelenv.steel.corners import Corner, rounded
@@ -113,6 +113,15 @@ class DraftPart:
     """Each key is an element's name and a rounded x and q. The holes are already in millimetres."""
     reserved: list[tuple[float, float]] = field(default_factory=list)
     """Something already uses these stretches of its length."""
+    is_loose: bool = False
+    """It says whether it is only wired to `main` for shipping."""
+    finish: Finish = Finish.PAINTED
+    work_points: tuple[Floats, ...] = ()
+    """A beam's or a brace's line meets those of its supports at these points. A gusset has one."""
+    carried: list[tuple["DraftPart", Floats]] = field(default_factory=list)
+    """These beams frame into it, each at this work point."""
+    base_plate: "DraftPart | None" = None
+    """A column stands on it."""
 
     @classmethod
     def bar(
@@ -124,7 +133,13 @@ class DraftPart:
 
     @classmethod
     def plate(
-        cls, thickness: float, corners: list[Corner], origin: Floats, x: Floats, z: Floats
+        cls,
+        thickness: float,
+        corners: list[Corner],
+        origin: Floats,
+        x: Floats,
+        z: Floats,
+        role: str = "PLATE",
     ) -> "DraftPart":
         """Return a plate whose corners are measured from the origin along x and along z cross x.
 
@@ -136,10 +151,10 @@ class DraftPart:
         length, width = float(x_high - x_low), float(y_high - y_low)
         if width > length + EPSILON:
             turned = [Corner(corner.q, -corner.x, corner.radius) for corner in corners]
-            return cls.plate(thickness, turned, origin, x=y, z=z)
+            return cls.plate(thickness, turned, origin, x=y, z=z, role=role)
         name = f"PL{inches(sixteenths(thickness * INCH))}X{inches(sixteenths(width * INCH))}"
         shape = InchShape.of(Section.plate(name, tidy(width * INCH), tidy(thickness * INCH)))
-        part = cls.bar(shape, origin + x_low * x + y_low * y, x=x, z=z, length=length, role="PLATE")
+        part = cls.bar(shape, origin + x_low * x + y_low * y, x=x, z=z, length=length, role=role)
         part.outlines["plate"] = [
             Corner(corner.x - float(x_low), corner.q - float(y_low), corner.radius) for corner in corners
         ]
@@ -209,20 +224,24 @@ class DraftPart:
             corner_at(mouth + half),
         ]
 
+    def slab_at(self, point: Floats, axis: Floats) -> Slab:
+        """Return the slab that is nearest a point of the building, of those that an axis goes through."""
+        _, y, z = self.pose.local(point)
+        normal, level = ("y", y) if abs(self.pose.axes[1] @ axis) > _PARALLEL else ("z", z)
+        slabs = [slab for slab in self.shape.section.slabs if slab.normal == normal]
+        return min(slabs, key=lambda slab: abs(slab.middle / INCH - level))
+
     def drill(self, point: Floats, axis: Floats, size: HoleSize, snap: bool = False) -> None:
         """Drill the element nearest a point of the building, or both walls of a tube.
 
         With `snap`, the hole's place is rounded to sixteenths.
         """
         x, y, z = self.pose.local(point)
-        local_axis = self.pose.axes @ axis
-        if abs(local_axis[1]) > _PARALLEL:
-            normal, level, q = "y", y, z
-        else:
-            normal, level, q = "z", z, y
-        slabs = [slab for slab in self.shape.section.slabs if slab.normal == normal]
-        if self.kind is not Kind.TUBE:
-            slabs = [min(slabs, key=lambda slab: abs(slab.middle / INCH - level))]
+        nearest = self.slab_at(point, axis)
+        q = z if nearest.normal == "y" else y
+        slabs = [nearest]
+        if self.kind is Kind.TUBE:
+            slabs = [slab for slab in self.shape.section.slabs if slab.normal == nearest.normal]
         if snap:
             x, q = nearest_sixteenth(x), nearest_sixteenth(q)
         # A slot runs along the part or across it, so this cosine is 1 or 0.

@@ -42,7 +42,8 @@ class WeldedPortal(Building):
         posts = []
         for x in self.xs:
             posts.append(_add_post(self, shape, x))
-            structure.add(DraftPart.plate(thickness, corners, x * X - thickness * Z, x=X, z=Z), on=posts[-1])
+            plate = DraftPart.plate(thickness, corners, x * X - thickness * Z, x=X, z=Z, role="BASE")
+            posts[-1].base_plate = structure.add(plate, on=posts[-1])
         _add_beam(self, posts, start=shape.d / 2, end=self.xs[1] - shape.d / 2)
 
 
