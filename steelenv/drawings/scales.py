@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import Enum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from steelenv.drawings.paper import POINTS_PER_INCH
 from steelenv.drawings.prisms import PrismModel, flat_faces
 from steelenv.drawings.shortening import Shortening
 from steelenv.drawings.styles import Style
+from steelenv.drawings.units import INCHES, MILLIMETRES, Units
 from steelenv.steel.inches import INCH, inches
 from steelenv.steel.piece import Piece
 
@@ -52,7 +54,41 @@ class DrawingScale(Enum):
         return f"SCALE {inches(round(16 * self.value))}\" = 1'-0"
 
 
-def choose_scale(piece: Piece, model: PrismModel, is_column: bool) -> DrawingScale:
+class MetricScale(NamedTuple):
+    """A metric scale is given as the millimetres of steel that one on the paper stands for."""
+
+    ratio: int
+
+    @property
+    def points_per_millimetre(self) -> float:
+        return POINTS_PER_INCH / INCH / self.ratio
+
+    @property
+    def label(self) -> str:
+        return f"SCALE 1:{self.ratio}"
+
+
+Scale = DrawingScale | MetricScale
+
+_METRIC_SCALES = {
+    DrawingScale.THREE_INCH: MetricScale(5),
+    DrawingScale.INCH_AND_A_HALF: MetricScale(10),
+    DrawingScale.ONE_INCH: MetricScale(10),
+    DrawingScale.THREE_QUARTER_INCH: MetricScale(15),
+}
+"""A metric shop takes these in place of 1:4, 1:8, 1:12 and 1:16."""
+
+
+def in_units(scale: DrawingScale, units: Units) -> Scale:
+    """Return the scale, or the one that a metric shop takes in its place."""
+    return _METRIC_SCALES[scale] if units is MILLIMETRES else scale
+
+
+def choose_scale(piece: Piece, model: PrismModel, is_column: bool, units: Units = INCHES) -> Scale:
+    return in_units(_architects_scale(piece, model, is_column), units)
+
+
+def _architects_scale(piece: Piece, model: PrismModel, is_column: bool) -> DrawingScale:
     length = piece.length / INCH
     breadth = float(np.ptp(model.points[:, 1:], axis=0).max()) / INCH
     is_flat = len(flat_faces(piece)) == 1

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from steelenv.drawings.styles import Style
-from steelenv.steel.inches import INCH
+from steelenv.drawings.units import MILLIMETRES
 
 
 @dataclass(frozen=True)
@@ -30,5 +30,28 @@ class ShopOrder:
 
     @property
     def usual_hole(self) -> float:
-        """Return the diameter of a standard hole for the usual bolt, which is a sixteenth larger."""
-        return self.bolt + INCH / 16
+        """Return the diameter of a standard hole for the usual bolt."""
+        return self.style.units.standard_hole(self.bolt)
+
+    @property
+    def defaults(self) -> dict[str, str]:
+        """Return what holds unless a sheet notes otherwise, by its heading. The usual hole comes first."""
+        units = self.style.units
+        hole, bolt = units.size(self.usual_hole), units.size(self.bolt)
+        if units is MILLIMETRES:
+            return {
+                "HOLES": f"Ø{hole}",
+                "BOLTS": f"M{bolt} 8.8",
+                "CLEANING": "St 2",
+                "PAINT": "1 COAT",
+                # A metric shop may be used to the first angle, in which the plan lies below the elevation.
+                "PROJECTION": "3RD ANGLE",
+                "UNITS": "DIMENSIONS IN mm",
+            }
+        return {
+            "HOLES": f'{hole}"',
+            "BOLTS": f'{bolt}" A325N',
+            "ELECTRODE": "E70XX",
+            "CLEANING": "SSPC-SP2",
+            "PAINT": "1 S/C",
+        }

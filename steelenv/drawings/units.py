@@ -10,6 +10,10 @@ _METRIC_SLOPE_BASE = 250
 """Canadian shops give a slope as its rise in 250 mm."""
 _IMPERIAL_SLOPE_BASE = 12 * 16
 
+_ISO_PAPERS = ((297, 210), (420, 297), (594, 420), (841, 594), (1189, 841))
+"""These are A4 to A0, in millimetres."""
+_LARGEST_BOLT_WITH_2_MM_CLEARANCE = 24
+
 
 class Units(ABC):
     """A length on a sheet is a whole number of steps, so that a chain adds up to its total."""
@@ -20,6 +24,8 @@ class Units(ABC):
     """A shop may write this after a length."""
     slope_base: int
     """A slope is given as its rise in so many steps."""
+    stitch: str
+    """The length and the pitch of a typical intermittent weld."""
 
     @abstractmethod
     def steps(self, millimetres: float) -> int:
@@ -33,6 +39,18 @@ class Units(ABC):
     def size(self, millimetres: float) -> str:
         """Write a small size, such as a hole's diameter or a weld's leg."""
 
+    @abstractmethod
+    def plate_name(self, thickness: float, width: float) -> str:
+        """Return the name of a plate's stock, which gives its thickness and then its width."""
+
+    @abstractmethod
+    def standard_hole(self, bolt: float) -> float:
+        """Return the diameter of a standard hole for a bolt of that diameter."""
+
+    @abstractmethod
+    def paper(self, us_size: tuple[float, float]) -> tuple[float, float]:
+        """Return the paper that a shop takes for a US paper's work. Both sizes are in inches."""
+
 
 class Inches(Units):
     """Feet and inches, to a sixteenth."""
@@ -40,6 +58,7 @@ class Inches(Units):
     step = INCH / 16
     mark = '"'
     slope_base = _IMPERIAL_SLOPE_BASE
+    stitch = "2-12"
 
     def steps(self, millimetres: float) -> int:
         return sixteenths(millimetres)
@@ -50,6 +69,15 @@ class Inches(Units):
     def size(self, millimetres: float) -> str:
         return inches(sixteenths(millimetres))
 
+    def plate_name(self, thickness: float, width: float) -> str:
+        return f"PL{self.size(thickness)}X{self.size(width)}"
+
+    def standard_hole(self, bolt: float) -> float:
+        return bolt + INCH / 16
+
+    def paper(self, us_size: tuple[float, float]) -> tuple[float, float]:
+        return us_size
+
 
 class Millimetres(Units):
     """Whole millimetres. A size has tenths, since a hole's diameter is graded to 0.2 mm."""
@@ -57,6 +85,7 @@ class Millimetres(Units):
     step = 1.0
     mark = ""
     slope_base = _METRIC_SLOPE_BASE
+    stitch = "50-300"
 
     def steps(self, millimetres: float) -> int:
         return math.floor(millimetres + 0.5)
@@ -66,6 +95,16 @@ class Millimetres(Units):
 
     def size(self, millimetres: float) -> str:
         return f"{round(millimetres, 1):g}"
+
+    def plate_name(self, thickness: float, width: float) -> str:
+        return f"PL{self.size(thickness)}X{self.steps(width)}"
+
+    def standard_hole(self, bolt: float) -> float:
+        return bolt + (2 if bolt <= _LARGEST_BOLT_WITH_2_MM_CLEARANCE else 3)
+
+    def paper(self, us_size: tuple[float, float]) -> tuple[float, float]:
+        width, height = min(_ISO_PAPERS, key=lambda size: abs(size[0] - us_size[0] * INCH))
+        return width / INCH, height / INCH
 
 
 INCHES = Inches()
