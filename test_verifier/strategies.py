@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from steelenv.nc1.faces import nc1_faces
 from steelenv.steel.contour import Bevel, Contour, Side, Vertex, tidy
 from steelenv.steel.piece import Bend, Blind, Countersink, Element, Hole, Piece, Scribe, Stamp
-from steelenv.steel.section import Kind, Section
+from steelenv.steel.section import FLAT_KINDS, Kind, Section
 
 BAY = 90
 """Each feature inside an element has this much of the length to itself."""
@@ -26,7 +26,7 @@ labels = (
 
 @st.composite
 def sections(draw):
-    kind, name = draw(st.sampled_from(Kind)), "X" + draw(labels)
+    kind, name = draw(st.sampled_from(FLAT_KINDS)), "X" + draw(labels)
     depth, width = draw(sizes(260, 600)), draw(sizes(260, 420))
     web, flange = draw(sizes(4, 20)), draw(sizes(4, 20))
     if kind is Kind.PLATE:

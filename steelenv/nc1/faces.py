@@ -14,6 +14,8 @@ KINDS_BY_CODE = {
     "U": Kind.CHANNEL,
     "T": Kind.TEE,
     "M": Kind.TUBE,
+    "RO": Kind.PIPE,
+    "RU": Kind.ROD,
 }
 
 _FLANGED = {"v": "web", "h": "web", "o": "top flange", "u": "bottom flange"}

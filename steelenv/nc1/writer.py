@@ -7,9 +7,13 @@ from pathlib import Path
 from steelenv.nc1.cuts import END, START
 from steelenv.nc1.faces import KINDS_BY_CODE, NC1Face, nc1_faces
 from steelenv.nc1.header import MOST_NOTES
+from steelenv.nc1.round_writer import barrel_blocks, cut_angles
+from steelenv.nc1.rows import format_number, format_row
 from steelenv.nc1.sawing import saw_cut
+from steelenv.steel.barrel import Barrel
 from steelenv.steel.contour import Bevel, Contour, Side, Vertex
 from steelenv.steel.piece import Countersink, Element, Hole, Piece
+from steelenv.steel.round_work import round_area
 from steelenv.steel.section import Kind, Section
 
 SIGNATURE = "written by steelenv"
@@ -18,7 +22,6 @@ SIGNATURE = "written by steelenv"
 _CODES_BY_KIND = {kind: code for code, kind in KINDS_BY_CODE.items()}
 _LEAST_OVERHANG = 0.1  # a saw length that is nearer the length than this is only rounding
 _DENSITY = 7.85e-3  # kg per metre for each square millimetre of section
-_COLUMN_WIDTH = 9  # wide enough to line up any number that has two decimals
 
 
 def write_nc1(piece: Piece, path: str | os.PathLike[str]) -> None:
@@ -32,15 +35,17 @@ def format_nc1(piece: Piece) -> str:
     for element in piece.elements:
         faces = [face for face in nc1_faces(piece.section).values() if face.slab.name == element.name]
         lines += _element_blocks(element, faces)
+    if piece.barrel:
+        lines += barrel_blocks(piece, piece.barrel)
     if piece.bends:
         lines.append("KA")
-        lines += [_row("", *bend.start, *bend.end, bend.angle, bend.radius) for bend in piece.bends]
+        lines += [format_row("", *bend.start, *bend.end, bend.angle, bend.radius) for bend in piece.bends]
     return "\n".join([*lines, "EN", ""])
 
 
 def _header(piece: Piece) -> list[str]:
     section = piece.section
-    numbers = _header_numbers(piece)
+    numbers = _round_header_numbers(piece, piece.barrel) if piece.barrel else _header_numbers(piece)
     if len(piece.notes) > MOST_NOTES:
         raise ValueError(f"{piece.mark}: an NC1 header holds four notes, not {len(piece.notes)}")
     notes = list(piece.notes) + [""] * (MOST_NOTES - len(piece.notes))
@@ -60,7 +65,7 @@ def _header(piece: Piece) -> list[str]:
 def _header_numbers(piece: Piece) -> list[str]:
     section = piece.section
     start, end = saw_cut(piece, START), saw_cut(piece, END)
-    length = _number(piece.length)
+    length = format_number(piece.length)
     saw_length = end.x - start.x
     if saw_length > piece.length + _LEAST_OVERHANG:
         length += f",{saw_length:.2f}"
@@ -73,7 +78,16 @@ def _header_numbers(piece: Piece) -> list[str]:
     paint_area = 0
     angles = [start.mitre.web, end.mitre.web, start.mitre.flange, end.mitre.flange]
     numbers = [*sizes, weight, paint_area, *(round(angle, 2) for angle in angles)]
-    return [length, *map(_number, numbers)]
+    return [length, *map(format_number, numbers)]
+
+
+def _round_header_numbers(piece: Piece, barrel: Barrel) -> list[str]:
+    diameter = piece.section.depth
+    wall = piece.section.web_thickness if piece.kind is Kind.PIPE else 0
+    weight = round(round_area(piece) * _DENSITY, 2)
+    corner_radius = paint_area = 0
+    sizes = [piece.length, diameter, diameter, wall, wall, corner_radius, weight, paint_area]
+    return [format_number(number) for number in (*sizes, *(round(angle, 2) for angle in cut_angles(barrel)))]
 
 
 def _weight(section: Section) -> float:
@@ -104,14 +118,14 @@ def _element_blocks(element: Element, faces: list[NC1Face]) -> Iterator[str]:
         yield _hole_row(face, hole)
     for stamp in element.stamps:
         face = _face_showing(stamp.side, faces)
-        place = _row(face.letter, stamp.x, face.q(stamp.q), stamp.angle)
+        place = format_row(face.letter, stamp.x, face.q(stamp.q), stamp.angle)
         yield "SI"
         yield f"{place} {round(stamp.height):3d} {_checked_text(stamp.text)}"
     for scribe in element.scribes:
         face = _face_showing(scribe.side, faces)
         yield "PU" if scribe.powder else "KO"
         for point in scribe.points:
-            yield _row(face.letter, point.x, face.q(point.q), face.sense * point.radius)
+            yield format_row(face.letter, point.x, face.q(point.q), face.sense * point.radius)
 
 
 def _face_showing(side: Side, faces: list[NC1Face]) -> NC1Face:
@@ -139,7 +153,7 @@ def _contour_rows(face: NC1Face, contour: Contour, anticlockwise: bool) -> Itera
     closing_point = Vertex(ring[0].x, ring[0].q)
     for vertex in (*ring, closing_point):
         columns = [number for bevel in vertex.bevels for number in _bevel_columns(face, bevel)]
-        yield _row(face.letter, vertex.x, face.q(vertex.q), vertex.radius, *columns)
+        yield format_row(face.letter, vertex.x, face.q(vertex.q), vertex.radius, *columns)
 
 
 def _bevel_columns(face: NC1Face, bevel: Bevel) -> tuple[float, float]:
@@ -152,31 +166,16 @@ def _bevel_columns(face: NC1Face, bevel: Bevel) -> tuple[float, float]:
 def _countersink_row(face: NC1Face, hole: Hole, sink: Countersink) -> str:
     slot_width, slot_height = 0, 0
     numbers = (sink.diameter, sink.depth, slot_width, slot_height, sink.angle)
-    return _row(face.letter, hole.x, face.q(hole.q), *numbers, q_letter="s")
+    return format_row(face.letter, hole.x, face.q(hole.q), *numbers, q_letter="s")
 
 
 def _hole_row(face: NC1Face, hole: Hole) -> str:
     first_centre = hole.centre - hole.reach
     depth = hole.blind.depth if hole.blind else 0
-    row = _row(face.letter, first_centre.real, face.q(first_centre.imag), hole.diameter, depth)
+    row = format_row(face.letter, first_centre.real, face.q(first_centre.imag), hole.diameter, depth)
     if hole.travel:
-        row += f"l {_number(hole.travel)} {_number(0)} {_number(face.sense * hole.angle)}"
+        row += f"l {format_number(hole.travel)} {format_number(0)} {format_number(face.sense * hole.angle)}"
     return row
-
-
-def _row(face_letter: str, x: float, q: float, *numbers: float, q_letter: str = "") -> str:
-    x_letter = "u" if face_letter else " "  # u says that the point is dimensioned from the bottom edge
-    return (
-        f"  {face_letter:1} {_number(x)}{x_letter} {_number(q)}{q_letter:1} {' '.join(map(_number, numbers))}"
-    )
-
-
-def _number(value: float) -> str:
-    """Write a number with two decimals, as shops expect, and with up to six where the value has them."""
-    # Adding zero turns -0.0 into 0.0.
-    whole, _, decimals = f"{round(value, 6) + 0.0:.6f}".partition(".")
-    decimals = decimals.rstrip("0").ljust(2, "0")
-    return f"{whole}.{decimals}".rjust(_COLUMN_WIDTH)
 
 
 def _checked_text(text: str) -> str:

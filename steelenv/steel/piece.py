@@ -1,4 +1,7 @@
-"""A piece is the union of its elements, each an outline taken through a thickness, less its holes."""
+"""A piece is the union of its elements, each an outline taken through a thickness, less its holes.
+
+A pipe or a rod has no elements, and a barrel instead.
+"""
 
 import cmath
 import math
@@ -6,7 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from steelenv.steel.contour import Contour, Side, Vertex
+from steelenv.steel.barrel import Barrel, End, SawnEnd
+from steelenv.steel.contour import Contour, Side, Vertex, tidy
 from steelenv.steel.section import Kind, Section, Slab
 
 
@@ -122,10 +126,15 @@ class Piece:
     grade: str = ""
     quantity: int = 1
     notes: tuple[str, ...] = ()
+    barrel: Barrel | None = None
+    """A round piece has one, and no other piece does."""
 
     @classmethod
     def stock(cls, mark: str, section: Section, length: float) -> "Piece":
         """Return a bar sawn square, with nothing else done to it."""
+        if section.kind.is_round:
+            barrel = Barrel(start=SawnEnd(End.START, 0), far=SawnEnd(End.FAR, length))
+            return cls(mark=mark, section=section, elements=(), barrel=barrel)
         elements = (
             Element(name=slab.name, outline=Contour.rectangle(0, slab.span[0], length, slab.span[1]))
             for slab in section.slabs
@@ -138,7 +147,9 @@ class Piece:
 
     @property
     def ends(self) -> tuple[float, float]:
-        """Return the least and greatest x."""
+        """Return the least and greatest x. On a round piece these are at the long points of the saw cuts."""
+        if self.barrel:
+            return self.barrel.start.tip, self.barrel.far.tip
         bounds = [element.outline.bounds for element in self.elements]
         return min(x0 for x0, _, _, _ in bounds), max(x1 for _, _, x1, _ in bounds)
 
@@ -148,6 +159,13 @@ class Piece:
 
     @property
     def holes(self) -> tuple[Hole, ...]:
+        """Return every hole. On a round piece, q is the distance round the outside from +y towards +z."""
+        if self.barrel:
+            radius = self.section.depth / 2
+            return tuple(
+                Hole(hole.x, tidy(radius * math.radians(hole.turn)), hole.diameter, hole.travel)
+                for hole in self.barrel.holes
+            )
         return tuple(hole for element in self.elements for hole in element.holes)
 
     def placed(self) -> Iterator[tuple[Slab, Element]]:

@@ -17,6 +17,18 @@ class Kind(StrEnum):
     CHANNEL = "channel"
     TEE = "tee"
     TUBE = "tube"
+    PIPE = "pipe"
+    """Any round tube is a pipe here, whatever the mill calls it."""
+    ROD = "rod"
+    """A rod is a solid round bar. Threads are not modelled."""
+
+    @property
+    def is_round(self) -> bool:
+        return self in (Kind.PIPE, Kind.ROD)
+
+
+FLAT_KINDS = tuple(kind for kind in Kind if not kind.is_round)
+"""Pieces of these kinds are made of flat elements."""
 
 
 @dataclass(frozen=True)
@@ -57,10 +69,11 @@ class Slab:
 
 @dataclass(frozen=True)
 class Section:
-    """A section is a cross-section with parallel flanges, in millimetres.
+    """A section is a cross-section that is round or has parallel flanges, in millimetres.
 
     An angle's leg A is its depth and web; leg B is its width and flange.
     A plate's depth, web and flange are all its thickness.
+    A round section's depth and width are its diameter. Its web and flange are its wall, or a rod's radius.
     """
 
     kind: Kind
@@ -83,9 +96,23 @@ class Section:
             flange_thickness=thickness,
         )
 
+    @classmethod
+    def pipe(cls, name: str, diameter: float, wall: float) -> "Section":
+        return cls(Kind.PIPE, name, diameter, diameter, web_thickness=wall, flange_thickness=wall)
+
+    @classmethod
+    def rod(cls, name: str, diameter: float) -> "Section":
+        radius = diameter / 2
+        return cls(Kind.ROD, name, diameter, diameter, web_thickness=radius, flange_thickness=radius)
+
+    @property
+    def bore(self) -> float:
+        """Return a pipe's inside diameter, or 0 for any other kind."""
+        return self.depth - 2 * self.web_thickness if self.kind is Kind.PIPE else 0.0
+
     @cached_property
     def slabs(self) -> tuple[Slab, ...]:
-        """Return the slab of every element, with the main one first."""
+        """Return the slab of every element, with the main one first. A round section has none."""
         d, b, tw, tf = self.depth, self.width, self.web_thickness, self.flange_thickness
 
         def top_and_bottom(noun: str) -> tuple[Slab, Slab]:
@@ -136,3 +163,5 @@ class Section:
                     ),
                     *top_and_bottom("wall"),
                 )
+            case Kind.PIPE | Kind.ROD:
+                return ()

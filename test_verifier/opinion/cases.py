@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import steelenv
 from steelenv.families.modelling.frozen import frozen_sources
 from steelenv.steel.piece import Piece
-from steelenv.steel.section import Kind
+from steelenv.steel.section import FLAT_KINDS, Kind
 from test_verifier.opinion.edits import EDITS, OF_HOLES, edited
 from test_verifier.opinion.key import key_of
 
@@ -61,7 +61,7 @@ def cases(count, generated, real=(), in_turn=11, skip=0):
     """Several edits of each piece in turn, since its key is slow to build. Every third piece is real."""
 
     def endless():
-        stock = {kind: itertools.cycle([p for p in generated if p.kind is kind]) for kind in Kind}
+        stock = {kind: itertools.cycle([p for p in generated if p.kind is kind]) for kind in FLAT_KINDS}
         sections, reals, kinds = itertools.cycle(SECTION_CYCLE), itertools.cycle(real), itertools.cycle(EDITS)
         for visit in itertools.count():
             origin = "real" if real and visit % 3 == 2 else "generated"
