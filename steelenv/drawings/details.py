@@ -109,7 +109,7 @@ class Detailer:
         self.is_rolled = self.style.heel_up and self.piece.kind is Kind.ANGLE
         self.origin = fittings.left_face if self.style.measures_from_fittings else None
         self.overall_side = UP if self.style.overall_above else DOWN
-        self.scale = choose_scale(self.piece, self.model, is_column)
+        self.scale = choose_scale(self.piece, self.model, is_column, self.style.units)
         self.shortening = self._choose_shortening()
 
     def draw(self) -> PieceDetail:

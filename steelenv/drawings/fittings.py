@@ -21,6 +21,7 @@ from steelenv.drawings.fitting_groups import (
 from steelenv.drawings.leaders import FilletWeld, weld_options
 from steelenv.drawings.paper import DOWN, LEFT, RIGHT, UP
 from steelenv.drawings.prisms import PrismModel, cross_section
+from steelenv.drawings.styles import Style
 from steelenv.drawings.symbols import section_flag_options
 from steelenv.steel.assembly import Assembly, Floats, Vector, vector
 from steelenv.steel.inches import INCH
@@ -30,8 +31,6 @@ _MOST_SECTIONS = 6
 """A detail has no more sections than this, so that it fits on its sheet."""
 _UNBROKEN_STEP = 4 * INCH
 """A break needs a longer plain stretch than this, so none falls between stations that are this close."""
-_STITCH = "2-12"
-"""A long fitting is welded for 2 inches in every 12, which is a typical shop value."""
 
 # These are on the steel, in millimetres.
 _TOUCHING = 0.01
@@ -197,13 +196,14 @@ class FittingDetailer:
     def _add_weld_symbol(self, annotator: Annotator, fitting: PlacedFitting) -> None:
         view = annotator.view
         target = view.to_paper(self._weld_point(fitting))
-        view.add_clearest(weld_options(self._weld_of(fitting), target, annotator.horizontal, view.style))
+        weld = self._weld_of(fitting, view.style)
+        view.add_clearest(weld_options(weld, target, annotator.horizontal, view.style))
 
-    def _weld_of(self, fitting: PlacedFitting) -> FilletWeld:
+    def _weld_of(self, fitting: PlacedFitting, style: Style) -> FilletWeld:
         size = fitting.weld
         is_within_depth = fitting.low[Z] > 0 and fitting.high[Z] < self.main.section.depth
         if fitting.is_long:
-            return FilletWeld(size=size, stitch=_STITCH)
+            return FilletWeld(size=size, stitch=style.units.stitch)
         if self._is_on_an_end(fitting) and not is_within_depth:
             return FilletWeld(size=size, is_all_around=True)
         if fitting.piece.kind is Kind.ANGLE:

@@ -8,7 +8,6 @@ from steelenv.drawings.figure import Figure, Pen
 from steelenv.drawings.lettering import Text, typeset
 from steelenv.drawings.shop_order import Revision, ShopOrder
 from steelenv.drawings.styles import Style
-from steelenv.steel.inches import inches, sixteenths
 
 _TITLE_SIZE = 9
 _HEADING_SIZE = 7
@@ -67,12 +66,6 @@ def draw_revision_table(revisions: Sequence[Revision], style: Style) -> Figure:
 
 def draw_shop_notes(order: ShopOrder) -> tuple[Figure, Text]:
     """Return the table of the shop's defaults, and the label in it that gives the usual hole."""
-    defaults = {
-        "HOLES": f'{inches(sixteenths(order.usual_hole))}"',
-        "BOLTS": f'{inches(sixteenths(order.bolt))}" A325N',
-        "ELECTRODE": "E70XX",
-        "CLEANING": "SSPC-SP2",
-        "PAINT": "1 S/C",
-    }
+    defaults = order.defaults
     table = draw_table("UNLESS NOTED", list(defaults), [list(defaults.values())], order.style)
     return table.figure, table.rows[0][0]

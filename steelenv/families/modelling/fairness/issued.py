@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from steelenv.families.modelling.fairness.paper import NUMBER, UnfairError, millimetres
-from steelenv.families.modelling.fairness.read_back import Reading, section_named
+from steelenv.families.modelling.fairness.legend import Legend
+from steelenv.families.modelling.fairness.paper import NUMBER, Paper, UnfairError, millimetres
+from steelenv.families.modelling.fairness.read_back import Reader, Reading, section_named
 from steelenv.steel.contour import Contour
 from steelenv.steel.piece import Piece
 
@@ -26,6 +27,11 @@ def latest_first(issues: Sequence[Issue]) -> list[Reading]:
         raise UnfairError("two issues have one revision")
     ordered = sorted(issues, key=lambda issue: (issue.revision.isdigit(), issue.revision), reverse=True)
     return [issue.reading for issue in ordered]
+
+
+def read_issue(paper: Paper, legend: Legend, lines: Sequence[str], mark: str) -> Reading:
+    """Return the piece that one issue gives for the mark. `lines` are the words under its caption."""
+    return as_noted(Reader(paper, legend).reading(), lines, mark)
 
 
 def as_noted(drawn: Reading, lines: Sequence[str], mark: str) -> Reading:
