@@ -7,6 +7,7 @@ from pathlib import Path
 from steelenv.command.arguments import NewParser
 from steelenv.drawings.styles import EXT_STYLE, STYLES
 from steelenv.errors import InputError, printable
+from steelenv.jobs.forms import FORMS
 
 BAYS = 4
 MOST_BAYS = 400
@@ -36,6 +37,12 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
         default=BAYS,
         help=f"of all floors; 4 give about 90 pieces (default: {BAYS})",
     )
+    parser.add_argument(
+        "--form",
+        choices=FORMS,
+        default=FORMS[0],
+        help="level floors, or a sloped roof with a mezzanine, tubes, pipes and loose steel (default: level)",
+    )
     styles = [name for name in STYLES if name != EXT_STYLE]
     parser.add_argument("--style", choices=styles, help="the shop that draws it (default: by the seed)")
     parser.add_argument("--hollow", action="store_true", help="also use channels, tees and tubes")
@@ -52,7 +59,8 @@ def run(options: Namespace) -> int:
 
     if not 1 <= options.bays <= MOST_BAYS:
         raise InputError(f"--bays must be from 1 to {MOST_BAYS}")
-    package = Package(generate(options.seed, options.bays, options.hollow), options.style, is_fresh=True)
+    frame = generate(options.seed, options.bays, options.hollow, form=options.form)
+    package = Package(frame, options.style, is_fresh=True)
     with_progress = partial(tqdm, desc="Drawing", unit=" PDFs", mininterval=1)
     deliver(package, options.out, options.scanned, with_progress)
     counts = (

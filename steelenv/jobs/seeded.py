@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from steelenv.errors import HarnessError
 from steelenv.jobs.cache import cache_folder, cached_file, checksum, code_digest
 from steelenv.jobs.documents import Shown
+from steelenv.jobs.forms import Form
 from steelenv.nc1.writer import format_nc1
 from steelenv.steel.piece import Piece
 from steelenv.versions import versions_of
@@ -37,6 +38,7 @@ class SeededJob:
     bays: int
     style: str
     hollow: bool = False
+    form: Form = field(default="level", kw_only=True)
     hashes: dict[str, str] = field(default_factory=dict, repr=False, compare=False)
     """It holds the frozen hash of the job's pieces, under "pieces", and of each document, by name."""
 
@@ -44,7 +46,12 @@ class SeededJob:
     def from_row(cls, row: Mapping[str, Any]) -> "SeededJob":
         """Return the job that a row of a frozen list describes."""
         return cls(
-            seed=row["seed"], bays=row["bays"], style=row["style"], hollow=row["hollow"], hashes=row["hashes"]
+            seed=row["seed"],
+            bays=row["bays"],
+            style=row["style"],
+            hollow=row["hollow"],
+            form=row.get("form", "level"),
+            hashes=row["hashes"],
         )
 
     @cached_property
@@ -53,7 +60,7 @@ class SeededJob:
         from steelenv.jobs.generator.generate import generate
         from steelenv.jobs.generator.package import Package
 
-        package = Package(generate(self.seed, self.bays, self.hollow), self.style)
+        package = Package(generate(self.seed, self.bays, self.hollow, form=self.form), self.style)
         self._require_frozen_hash(package, "pieces", hash_texts(map(format_nc1, package.frame.pieces)))
         return package
 

@@ -44,6 +44,8 @@ class Bearing:
     point: Floats
     """This is where the beam's line meets the support's centre line, at the top of steel."""
     connect: Connect
+    setback: float | None = None
+    """The beam stops this far from the support's face, if the connection needs other than the usual gap."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,8 @@ def _support_face(standards: ShopStandards, beam: InchShape, bearing: Bearing, a
     slope = round(-float(normal @ np.cross(Z, along)) / cosine, _SLOPE_DECIMALS)
     if bearing.connect is end_plate:
         setback = END_PLATE_THICKNESS
+    elif bearing.setback is not None:
+        setback = bearing.setback
     else:  # on a skew, one corner of the web is nearer the support than its middle is
         setback = standards.setback + abs(slope) * beam.tw / 2
     return _SupportFace(

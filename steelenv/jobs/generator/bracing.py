@@ -7,6 +7,7 @@ import numpy as np
 
 from steelenv.jobs.generator.bolts import ANGLE_GAUGES, standard_hole
 from steelenv.jobs.generator.columns import ColumnStack
+from steelenv.jobs.generator.fills import add_stitch_fill
 from steelenv.jobs.generator.parts import DraftPart, InchShape, X, Y, Z, corner_at, inch_shape
 from steelenv.jobs.generator.structure import Structure
 from steelenv.steel.assembly import Floats
@@ -14,12 +15,12 @@ from steelenv.steel.corners import Corner
 from steelenv.steel.inches import round_up
 from steelenv.steel.section import Kind
 
-_ANGLES = (
+BRACE_ANGLES = (
     *("L3X3X1/4", "L3-1/2X3X5/16", "L3-1/2X3-1/2X1/4", "L4X3X1/4", "L4X4X5/16", "L4X4X3/8"),
     *("L5X3X5/16", "L5X5X3/8", "L5X3-1/2X3/8", "L6X4X3/8", "L6X6X3/8"),
 )
-_TUBES = ("HSS4X4X1/4", "HSS5X5X5/16", "HSS6X4X1/4", "HSS6X6X3/8")
-_TEES = ("WT4X12", "WT5X15", "WT6X17.5", "WT7X19")
+BRACE_TUBES = ("HSS4X4X1/4", "HSS5X5X5/16", "HSS6X4X1/4", "HSS6X6X3/8")
+BRACE_TEES = ("WT4X12", "WT5X15", "WT6X17.5", "WT7X19")
 
 # These odds are chosen for variety.
 _TUBE_OR_TEE_CHANCE = 0.8
@@ -42,7 +43,9 @@ _MITRE_RUN = 1.25
 """A mitre runs this far along the brace for each inch across it."""
 _TUBE_SLOT_PAST_BOLTS = 2.5
 """A tube's slot runs this far past the last bolt's place, and so an inch past the gusset."""
-_TUBE_SLOT_CLEARANCE = 1 / 8
+TUBE_SLOT_CLEARANCE = 1 / 8
+"""A slot is this much wider than the plate that it takes."""
+_STITCH_BOLT = 5 / 8
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,10 @@ class Bracing:
     gusset_thickness: float
     mitre: float
     """This much of a corner of an angle brace is cut off."""
+    erection_bolts: int = 1
+    """So many bolts hold each end of a tube until it is welded."""
+    has_stitch_fills: bool = False
+    """It says whether a fill plate lies between a pair of angles at each stitch bolt."""
 
     @property
     def kind(self) -> Kind:
@@ -122,11 +129,18 @@ def brace_bay(
     below: DraftPart | None,
     above: DraftPart,
     is_chevron: bool,
+    bracing: Bracing | None = None,
 ) -> None:
-    """Add one diagonal, or a chevron of two, under the girder `above`. The ground floor has none `below`."""
-    bracing = _choose_bracing(structure)
-    foot_bolts = structure.rng.randint(2, 5)
-    head_bolts = foot_bolts + structure.pick(0, 0, 1)
+    """Add one diagonal, or a chevron of two, under the girder `above`. The ground floor has none `below`.
+
+    The bracing is chosen at random if none is given.
+    """
+    bracing = bracing or _choose_bracing(structure)
+    if bracing.kind is Kind.TUBE and bracing.erection_bolts > 1:
+        foot_bolts = head_bolts = bracing.erection_bolts
+    else:
+        foot_bolts = structure.rng.randint(2, 5)
+        head_bolts = foot_bolts + structure.pick(0, 0, 1)
     west, east = columns
     floor = below.pose.origin[2] + below.shape.d if below else 0.0
     soffit = above.pose.origin[2]
@@ -166,9 +180,9 @@ def brace_bay(
 
 def _choose_bracing(structure: Structure) -> Bracing:
     if structure.hollow and structure.chance(_TUBE_OR_TEE_CHANCE):
-        shape = inch_shape(structure.pick(*_TUBES, *_TEES))
+        shape = inch_shape(structure.pick(*BRACE_TUBES, *BRACE_TEES))
     else:
-        shape = inch_shape(structure.pick(*_ANGLES))
+        shape = inch_shape(structure.pick(*BRACE_ANGLES))
     return Bracing(
         shape=shape,
         is_double=shape.kind is Kind.ANGLE and structure.chance(_DOUBLE_ANGLE_CHANCE),
@@ -269,17 +283,20 @@ def _add_brace(
     for brace in braces:
         brace.work_points = tuple(end.on_work_line(0) for end in ends)
         structure.add(brace)
+    if bracing.is_double:
+        _stitch(structure, bracing, braces, start, along)
 
     for end, gusset, tip_station, inward in zip(ends, gussets, (0, length), (1, -1), strict=True):
         points = [end.on_work_line(bolt) + line * across for bolt in end.bolts for line in bracing.bolt_lines]
-        if bracing.kind is Kind.TUBE:  # it is slotted over the gusset and welded, with one bolt to erect it
+        if bracing.kind is Kind.TUBE:  # it is slotted over the gusset and welded, and bolts only erect it
             (tube,) = braces
-            width = bracing.gusset_thickness + _TUBE_SLOT_CLEARANCE
+            width = bracing.gusset_thickness + TUBE_SLOT_CLEARANCE
             depth = end.bolts[-1] + _TUBE_SLOT_PAST_BOLTS - end.tip
             for wall in ("top wall", "bottom wall"):
                 tube.u_notch(wall, tip_station, inward, width, depth)
             structure.weld(tube, gusset)
-            points = [points[1]]
+            if bracing.erection_bolts == 1:
+                points = [points[1]]
         structure.bolt([gusset, *braces], points, Y)
 
 
@@ -301,10 +318,22 @@ def _angle_braces(
     back = DraftPart.bar(shape, finish + to_heel - to_face, x=-along, z=-Y, length=length, role="BRACE")
     if is_mitred:
         _mitre(back, bracing.mitre, tip=length, back=length - run)
-    for angle in (front, back):
-        for share in (1 / 3, 2 / 3):  # stitch bolts hold the pair together
-            angle.drill(start + round(share * length) * along, Y, standard_hole(5 / 8))
     return [front, back]
+
+
+def _stitch(
+    structure: Structure, bracing: Bracing, pair: list[DraftPart], start: Floats, along: Floats
+) -> None:
+    """Drill a pair of angles at their third points, for the bolts that hold them together."""
+    front = pair[0]
+    for share in (1 / 3, 2 / 3):
+        point = start + round(share * front.length) * along
+        if bracing.has_stitch_fills:
+            fill = add_stitch_fill(structure, front, point, bracing.gusset_thickness)
+            structure.bolt([fill, *pair], [point], Y, diameter=_STITCH_BOLT)
+        else:
+            for angle in pair:
+                angle.drill(point, Y, standard_hole(_STITCH_BOLT))
 
 
 def _mitre(angle: DraftPart, depth: float, tip: float, back: float) -> None:

@@ -210,7 +210,7 @@ class Building:
     def _add_infill(self, i: int, level: float, girders: list[DraftPart]) -> None:
         """Add the beams of one row of bays along Y. Those on a girder's two sides share its connection."""
         structure = self.structure
-        stations = _infill_stations(self.xs[i], self.xs[i + 1])
+        stations = infill_stations(self.xs[i], self.xs[i + 1])
         connects = [structure.pick(*_INFILL_CONNECTIONS) for _ in girders]
         for j, (south, north) in enumerate(pairwise(girders)):
             shape = self._choose_beam(min(south.shape.d, north.shape.d), _INFILL_CHANNEL_CHANCE)
@@ -225,9 +225,9 @@ class Building:
                     skewed = inch_shape(_SKEWED_FOR_CHANNEL) if shape.kind is Kind.CHANNEL else shape
                     frame_beam(structure, skewed, start, finish)
                 else:
-                    start = Bearing(support=south, point=start_point, connect=_adapted(connects[j], shape))
+                    start = Bearing(support=south, point=start_point, connect=adapted(connects[j], shape))
                     finish = Bearing(
-                        support=north, point=finish_point, connect=_adapted(connects[j + 1], shape)
+                        support=north, point=finish_point, connect=adapted(connects[j + 1], shape)
                     )
                     square_beams.append(frame_beam(structure, shape, start, finish))
             can_carry_headers = shape.kind is Kind.BEAM and shape.d > _LEAST_TRIMMER_DEPTH
@@ -251,7 +251,7 @@ class Building:
         second = first + structure.between(*_OPENING_LENGTHS)
         for station in (first, second):
             shape = self._choose_beam(one.shape.d, _HEADER_CHANNEL_CHANCE)
-            connect = _adapted(structure.pick(*_HEADER_CONNECTIONS), shape)
+            connect = adapted(structure.pick(*_HEADER_CONNECTIONS), shape)
             near = one.pose.place((station, 0, one.shape.d))
             far = np.array([other.pose.origin[0], near[1], near[2]])
             start = Bearing(support=one, point=near, connect=connect)
@@ -265,14 +265,14 @@ class Building:
         return self.structure.pick(*shapes)
 
 
-def _infill_stations(west: float, east: float) -> list[float]:
+def infill_stations(west: float, east: float) -> list[float]:
     """Return the x of each infill beam of a bay, evenly spaced to the nearest half inch."""
     width = east - west
     count = 2 if width < _WIDE_BAY else 3
     return [west + round(width * index / (count + 1) * 2) / 2 for index in range(1, count + 1)]
 
 
-def _adapted(connect: Connect, shape: InchShape) -> Connect:
+def adapted(connect: Connect, shape: InchShape) -> Connect:
     """Return a connection that suits the section. A channel has room for a fitting only on its back."""
     if shape.kind is Kind.CHANNEL and connect in BOLTED_THROUGH:
         return connections.single_angle

@@ -15,8 +15,8 @@ from steelenv.steel.inches import round_up
 from steelenv.steel.section import Kind
 
 # These are typical shop values, in inches.
-_ANCHOR_HOLES = (21 / 16, 25 / 16, 29 / 16)
-"""They take rods of 3/4, 7/8 and 1 inch."""
+ANCHOR_RODS = {21 / 16: 3 / 4, 25 / 16: 7 / 8, 29 / 16: 1.0}
+"""A base plate's hole of the key's diameter takes a rod of this one."""
 _ANCHOR_EDGE_EXTRA = 0.25
 """An anchor is its hole's diameter and at least this much from the plate's edge."""
 _GROUT_HOLE_CLEARANCE = 1
@@ -61,7 +61,7 @@ class ColumnType:
         return cls(
             shape=shape,
             base_thickness=structure.between(0.75, 1.5, 0.25),
-            anchor_hole=structure.pick(*_ANCHOR_HOLES),
+            anchor_hole=structure.pick(*ANCHOR_RODS),
             anchor_offset=structure.between(2, 3, 0.25),
             anchor_rows=structure.pick(2, 2, 3),
             has_anchor_notches=structure.chance(0.25),
@@ -109,8 +109,7 @@ def add_column(
         lifts[0].drill(foot + (top - _LIFTING_HOLE_BELOW_TOP) * Z, X, lifting_hole)
     elif column_type.anchor_rows == 3:
         _drill_cable_holes(lifts, foot, floors=levels[:-1])
-    base_plate = _add_base_plate(structure, column_type, foot, lifts[0])
-    lifts[0].base_plate = base_plate
+    base_plate = add_base_plate(structure, column_type, foot, lifts[0])
     return ColumnStack(foot=foot, lifts=lifts, base_plate=base_plate)
 
 
@@ -143,9 +142,10 @@ def _drill_cable_holes(lifts: Sequence[DraftPart], foot: Floats, floors: list[fl
             _lift_at(lifts, level).drill(foot + level * Z, Y, standard_hole(5 / 8))
 
 
-def _add_base_plate(
-    structure: Structure, column_type: ColumnType, foot: Floats, lift: DraftPart
-) -> DraftPart:
+def add_base_plate(structure: Structure, column_type: ColumnType, foot: Floats, lift: DraftPart) -> DraftPart:
+    """Weld a plate under a column, square to its flanges, with holes or notches for the anchors."""
+    facing = np.array(lift.pose.z)
+    across = np.cross(Z, facing)
     shape, anchor_hole, thickness = column_type.shape, column_type.anchor_hole, column_type.base_thickness
     anchor_x = round_up(shape.d / 2 + column_type.anchor_offset, 0.5)
     anchor_y = round_up(shape.bf / 2 + column_type.anchor_offset, 0.5)
@@ -153,21 +153,22 @@ def _add_base_plate(
     half_x, half_y = anchor_x + edge, anchor_y + edge
     corners = _base_plate_outline(half_x, half_y, column_type.corner_clip)
     plate = structure.add(
-        DraftPart.plate(thickness, corners, foot - thickness * Z, x=X, z=Z, role="BASE"), on=lift
+        DraftPart.plate(thickness, corners, foot - thickness * Z, x=facing, z=Z, role="BASE"), on=lift
     )
 
     for x in np.linspace(-anchor_x, anchor_x, column_type.anchor_rows):
         for side in (-1, 1):
             if column_type.has_anchor_notches and not column_type.corner_clip:
-                mouth = complex(*plate.pose.local(foot + x * X + side * half_y * Y)[:2])
-                inward = complex(*(plate.pose.axes @ (-side * Y))[:2])
+                mouth = complex(*plate.pose.local(foot + x * facing + side * half_y * across)[:2])
+                inward = complex(*(plate.pose.axes @ (-side * across))[:2])
                 plate.u_notch("plate", mouth, inward, width=anchor_hole, depth=edge + anchor_hole / 2)
             else:
-                plate.drill(foot + x * X + side * anchor_y * Y, Z, HoleSize(diameter=anchor_hole))
+                plate.drill(foot + x * facing + side * anchor_y * across, Z, HoleSize(diameter=anchor_hole))
     # A middle row of anchors would be in a grout hole's way, and a tube would cover it.
     if column_type.grout_hole and column_type.anchor_rows == 2 and shape.kind is Kind.BEAM:
-        centre = foot + (column_type.grout_hole / 2 + _GROUT_HOLE_CLEARANCE) * Y
+        centre = foot + (column_type.grout_hole / 2 + _GROUT_HOLE_CLEARANCE) * across
         plate.drill(centre, Z, HoleSize(diameter=column_type.grout_hole))
+    lift.base_plate = plate
     return plate
 
 

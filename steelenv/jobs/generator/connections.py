@@ -7,6 +7,7 @@ import numpy as np
 
 from steelenv.jobs.generator import cuts
 from steelenv.jobs.generator.bolts import ANGLE_GAUGES, BOLTS, short_slot
+from steelenv.jobs.generator.fills import add_web_fills
 from steelenv.jobs.generator.parts import EPSILON, DraftPart, InchShape, Z, inch_shape, rectangle
 from steelenv.jobs.generator.structure import ShopStandards, Structure
 from steelenv.steel.assembly import Floats
@@ -20,7 +21,7 @@ LEFT, RIGHT = 1, -1
 END_PLATE_THICKNESS = 3 / 8
 CUT_CLEARANCE = 0.5
 """A cut stops this far clear of what it must miss."""
-_PLATE_EDGE = 1.5
+PLATE_EDGE = 1.5
 """A plate runs this far past its last line of bolts."""
 _NARROW_EDGE = 1.25
 """A clip, a seat or an end plate runs at least this far past its line of bolts."""
@@ -77,6 +78,10 @@ class BeamEnd:
     """The support's face comes this far forward for each inch to the left."""
     is_in_web: bool
     """It says whether the beam frames into a web, and so between the support's flanges."""
+    side: int | None = None
+    """A single fitting goes on this side of the web, `LEFT` or `RIGHT`. If it is None, habit decides."""
+    web_cut: float = 0.0
+    """An access hole takes the web away up to this height above the beam's underside."""
 
     @property
     def left(self) -> Floats:
@@ -101,21 +106,21 @@ Connect = Callable[[Structure, BeamEnd], None]
 
 def tab(structure: Structure, end: BeamEnd) -> None:
     """Add a shear tab: a plate that is welded to the support, and bolted to the beam's web."""
-    _add_tab(structure, end)
+    add_tab(structure, end)
 
 
 def slotted_tab(structure: Structure, end: BeamEnd) -> None:
-    _add_tab(structure, end, is_slotted=True)
+    add_tab(structure, end, is_slotted=True)
 
 
 def clipped_tab(structure: Structure, end: BeamEnd) -> None:
     """Add a shear tab whose lower outer corner is cut off."""
-    _add_tab(structure, end, is_slotted=structure.standards.has_wide_edges, corner_clip=_TAB_CORNER_CLIP)
+    add_tab(structure, end, is_slotted=structure.standards.has_wide_edges, corner_clip=_TAB_CORNER_CLIP)
 
 
 def double_tab(structure: Structure, end: BeamEnd) -> None:
     """Add a shear tab with two lines of bolts."""
-    _add_tab(structure, end, line_count=2)
+    add_tab(structure, end, line_count=2)
 
 
 def stiffener_tab(structure: Structure, end: BeamEnd) -> None:
@@ -128,12 +133,12 @@ def stiffener_tab(structure: Structure, end: BeamEnd) -> None:
     if girder.tf < beam.shape.tf or is_bottom_coped or beam.kind is Kind.CHANNEL:
         tab(structure, end)
         return
-    rows = _bolt_rows(standards, end)
+    rows = bolt_rows(standards, end)
     line = end.setback + standards.end_distance
-    width = round_up(max(line + _PLATE_EDGE, (girder.bf - girder.tw) / 2 - _STIFFENER_INSET), 0.25)
-    plate = _add_web_plate(structure, end, stiffener_outline(girder, width))
+    width = round_up(max(line + PLATE_EDGE, (girder.bf - girder.tw) / 2 - _STIFFENER_INSET), 0.25)
+    plate = add_web_plate(structure, end, stiffener_outline(girder, width))
     length = round_up(width - end.setback + CUT_CLEARANCE, standards.cope_step)
-    side = end.beam_side(_fitting_side(end))
+    side = end.beam_side(fitting_side(end))
     cuts.trim_flange(beam, cuts.BOTTOM, end.index, side, length, kept=beam.shape.tw / 2)
     points = [end.at(line, 0, row) for row in rows]
     structure.bolt([plate, beam], points, end.left, first_holes=short_slot(standards.bolt, end.along))
@@ -152,7 +157,7 @@ def bolted_clips(structure: Structure, end: BeamEnd) -> None:
 def staggered_clips(structure: Structure, end: BeamEnd) -> None:
     """Add bolted clips whose two legs' holes are half a pitch apart, if the web has room for that."""
     stagger = structure.standards.pitch / 2
-    if len(_bolt_rows(structure.standards, end, stagger)) <= _LEAST_ROWS:
+    if len(bolt_rows(structure.standards, end, stagger)) <= _LEAST_ROWS:
         stagger = 0.0
     _add_clips(structure, end, is_bolted=True, stagger=stagger)
 
@@ -160,9 +165,9 @@ def staggered_clips(structure: Structure, end: BeamEnd) -> None:
 def single_angle(structure: Structure, end: BeamEnd) -> None:
     """Add one angle that is welded to the support, and bolted to the beam's web through slots."""
     standards = structure.standards
-    rows = _bolt_rows(standards, end)
+    rows = bolt_rows(standards, end)
     top, bottom = rows[0] - standards.edge_distance, rows[-1] + standards.edge_distance
-    clip = structure.add(_clip_angle(standards, end, _fitting_side(end), top, bottom), on=end.support)
+    clip = structure.add(_clip_angle(standards, end, fitting_side(end), top, bottom), on=end.support)
     line = min(end.setback + standards.end_distance, clip.shape.bf - _SLOTTED_LEG_EDGE)
     points = [end.at(line, 0, row) for row in rows]
     structure.bolt([clip, end.beam], points, end.left, first_holes=short_slot(standards.bolt, end.along))
@@ -171,7 +176,7 @@ def single_angle(structure: Structure, end: BeamEnd) -> None:
 def end_plate(structure: Structure, end: BeamEnd) -> None:
     """Add a plate that is welded across the beam's end, and bolted to the support."""
     standards = structure.standards
-    rows = _bolt_rows(standards, end)
+    rows = bolt_rows(standards, end)
     half_width = standards.gauge / 2 + _NARROW_EDGE
     top, bottom = standards.edge_distance - rows[0], -rows[-1] - standards.edge_distance
     corners = rectangle(-half_width, bottom, half_width, top)
@@ -189,7 +194,7 @@ def moment(structure: Structure, end: BeamEnd) -> None:
         return
     row_count = 3 + round(shape.d) // _MOMENT_DEPTH_PER_ROW
     lines = [end.setback + _MOMENT_FIRST_BOLT + row * standards.pitch for row in range(row_count)]
-    length = round_up(lines[-1] + _PLATE_EDGE, 0.25)
+    length = round_up(lines[-1] + PLATE_EDGE, 0.25)
     corners = _moment_plate_outline(end, length)
     thickness = round_up(shape.tf + 1 / 8, 1 / 8)
     for plate_underside, flange_face in ((0, 0), (shape.d + thickness, shape.d)):
@@ -249,12 +254,18 @@ def stiffener_outline(shape: InchShape, width: float) -> list[Corner]:
     ]
 
 
-def _bolt_rows(standards: ShopStandards, end: BeamEnd, stagger: float = 0.0) -> list[float]:
+def bolt_rows(standards: ShopStandards, end: BeamEnd, stagger: float = 0.0) -> list[float]:
     """Return the depth of each row below the top of steel: as many as the web has room for, or one fewer."""
     shape = end.beam.shape
     tip = cuts.station_from_end(end.beam, end.index, 0)
     bottom_cope = min(corner.q for corner in end.beam.corners("web") if abs(corner.x - tip) < EPSILON)
-    room = shape.d - max(shape.k, bottom_cope) - standards.first_row - standards.edge_distance - stagger
+    room = (
+        shape.d
+        - max(shape.k, bottom_cope, end.web_cut)
+        - standards.first_row
+        - standards.edge_distance
+        - stagger
+    )
     count = max(int(room / standards.pitch + EPSILON) + 1, _LEAST_ROWS)
     # For variety, about half of the deep beams drop a row. The parity is arbitrary. Unlike a random draw,
     # it gives like beams of one job like fittings.
@@ -264,27 +275,33 @@ def _bolt_rows(standards: ShopStandards, end: BeamEnd, stagger: float = 0.0) -> 
     return [standards.first_row + row * standards.pitch for row in range(count)]
 
 
-def _fitting_thickness(standards: ShopStandards, end: BeamEnd) -> float:
+def fitting_thickness(standards: ShopStandards, beam: InchShape) -> float:
+    """Return the thickness of a tab or a clip for this beam."""
     thinnest = 5 / 16 if standards.has_large_bolts else 1 / 4
-    thickness = max(round_up(end.beam.shape.tw + _OVER_WEB, 1 / 16), thinnest)
+    thickness = max(round_up(beam.tw + _OVER_WEB, 1 / 16), thinnest)
     return min(thickness, _THICKEST_FITTING)
 
 
-def _fitting_side(end: BeamEnd) -> int:
+def fitting_side(end: BeamEnd) -> int:
     """Return the side of the web, `LEFT` or `RIGHT`, on which a single fitting goes."""
     if end.beam.kind is Kind.CHANNEL:  # it is bolted by its back
         is_left = end.beam_side(LEFT) > 0
     elif end.slope:  # the obtuse side has more room
         is_left = end.slope < 0
+    elif end.side:
+        is_left = end.side == LEFT
     else:  # square beams all keep to one side of the building
         is_left = bool(end.left @ (1, 1, 0) > 0)
     return LEFT if is_left else RIGHT
 
 
-def _add_web_plate(structure: Structure, end: BeamEnd, corners: list[Corner]) -> DraftPart:
-    """Weld a plate to the support, beside the web. Its corners are forward and up from the top of steel."""
-    thickness = _fitting_thickness(structure.standards, end)
-    side, half_web = _fitting_side(end), end.beam.shape.tw / 2
+def add_web_plate(structure: Structure, end: BeamEnd, corners: list[Corner], fill: float = 0.0) -> DraftPart:
+    """Weld a plate to the support, beside the web. Its corners are forward and up from the top of steel.
+
+    It stands off the web by the thickness of a `fill`.
+    """
+    thickness = fitting_thickness(structure.standards, end.beam.shape)
+    side, half_web = fitting_side(end), end.beam.shape.tw / 2 + fill
     right_face, left_face = sorted((side * half_web, side * (half_web + thickness)))
     forward = max(end.slope * right_face, end.slope * left_face)  # a square edge touches a skewed face first
     plate = DraftPart.plate(
@@ -293,17 +310,19 @@ def _add_web_plate(structure: Structure, end: BeamEnd, corners: list[Corner]) ->
     return structure.add(plate, on=end.support)
 
 
-def _add_tab(
+def add_tab(
     structure: Structure,
     end: BeamEnd,
     line_count: int = 1,
     is_slotted: bool = False,
     corner_clip: float = 0.0,
+    fill: float = 0.0,
 ) -> None:
+    """Add a shear tab of any kind. With a `fill`, a loose plate that thick lies on each side of the web."""
     standards = structure.standards
-    rows = _bolt_rows(standards, end)
+    rows = bolt_rows(standards, end)
     lines = [end.setback + standards.end_distance + line * standards.pitch for line in range(line_count)]
-    width = lines[-1] + abs(end.slope) * end.beam.shape.tw / 2 + _PLATE_EDGE
+    width = lines[-1] + abs(end.slope) * end.beam.shape.tw / 2 + PLATE_EDGE
     slots = None
     if is_slotted:
         width += _SLOT_ALLOWANCE
@@ -313,16 +332,17 @@ def _add_tab(
     corners = rectangle(0, bottom, width, top)
     if corner_clip:
         corners[1:2] = [Corner(width - corner_clip, bottom), Corner(width, bottom + corner_clip)]
-    plate = _add_web_plate(structure, end, corners)
+    plate = add_web_plate(structure, end, corners, fill)
     points = [end.at(line, 0, row) for line in lines for row in rows]
-    structure.bolt([plate, end.beam], points, end.left, first_holes=slots, snap_first=True)
+    fills = add_web_fills(structure, end.beam, points, fill) if fill else []
+    structure.bolt([plate, *fills, end.beam], points, end.left, first_holes=slots, snap_first=True)
 
 
 def _clip_angle(standards: ShopStandards, end: BeamEnd, side: int, top: float, bottom: float) -> DraftPart:
     """Return an angle with its heel between the beam's web and the support, and with leg A outstanding."""
     needs_long_legs = standards.gauge > 4.5 and standards.end_distance > 1.5
     legs = "4X4" if needs_long_legs else "4X3-1/2"
-    thickness = min(_fitting_thickness(standards, end), _THICKEST_CLIP)
+    thickness = min(fitting_thickness(standards, end.beam.shape), _THICKEST_CLIP)
     angle = inch_shape(f"L{legs}X{inches(round(thickness * 16))}")
     x = np.cross(side * end.left, end.along)
     runs_down = x[2] < 0
@@ -332,7 +352,7 @@ def _clip_angle(standards: ShopStandards, end: BeamEnd, side: int, top: float, b
 
 def _add_clips(structure: Structure, end: BeamEnd, is_bolted: bool, stagger: float = 0.0) -> None:
     standards = structure.standards
-    rows = _bolt_rows(standards, end, stagger)
+    rows = bolt_rows(standards, end, stagger)
     top, bottom = rows[0] - standards.edge_distance, rows[-1] + stagger + standards.edge_distance
     pair = []
     for side in (LEFT, RIGHT):
@@ -350,7 +370,7 @@ def _add_clips(structure: Structure, end: BeamEnd, is_bolted: bool, stagger: flo
 def _moment_plate_outline(end: BeamEnd, length: float) -> list[Corner]:
     """Return an outline that tapers from the column's width to the beam's, or else a rectangle."""
     half_root = round_up(end.support.shape.bf - _MOMENT_WELD_ROOM, 1) / 2
-    half_tip = end.beam.shape.gauge / 2 + _PLATE_EDGE
+    half_tip = end.beam.shape.gauge / 2 + PLATE_EDGE
     if half_root <= half_tip + _MOMENT_LEAST_TAPER:
         return rectangle(0, -half_tip, length, half_tip)
     right = [Corner(0, -half_root), Corner(_MOMENT_ROOT_LENGTH, -half_root), Corner(length, -half_tip)]

@@ -43,7 +43,7 @@ def cope(part: DraftPart, flange: str, end: int, length: float, depth: float) ->
 
 def trim_flange(part: DraftPart, flange: str, end: int, side: int, length: float, kept: float) -> None:
     """Take one side of a flange back, keeping this much of its width from the centre line."""
-    tip = station_from_end(part, end, 0)
+    tip = station_from_end(part, end, coped_length(part, flange, end))
     back = station_from_end(part, end, length)
     edge = side * part.shape.bf / 2
     root = side * kept

@@ -35,9 +35,25 @@ _PIECE_LETTERS = {
     Kind.CHANNEL: "m",
     Kind.TEE: "t",
     Kind.TUBE: "h",
+    Kind.PIPE: "r",
+    Kind.ROD: "r",
 }
-_ASSEMBLY_LETTERS = {"BEAM": "B", "COLUMN": "C", "BRACE": "V", "PLATE": "F", "ANGLE": "F"}
-"""A plate or an angle is an assembly only if it is shipped loose, for the field."""
+_ASSEMBLY_LETTERS = {
+    "BEAM": "B",
+    "COLUMN": "C",
+    "BRACE": "V",
+    "POST": "C",
+    "LINTEL": "L",
+    "EMBED": "E",
+    "FRAME": "D",
+    "PLATE": "F",
+    "ANGLE": "F",
+    "ROD": "F",
+}
+"""A plate, an angle or a rod is an assembly only if it is shipped loose, for the field.
+
+None is a piece's letter too, since some file systems take B1.nc1 and b1.nc1 for one file.
+"""
 _SITED_ROLES = ("BEAM", "COLUMN", "BRACE")
 """Only these are set out from the grid. The rest are set by eye, or by other trades."""
 _FIRST_NUMBERS = (1, 100, 1000)
@@ -83,6 +99,34 @@ def assign_marks(building: Building, rng: random.Random, name: str) -> Frame:
         placed=tuple(placed),
         joints=tuple(_finished_joint(joint, index_of) for joint in structure.joints),
     )
+
+
+def with_shipping_marks(frame: Frame) -> Frame:
+    """Return the frame with each main piece under its assembly's mark, as most shops have it."""
+    mains = {
+        assembly.mark: replace(assembly.main, mark=assembly.mark, quantity=assembly.quantity)
+        for assembly in frame.assemblies
+    }
+    quantities = Counter(each.piece.mark for index, each in enumerate(frame.placed) if each.main != index)
+    fittings = {
+        piece.mark: replace(piece, quantity=quantities[piece.mark])
+        for piece in frame.pieces
+        if piece.mark in quantities
+    }
+    assemblies = [
+        replace(
+            assembly,
+            main=mains[assembly.mark],
+            fittings=tuple(replace(each, piece=fittings[each.piece.mark]) for each in assembly.fittings),
+        )
+        for assembly in frame.assemblies
+    ]
+    placed = [
+        replace(each, piece=mains[each.assembly] if each.main == index else fittings[each.piece.mark])
+        for index, each in enumerate(frame.placed)
+    ]
+    pieces = (*mains.values(), *fittings.values())
+    return replace(frame, pieces=pieces, assemblies=tuple(assemblies), placed=tuple(placed))
 
 
 def _distinct_pieces(parts: Sequence[DraftPart]) -> tuple[list[Piece], dict[DraftPart, _Instance]]:

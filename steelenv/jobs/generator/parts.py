@@ -1,13 +1,15 @@
 """Models a piece while it is being detailed: it stands in the building, and is cut and drilled there."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
+from typing import Self
 
 import numpy as np
 
+from steelenv.nc1.cuts import CutPlane, cut_outline
 from steelenv.steel.assembly import Finish, Floats, Pose, Vector, vector
 from steelenv.steel.catalogue import lookup_shape
-from steelenv.steel.contour import tidy
+from steelenv.steel.contour import ROUNDING, Bevel, Contour, tidy
 from steelenv.steel.corners import Corner, rounded
 from steelenv.steel.forming import bend_deduction
 from steelenv.steel.inches import INCH, inches, round_up, sixteenths
@@ -111,6 +113,10 @@ class DraftPart:
     """Each key is an element's name. An element that is not here is still a rectangle."""
     holes: dict[tuple[str, float, float], Hole] = field(default_factory=dict)
     """Each key is an element's name and a rounded x and q. The holes are already in millimetres."""
+    saw_cuts: list[CutPlane] = field(default_factory=list)
+    """They are already in millimetres, and are made after every other cut."""
+    bevels: dict[tuple[str, float], Bevel] = field(default_factory=dict)
+    """Each key is an element's name and the station of one of its square ends."""
     reserved: list[tuple[float, float]] = field(default_factory=list)
     """Something already uses these stretches of its length."""
     is_loose: bool = False
@@ -124,9 +130,7 @@ class DraftPart:
     """A column stands on it."""
 
     @classmethod
-    def bar(
-        cls, shape: InchShape, origin: Floats, x: Floats, z: Floats, length: float, role: str
-    ) -> "DraftPart":
+    def bar(cls, shape: InchShape, origin: Floats, x: Floats, z: Floats, length: float, role: str) -> Self:
         """Return an uncut length of a section."""
         pose = Pose(origin=vector(origin), x=vector(x), z=vector(z))
         return cls(shape=shape, length=length, pose=pose, role=role)
@@ -183,6 +187,10 @@ class DraftPart:
         """Return how far along the part a point of the building is."""
         return float(self.pose.local(point)[0])
 
+    def centre_at(self, station: float) -> Floats:
+        """Return the point of the building that is on a column's or a tube's centre line."""
+        return self.pose.place((station, 0, self.shape.d / 2))
+
     def is_free(self, low: float, high: float) -> bool:
         """Return whether a stretch lies within the part's length, and none of it is reserved."""
         if low < 0 or high > self.length:
@@ -207,8 +215,16 @@ class DraftPart:
         arrives_along_end = abs(ring[index - 1].x - ring[index].x) < EPSILON
         ring[index : index + 1] = path if arrives_along_end else path[::-1]
 
-    def u_notch(self, element: str, mouth: complex, inward: complex, width: float, depth: float) -> None:
-        """Cut a round-ended notch into the straight edge that `mouth` lies on."""
+    def u_notch(
+        self,
+        element: str,
+        mouth: complex,
+        inward: complex,
+        width: float,
+        depth: float,
+        is_rounded: bool = True,
+    ) -> None:
+        """Cut a notch, with a round or a square end, into the straight edge that `mouth` lies on."""
         ring = self.corners(element)
         # Going from one end of an edge to the other by way of the mouth is no detour if the mouth is on it.
         detours = [
@@ -217,12 +233,19 @@ class DraftPart:
         ]
         index = detours.index(min(detours)) + 1
         half = -1j * inward * width / 2
+        radius = width / 2 if is_rounded else 0.0
         ring[index:index] = [
             corner_at(mouth - half),
-            corner_at(mouth - half + inward * depth, radius=width / 2),
-            corner_at(mouth + half + inward * depth, radius=width / 2),
+            corner_at(mouth - half + inward * depth, radius),
+            corner_at(mouth + half + inward * depth, radius),
             corner_at(mouth + half),
         ]
+
+    def saw(self, point: Floats, outward: Floats) -> None:
+        """Cut off all that lies beyond a plane of the building, whose unit normal is `outward`."""
+        normal = self.pose.axes @ outward
+        offset = float(normal @ self.pose.local(point)) * INCH
+        self.saw_cuts.append(CutPlane(normal=vector(normal), offset=offset, line=0))
 
     def slab_at(self, point: Floats, axis: Floats) -> Slab:
         """Return the slab that is nearest a point of the building, of those that an axis goes through."""
@@ -280,7 +303,19 @@ class DraftPart:
         ]
         holes = [hole for (element, _, _), hole in self.holes.items() if element == slab.name]
         holes.sort(key=lambda hole: (hole.x, hole.q))
-        return Element(name=slab.name, outline=rounded(corners), holes=tuple(holes))
+        outline = rounded(corners)
+        for (element, station), bevel in self.bevels.items():
+            if element == slab.name:
+                outline = _with_end_bevelled(outline, station * INCH, bevel)
+        return Element(name=slab.name, outline=cut_outline(outline, slab, self.saw_cuts), holes=tuple(holes))
+
+
+def _with_end_bevelled(outline: Contour, x: float, bevel: Bevel) -> Contour:
+    vertices = []
+    for vertex, edge in zip(outline.vertices, outline.edges, strict=True):
+        is_on_end = abs(edge.start.real - x) < ROUNDING and abs(edge.end.real - x) < ROUNDING
+        vertices.append(replace(vertex, bevels=(bevel,)) if is_on_end else vertex)
+    return Contour(tuple(vertices))
 
 
 def rectangle(x0: float, q0: float, x1: float, q1: float) -> list[Corner]:

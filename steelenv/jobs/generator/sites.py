@@ -56,7 +56,7 @@ def site_of(building: Building, main: DraftPart, pose: Pose) -> Site:
     floors: tuple[Vector, ...] = ()
     base, grid = None, ""
     if main.role == "COLUMN":
-        foot = main.pose.place((0, 0, main.shape.d / 2))
+        foot = main.centre_at(0)
         levels = sorted({round(float(point[2]), 6) for _, point in main.carried})
         floors = tuple(local(foot + (level - foot[2]) * Z) for level in levels)
         base = local(foot - main.base_plate.shape.tw * Z) if main.base_plate else None
@@ -83,7 +83,7 @@ def landings(structure: Structure, poses: Mapping[DraftPart, Pose]) -> dict[Draf
         carried = [beam for beam, _ in fitting.main.carried]
         members = [part for part in joint.parts if part in carried or part.role == "BRACE"]
         # A slotted tube or a pair of angles lies on both faces.
-        if len(members) != 1 or members[0].kind is Kind.TUBE:
+        if len(members) != 1 or members[0].kind in (Kind.TUBE, Kind.PIPE):
             continue
         middle = np.mean(joint.points, axis=0)
         own, thickness = _middle_of_ply(fitting, middle, joint.axis)
@@ -104,8 +104,9 @@ def field_bolts(structure: Structure) -> dict[DraftPart, tuple[FieldBolts, ...]]
         assert joint.axis is not None
         # A member is detailed after what carries it.
         member = max((part.main or part for part in joint.parts), key=order.__getitem__)
-        slabs = {part: part.slab_at(joint.points[0], joint.axis) for part in joint.parts}
-        plies = {part: _grip(part, slab) for part, slab in slabs.items()}
+        flat_parts = [part for part in joint.parts if not part.kind.is_round]
+        slabs = {part: part.slab_at(joint.points[0], joint.axis) for part in flat_parts}
+        plies = {part: _grip(part, slabs.get(part)) for part in joint.parts}
         for point in joint.points:
             holes = [_hole_key(part, slab, point) for part, slab in slabs.items()]
             bolt = next((bolt_in[hole] for hole in holes if hole in bolt_in), None)
@@ -144,7 +145,10 @@ def _middle_of_ply(part: DraftPart, point: Floats, axis: Floats) -> tuple[Floats
     return part.pose.place(local), slab.thickness / INCH
 
 
-def _grip(part: DraftPart, slab: Slab) -> float:
+def _grip(part: DraftPart, slab: Slab | None) -> float:
+    """Return how much of a bolt's length a part takes. A round part has no slab."""
+    if slab is None:
+        return part.shape.d
     if part.kind is Kind.TUBE:
         return part.shape.bf if slab.normal == "y" else part.shape.d
     return slab.thickness / INCH

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from steelenv.jobs.generator.bolts import standard_hole
@@ -32,6 +32,8 @@ class ShopStandards:
     cope_step: float
     """Copes are rounded up to a multiple of it."""
     pitch: float = 3.0
+    row_drop: float = 0.0
+    """It lowers the first row of holes, at an end that departs from the standard."""
 
     @classmethod
     def at_random(cls, rng: random.Random) -> "ShopStandards":
@@ -56,12 +58,15 @@ class ShopStandards:
     @property
     def first_row(self) -> float:
         """Return the depth of the first hole below the top of steel. It must clear the deepest cope."""
-        return 3.5 if self.has_large_bolts else 3
+        return (3.5 if self.has_large_bolts else 3) + self.row_drop
 
 
 @dataclass(frozen=True)
 class DraftJoint:
-    """A draft joint bolts parts together through some points, or else welds them."""
+    """A draft joint bolts parts together through some points, or else welds them.
+
+    A bolted joint of one part anchors it to concrete or masonry.
+    """
 
     parts: tuple[DraftPart, ...]
     points: tuple[Floats, ...] = ()
@@ -92,6 +97,10 @@ class Structure:
     def between(self, low: float, high: float, step: float = 1.0) -> float:
         """Return a random multiple of the step, from low to high."""
         return self.rng.randint(round(low / step), round(high / step)) * step
+
+    def with_standards(self, **changes: float) -> "Structure":
+        """Return a view that adds to the same parts and joints, but keeps to other standards."""
+        return replace(self, standards=replace(self.standards, **changes))
 
     def add(self, part: DraftPart, on: DraftPart | None = None, welded: bool = True) -> DraftPart:
         """Add a part and return it. `on` is the part that the shop fixes it to."""
