@@ -14,6 +14,7 @@ from steelenv.drawings.paper import POINTS_PER_INCH, Box
 from steelenv.drawings.shop_order import ShopOrder
 from steelenv.drawings.tables import draw_revision_table, draw_shop_notes
 from steelenv.drawings.title_block import draw_title_block
+from steelenv.drawings.variants import SheetNotes
 from steelenv.errors import InputError
 from steelenv.steel.assembly import Assembly
 from steelenv.steel.piece import Piece
@@ -43,22 +44,13 @@ class DrawingSheet:
     """The label in the title block that names the revision."""
 
 
-@dataclass(frozen=True)
-class SheetNotes:
-    """These notes go under a sheet's first detail. They may make other marks from it."""
-
-    lines: tuple[str, ...]
-    quantities: dict[str, int]
-    """The quantity of each mark that the notes make."""
-
-
 def part_sheet(
     order: ShopOrder, pieces: Sequence[Piece], number: str = "", notes: SheetNotes | None = None
 ) -> DrawingSheet:
     """Return the sheet of a single part, or a gather sheet of several."""
     letters = section_letters()
     details = [part_detail(piece, piece.quantity, order, letters) for piece in pieces]
-    rows = [piece_row(piece, piece.quantity) for piece in pieces]
+    rows = [piece_row(piece, piece.quantity, order.style.units) for piece in pieces]
     number = number or pieces[0].mark
     if len(pieces) == 1:
         return detail_sheet(order, details, rows, "SINGLE PART", number, notes, _SINGLE_PART_PAPERS)
@@ -80,7 +72,7 @@ def assembly_sheet(
         for piece in fittings.values():
             quantity = sum(assembly.quantity * assembly.count(piece) for assembly in assemblies)
             details.append(part_detail(piece, quantity, order, letters))
-    rows = [row for assembly in assemblies for row in assembly_rows(assembly)]
+    rows = [row for assembly in assemblies for row in assembly_rows(assembly, order.style.units)]
     roles = sorted({assembly.role for assembly in assemblies})
     title = ", ".join(f"{role}S" for role in roles) if len(assemblies) > 1 else roles[0]
     return detail_sheet(order, details, rows, title, number or assemblies[0].mark, notes)
@@ -102,11 +94,8 @@ def detail_sheet(
 ) -> DrawingSheet:
     """Return a sheet of the details, with a bill of material that has the rows."""
     if notes:
-        details[0].add_notes(notes.lines, order.style)
-        rows = rows + [
-            {"QTY": str(quantity), "MARK": mark, "DESCRIPTION": "SEE NOTE"}
-            for mark, quantity in notes.quantities.items()
-        ]
+        notes.write_under(details[0], order.style)
+        rows = rows + notes.bill_rows(order.style)
     figures = [detail.figure for detail in details]
     sheet = arrange_sheet(order, figures, draw_bill(rows, order.style), title, number, papers)
     sheet.indexes = {detail.index.piece.mark: detail.index for detail in details}
@@ -123,7 +112,7 @@ def arrange_sheet(
 ) -> DrawingSheet:
     """Move the figures onto the first paper that holds them, with `top_table` in its top right corner."""
     boxes = [figure.box for figure in figures]
-    for paper in papers:
+    for paper in map(order.style.units.paper, papers):
         blank = _blank_sheet(order, top_table.copy(), title, number, paper)
         if blank.do_tables_collide:
             continue

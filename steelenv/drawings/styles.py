@@ -1,10 +1,10 @@
 """A style is the set of drawing conventions that one shop follows. The shops' names are invented."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
 
-from steelenv.drawings.units import INCHES, Units
+from steelenv.drawings.units import INCHES, MILLIMETRES, Units
 
 
 @dataclass(frozen=True)
@@ -174,7 +174,32 @@ _DELTA = Style(
     bill_columns=("QTY", "DESCRIPTION", "LENGTH", "MARK", "GRADE", "WEIGHT"),
 )
 
+METRIC_STYLE = replace(
+    _PRAIRIE,
+    name="maple",
+    fabricator="MAPLE REACH STEEL",
+    font=_SANS,
+    text_size=10.5,
+    inch_marks=False,
+    ticks="slash",
+    hole_dimensions="grouped",
+    overall_above=True,
+    hole_call_out="{count}-HOLES Ø{size}",
+    slot_call_out="{count}-SLOTS {size}x{length}",
+    calls_out_usual_holes=True,
+    sides=("NS", "FS", "BS"),
+    zigzag_breaks=False,
+    heel_up=False,
+    title_block="corner",
+    bill_columns=("MARK", "QTY", "DESCRIPTION", "LENGTH", "GRADE", "WEIGHT"),
+    units=MILLIMETRES,
+    is_fresh=True,
+)
+
 STYLES = {style.name: style for style in (_HARBOR, _PRAIRIE, _SUMMIT, _DELTA)}
+"""These are the styles of the frozen jobs. A seed picks among them, so a new one would change its pick."""
+
+ALL_STYLES = {**STYLES, METRIC_STYLE.name: METRIC_STYLE}
 
 EXT_STYLE = "delta"
 """This style is kept for the `ext` split, so that no model is trained on it."""

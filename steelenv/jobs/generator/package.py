@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
 
-from steelenv.drawings.clouds import cloud_changes
 from steelenv.drawings.pdf import pdf
 from steelenv.drawings.scan import scanned
 from steelenv.drawings.sheets import DrawingSheet, assembly_sheet, part_sheet
@@ -15,6 +14,7 @@ from steelenv.drawings.shop_order import ShopOrder
 from steelenv.jobs.documents import Document, Shown
 from steelenv.jobs.frame import Frame
 from steelenv.jobs.generator.orders import order_of, revision_history
+from steelenv.jobs.generator.set_sheets import issue_sheets
 from steelenv.jobs.generator.sets import DrawingSet, drawing_set
 from steelenv.nc1.writer import format_nc1
 from steelenv.steel.assembly import Assembly
@@ -184,17 +184,7 @@ class Package:
     def _set_sheets(self, document: Document) -> list[DrawingSheet]:
         """Draw a set's issues and a sheet of some other piece, and return them shuffled."""
         contents = self._set_contents(document)
-        notes = contents.drawing_set.notes
-        sheets: list[DrawingSheet] = []
-        for issue, order in zip(contents.drawing_set.issues, contents.orders, strict=True):
-            if issue.role:
-                sheet = assembly_sheet(order, [issue], notes=notes)
-            else:
-                sheet = part_sheet(order, [issue.main], notes=notes)
-            # Changes are clouded only once the sheet has been issued for fabrication.
-            if sheets and len(order.revisions) > len(self.order.revisions):
-                cloud_changes(sheet, sheets[-1], order.style)
-            sheets.append(sheet)
+        sheets = issue_sheets(contents.drawing_set, contents.orders)
         sheets.append(part_sheet(self.order, [contents.other_piece]))
         return [sheets[index] for index in contents.page_order]
 

@@ -21,7 +21,7 @@ THIN = 0.45
 """The width of the pen that draws dimensions, in points."""
 STANDOFF = 2.1
 """An extension line starts 2 points clear of the steel."""
-NUMBER = r"\d+ +\d+/\d+|\d+/\d+|\d+"
+NUMBER = r"\d+ +\d+/\d+|\d+/\d+|\d+\.\d+|\d+"
 
 # These are in points. A PDF rounds its coordinates, so none is met exactly.
 _SAME_POINT = 0.15
@@ -78,6 +78,19 @@ class Paper:
         if not words:
             raise UnfairError(f"nothing is printed near {low:.0f}")
         return " ".join(words.split())
+
+    @cached_property
+    def is_metric(self) -> bool:
+        """Return whether the page says that it is in millimetres."""
+        return "DIMENSIONS IN mm" in "".join(self.letters)
+
+    def length(self, words: str) -> float:
+        """Return the millimetres that a figure on this page stands for."""
+        if not self.is_metric:
+            return millimetres(words)
+        if not re.fullmatch(r"\d+(\.\d+)?", words):
+            raise UnfairError(f"{words!r} is no length")
+        return float(words)
 
     def has_ink(self, point: complex) -> bool:
         return bool((abs(self.ink - point) < _SAME_POINT).any())
