@@ -14,6 +14,7 @@ from steelenv.drawings.units import INCHES, MILLIMETRES, Units
 from steelenv.steel.assembly import Assembly
 from steelenv.steel.inches import INCH, inches, round_up, sixteenths
 from steelenv.steel.piece import Piece
+from steelenv.steel.round_work import round_area
 from steelenv.steel.section import Kind, Section
 
 _POUNDS_PER_CUBIC_MM = 0.2836 / INCH**3
@@ -102,10 +103,11 @@ def _stock_pounds(piece: Piece) -> float:
     # A metric name, such as W310X39, has the same form, but gives its depth in millimetres.
     if named_weight and float(named_weight["depth"]) < section.depth / 2:
         return float(named_weight["weight"]) * piece.length / INCH / 12
-    return _area(section) * piece.length * _POUNDS_PER_CUBIC_MM
+    area = round_area(piece) if piece.barrel else _flat_area(section)
+    return area * piece.length * _POUNDS_PER_CUBIC_MM
 
 
-def _area(section: Section) -> float:
+def _flat_area(section: Section) -> float:
     slabs = section.slabs
     strips = sum(slab.thickness * (slab.span[1] - slab.span[0]) for slab in slabs)
     # Each corner lies in two slabs, one of either direction.

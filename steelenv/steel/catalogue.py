@@ -1,69 +1,34 @@
-"""Looks up rolled sections by name: AISC shapes in efficalc, and European ones in steel-sections."""
+"""Looks up rolled sections by name. NOTICE says where each table comes from."""
 
 import difflib
-import re
-import unicodedata
+import json
 import warnings
 from collections.abc import Callable, Iterator
-from fractions import Fraction
+from dataclasses import replace
 from functools import cache, partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from steelenv.errors import InputError, printable
 from steelenv.steel.contour import tidy
+from steelenv.steel.designations import Designation, nearest_sixteenth, parse_designation
 from steelenv.steel.inches import INCH
+from steelenv.steel.named_sizes import TUBE_CORNER_IN_WALLS, section_from_name
 from steelenv.steel.section import Kind, Section
+from steelenv.steel.soft_metric import inch_twin
 
-_NUMBER = r"\d+[- ]\d+/[1-9]\d*|\d+/[1-9]\d*|\d*\.\d+|\d+"
-"""This matches a mixed number, a fraction, a decimal or a whole number."""
-_SERIES_ALIASES = {
-    "U": "UPN",
-    "UNP": "UPN",
-    "TS": "HSS",
-    "IPB": "HEB",
-    "IPBL": "HEA",
-    "IPBV": "HEM",
-    "WF": "W",
-    "CFRHS": "RHS",
-    "RRO": "RHS",
-    "CFSHS": "SHS",
-    "QRO": "SHS",
-}
 _EUROPEAN_SERIES = ("IPE", "HEA", "HEB", "HEM", "UPN")
-_METRIC_KINDS = {"L": Kind.ANGLE, "RSA": Kind.ANGLE, "UKA": Kind.ANGLE, "RHS": Kind.TUBE, "SHS": Kind.TUBE}
-"""These series need no table, since their names give their sizes."""
+_SHIPPED_TABLE = Path(__file__).parents[1] / "data" / "sections.json"
+"""It gives each UB, UC, UPE and IPN by name: its depth, width, web, flange and root radius."""
 
-_LONGEST_NAME = 80
-"""No real name is this long, and the rest of a longer one is ignored."""
 _LONGEST_QUOTE = 40
 """A message quotes only so much of a name."""
-
-# Sizes below both of these are in inches, since no metric angle or tube in use is so small and so thin.
-_LARGEST_SIDE_IN_INCHES = 40
-_THICKEST_WALL_IN_INCHES = 2
-_DECIMAL_ROUNDING = 0.005
-"""A sixteenth that is written to two decimals is off by no more than this."""
-
-# A metric name with sizes outside the range that mills make is taken for a mistake.
-_LEAST_METRIC_SIDE = 20
-_GREATEST_METRIC_SIDE = 600
-_LEAST_METRIC_WALL = 1.5
-
-_TUBE_CORNER_IN_WALLS = 2
-"""No table gives a tube's outer corner radius. Twice the wall is the usual value."""
 
 # These are chosen so that the suggestions are few and look related to the name.
 _MOST_SUGGESTIONS = 5
 _LEAST_SIZE_RATIO = 0.7
 _GREATEST_SIZE_RATIO = 1.5
 _LEAST_SIMILARITY = 0.5
-
-
-class Designation(NamedTuple):
-    """The series and the sizes that every spelling of a section's name shares."""
-
-    series: str
-    sizes: tuple[float, ...]
 
 
 class _Entry(NamedTuple):
@@ -90,59 +55,30 @@ def lookup_shape(designation: str) -> Section:
 @cache
 def find_shape(designation: str) -> Section | None:
     """Return the section of that name, or None if there is none."""
-    parsed = _parse(designation)
+    parsed = parse_designation(designation)
     if parsed in _index():
         return _index()[parsed].load()
-    return _metric_section(parsed)
+    if twin := inch_twin(parsed, _index()):
+        sizes = "X".join(f"{size:g}" for size in parsed.sizes)
+        return replace(_index()[twin].load(), name=f"{parsed.series}{sizes}")
+    return section_from_name(parsed)
+
+
+@cache
+def listed_sections() -> tuple[Section, ...]:
+    """Return every section that a table lists. Those whose names give their sizes are not among them."""
+    return tuple(entry.load() for entry in _index().values())
 
 
 def is_same_name(one: str, other: str) -> bool:
     """Say whether two names are spellings of one designation."""
-    return _parse(one) == _parse(other)
-
-
-def _parse(name: str) -> Designation:
-    text = _normalise(name)
-    letters = "".join(re.findall("[A-WYZ]", text))  # X only separates sizes
-    series = _SERIES_ALIASES.get(letters, letters)
-    sizes = [_value_of(number) for number in re.findall(_NUMBER, text)]
-    if sizes and (series == "HSS" or series in _METRIC_KINDS):
-        sizes = _sides_and_wall(series, sizes)
-    return Designation(series=series, sizes=tuple(sizes))
-
-
-def _normalise(name: str) -> str:
-    """Return the name in capitals, with plain fractions, decimal points and single spaces."""
-    text = re.sub("([\u00bc-\u00be\u215b-\u215e])", r" \1", name[:_LONGEST_NAME])  # 3½ is not 31/2
-    text = unicodedata.normalize("NFKC", text).upper()
-    text = text.replace("\u2044", "/").replace("_", "/")
-    text = " ".join(text.split())
-    text = re.sub(r"(?<=\d),(?=\d)", ".", text)
-    return re.sub(r"(?<![\d/.])(\d{2,3})/(\d{2,3})/", r"\1X\2X", text)  # L100/100/10 holds no fraction
-
-
-def _value_of(number: str) -> float:
-    """Return the value of a number such as `3-1/2`, `3/8` or `.375`."""
-    return float(sum(Fraction(part) for part in re.split("[- ]", number)))
-
-
-def _sides_and_wall(series: str, sizes: list[float]) -> list[float]:
-    """Return an angle's or a tube's sizes in one form: the longer side, the shorter, and the exact wall."""
-    *sides, wall = sizes
-    # Equal sides may be given once, but an HSS with one side is round.
-    if len(sides) == 1 and series != "HSS":
-        sides.append(sides[0])
-    sides.sort(reverse=True)
-    is_in_inches = bool(sides) and sides[0] < _LARGEST_SIDE_IN_INCHES and wall < _THICKEST_WALL_IN_INCHES
-    if is_in_inches and abs(_nearest_sixteenth(wall) - wall) < _DECIMAL_ROUNDING:
-        wall = _nearest_sixteenth(wall)
-    return [*sides, wall]
+    return parse_designation(one) == parse_designation(other)
 
 
 @cache
 def _index() -> dict[Designation, _Entry]:
-    entries = [*_aisc_entries(), *_european_entries()]
-    return {_parse(entry.name): entry for entry in entries}
+    entries = [*_aisc_entries(), *_european_entries(), *_shipped_entries()]
+    return {parse_designation(entry.name): entry for entry in entries}
 
 
 def _aisc_entries() -> Iterator[_Entry]:
@@ -161,6 +97,8 @@ def _aisc_entries() -> Iterator[_Entry]:
     for name in aisc.ALL_AISC_RECTANGULAR_NAMES:
         if not name.endswith("Ga"):  # such a name gives a gauge number, and no thickness
             yield _Entry(name=name, load=partial(_aisc_tube, name))
+    for name in aisc.ALL_AISC_CIRCULAR_NAMES:
+        yield _Entry(name=name.upper(), load=partial(_aisc_pipe, aisc.get_aisc_circular, name))
 
 
 def _european_entries() -> Iterator[_Entry]:
@@ -172,9 +110,10 @@ def _european_entries() -> Iterator[_Entry]:
             yield _Entry(name=name, load=partial(_european_section, name, row))
 
 
-def _nearest_sixteenth(inches: float) -> float:
-    """Undo the rounding of a detailing fraction: 0.44 is 7/16."""
-    return round(inches * 16) / 16
+def _shipped_entries() -> Iterator[_Entry]:
+    for name, sizes in json.loads(_SHIPPED_TABLE.read_bytes()).items():
+        kind = Kind.CHANNEL if name.startswith("UPE") else Kind.BEAM
+        yield _Entry(name=name, load=partial(Section, kind, name, *map(float, sizes)))
 
 
 def _millimetres(inches: float) -> float:
@@ -190,13 +129,13 @@ def _aisc_flanged(kind: Kind, read_row: Callable[[str], Any], name: str) -> Sect
         width=_millimetres(row.bf),
         web_thickness=_millimetres(row.tw),
         flange_thickness=_millimetres(row.tf),
-        radius=_millimetres(_nearest_sixteenth(row.kdet) - row.tf),
+        radius=_millimetres(nearest_sixteenth(row.kdet) - row.tf),
     )
 
 
 def _aisc_angle(read_row: Callable[[str], Any], name: str) -> Section:
     row = read_row(name)
-    long_leg, short_leg, thickness = _parse(row.AISC_name).sizes
+    long_leg, short_leg, thickness = parse_designation(row.AISC_name).sizes
     return Section(
         kind=Kind.ANGLE,
         name=row.AISC_name,
@@ -204,12 +143,12 @@ def _aisc_angle(read_row: Callable[[str], Any], name: str) -> Section:
         width=_millimetres(short_leg),
         web_thickness=_millimetres(thickness),
         flange_thickness=_millimetres(thickness),
-        radius=_millimetres(_nearest_sixteenth(row.kdet) - thickness),
+        radius=_millimetres(nearest_sixteenth(row.kdet) - thickness),
     )
 
 
 def _aisc_tube(name: str) -> Section:
-    depth, width, wall = _parse(name).sizes
+    depth, width, wall = parse_designation(name).sizes
     return Section(
         kind=Kind.TUBE,
         name=name,
@@ -217,8 +156,17 @@ def _aisc_tube(name: str) -> Section:
         width=_millimetres(width),
         web_thickness=_millimetres(wall),
         flange_thickness=_millimetres(wall),
-        radius=_millimetres(_TUBE_CORNER_IN_WALLS * wall),
+        radius=_millimetres(TUBE_CORNER_IN_WALLS * wall),
     )
+
+
+def _aisc_pipe(read_row: Callable[[str], Any], name: str) -> Section:
+    if name.startswith("HSS"):
+        diameter, wall = parse_designation(name).sizes  # The table rounds 6.625 to 6.63.
+    else:
+        row = read_row(name)
+        diameter, wall = row.OD, row.tnom
+    return Section.pipe(name.upper(), _millimetres(diameter), _millimetres(wall))
 
 
 def _european_section(name: str, row: Any) -> Section:
@@ -233,30 +181,9 @@ def _european_section(name: str, row: Any) -> Section:
     )
 
 
-def _metric_section(designation: Designation) -> Section | None:
-    """Return a metric angle or hollow section, whose name gives every size but the radius."""
-    if designation.series not in _METRIC_KINDS or len(designation.sizes) != 3:
-        return None
-    depth, width, wall = designation.sizes
-    if not _LEAST_METRIC_SIDE <= width <= depth <= _GREATEST_METRIC_SIDE:
-        return None
-    if not _LEAST_METRIC_WALL <= wall <= width / 4:
-        return None
-    kind = _METRIC_KINDS[designation.series]
-    return Section(
-        kind=kind,
-        name=f"{designation.series}{depth:g}X{width:g}X{wall:g}",
-        depth=depth,
-        width=width,
-        web_thickness=wall,
-        flange_thickness=wall,
-        radius=_TUBE_CORNER_IN_WALLS * wall if kind is Kind.TUBE else 0.0,
-    )
-
-
 def _near_names(name: str) -> list[str]:
     """Return the sections of the name's series that are nearest in size, or else those spelled most alike."""
-    wanted = _parse(name)
+    wanted = parse_designation(name)
     same_series = [listed for listed in _index() if listed.series == wanted.series]
     if not same_series or not wanted.sizes:
         spelling = name[:_LONGEST_QUOTE].upper().replace(" ", "")

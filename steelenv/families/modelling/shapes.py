@@ -68,6 +68,10 @@ def _look_up(own_sections: Sequence[Section], designation: str) -> Reply:
 def _named_sizes(section: Section) -> dict[str, float]:
     depth, width = section.depth, section.width
     web, flange = section.web_thickness, section.flange_thickness
+    if section.kind is Kind.PIPE:
+        return {"outside diameter": depth, "wall thickness": web}
+    if section.kind is Kind.ROD:
+        return {"diameter": depth}
     if section.kind is Kind.ANGLE:
         if depth < width:  # The order of its legs would give its hand away.
             depth, width, web, flange = width, depth, flange, web
