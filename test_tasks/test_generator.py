@@ -6,9 +6,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import combinations
 
-import numpy as np
 import pytest
-import shapely
 
 from steelenv import verify
 from steelenv.jobs.generator.alterations import free_stretches, opposite, redrilled, stretched
@@ -17,43 +15,13 @@ from steelenv.jobs.likeness import are_twins, geometry_hash, has_clear_hand, lan
 from steelenv.nc1.writer import format_nc1
 from steelenv.steel.assembly import Assembly
 from steelenv.steel.section import Kind
+from test_tasks.frame_faults import bolted_holes, broken_rules, clashes_and_gaps, joined_to_first
 from test_verifier.solids import oracle_solid
-
-INCH = 25.4
-# AISC 360 table J3.4, by the standard hole, in sixteenths.
-LEAST_EDGE = {9: 12, 11: 14, 13: 16, 15: 18}
 
 job = cache(lambda seed: generate(seed, bays=6, hollow=seed % 3 == 0))
 seeds = pytest.mark.parametrize(
     "seed", [*range(6), *(pytest.param(seed, marks=pytest.mark.release) for seed in range(6, 24))]
 )
-
-
-def polygon(element):
-    points = [edge.at(n / 8) for edge in element.outline.edges for n in range(8 if edge.radius else 1)]
-    return shapely.Polygon([(point.real, point.imag) for point in points])
-
-
-def broken_rules(piece):
-    for slab, element in piece.placed():
-        outline = polygon(element)
-        if not outline.is_valid:
-            yield "the outline crosses itself"
-        for hole in element.holes:
-            size = round(hole.diameter / INCH * 16)
-            least = LEAST_EDGE.get(size, size * 0.75) / 16 * INCH
-            centre = shapely.Point(hole.x, hole.q)
-            if not outline.contains(centre) or outline.exterior.distance(centre) < least - 0.8:
-                yield f"{slab.name}: {hole} is {outline.exterior.distance(centre):.1f} from an edge"
-            for other in piece.section.slabs:
-                if (
-                    other.normal != slab.normal
-                    and abs(hole.q - other.middle) < (other.thickness + hole.diameter) / 2 + 6
-                ):
-                    yield f"{slab.name}: {hole} is too near the {other.name}"
-        for one, other in combinations(element.holes, 2):
-            if abs(one.centre - other.centre) < 8 / 3 * (min(one.diameter, other.diameter) - 1.6):
-                yield f"{slab.name}: {one} and {other} are too close"
 
 
 @seeds
@@ -64,23 +32,13 @@ def test_holes_keep_the_pitch_gauge_and_edge_rules(seed):
 @seeds
 def test_every_bolt_goes_through_a_hole_in_each_of_its_pieces(seed):
     frame = job(seed)
-    for joint in frame.joints:
-        for placed in (frame.placed[index] for index in joint.members if joint.bolts):
-            holes = [(s.point(h.x, h.q, s.middle), h) for s, e in placed.piece.placed() for h in e.holes]
-            centres = placed.pose.place([centre for centre, _ in holes])
-            for bolt in joint.bolts:
-                off = np.linalg.norm(np.cross(centres - bolt, joint.axis), axis=1)
-                assert off.min() <= INCH / 32 + 0.05, placed.piece.mark
-                assert holes[off.argmin()][1].diameter > joint.diameter + 1.5
+    assert [frame.placed[index].piece.mark for index, holes in bolted_holes(frame) if not holes] == []
 
 
 @seeds
 def test_every_piece_is_joined_to_the_frame(seed):
     frame = job(seed)
-    reached, joints = {0}, [set(joint.members) for joint in frame.joints]
-    while fresh := [members for members in joints if members & reached and members - reached]:
-        reached = reached.union(*fresh)
-    assert len(reached) == len(frame.placed)
+    assert len(joined_to_first(frame)) == len(frame.placed)
 
 
 @seeds
@@ -93,35 +51,6 @@ def test_pieces_survive_their_nc1_files_and_add_up(seed, read):
         shipped.update({piece.mark: assembly.quantity * assembly.count(piece) for piece in assembly.pieces})
     assert Counter(placed.piece.mark for placed in frame.placed) == shipped == wanted
     assert len(wanted) == len(frame.pieces)
-
-
-def clashes_and_gaps(frame):
-    """Yield what the CAD kernel finds. A bent plate is taken as its first leg."""
-    import cadquery as cq
-
-    solids = {piece.mark: oracle_solid(piece) for piece in frame.pieces}
-    placed = [
-        solids[p.piece.mark].moved(cq.Location(cq.Plane(p.pose.origin, p.pose.x, p.pose.z)))
-        for p in frame.placed
-    ]
-    boxes = np.array(
-        [[b.xmin, b.ymin, b.zmin, b.xmax, b.ymax, b.zmax] for b in (s.BoundingBox() for s in placed)]
-    )
-    overlap = (
-        np.minimum(boxes[:, None, 3:], boxes[:, 3:]) - np.maximum(boxes[:, None, :3], boxes[:, :3])
-    ).min(2)
-    for one, other in zip(*np.nonzero(np.triu(overlap > 0.1, 1)), strict=True):
-        if (volume := placed[one].intersect(placed[other]).Volume()) > 5:
-            yield f"{frame.placed[one].piece.mark} runs into {frame.placed[other].piece.mark}: {volume:.0f}"
-    for joint in frame.joints:
-        for one in joint.members:
-            distances = (placed[one].distance(placed[other]) for other in joint.members if other != one)
-            is_slotted = frame.placed[one].piece.kind is Kind.TUBE or (
-                len(joint.members) == 2
-                and any(frame.placed[n].piece.kind is Kind.TUBE for n in joint.members)
-            )
-            if all(distance > (1.6 if is_slotted else 0.1) for distance in distances):
-                yield f"{frame.placed[one].piece.mark} is off the pieces that it is joined to"
 
 
 @pytest.mark.slow
