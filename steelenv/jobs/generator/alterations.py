@@ -8,6 +8,7 @@ import numpy as np
 
 from steelenv.jobs.likeness import landmarks
 from steelenv.steel.assembly import Assembly, Fitting, Landing, Pose, Site, Vector, vector
+from steelenv.steel.barrel import Barrel, End
 from steelenv.steel.contour import Contour, tidy
 from steelenv.steel.piece import Piece
 
@@ -140,12 +141,26 @@ def _with_stations_moved(piece: Piece, move: Callable[[float], float], is_mirror
 
     Its slots run along or across it, and any bend runs its whole length, so neither needs turning.
     """
+    if piece.barrel:
+        return replace(piece, barrel=_barrel_with_stations_moved(piece.barrel, move, is_mirror))
     arc_sign = -1 if is_mirror else 1
     for element in piece.elements:
-        outline = Contour.of(
-            (move(vertex.x), vertex.q, arc_sign * vertex.radius) for vertex in element.outline.vertices
-        )
+        vertices = [
+            replace(vertex, x=tidy(move(vertex.x)), radius=tidy(arc_sign * vertex.radius))
+            for vertex in element.outline.vertices
+        ]
         holes = [replace(hole, x=tidy(move(hole.x))) for hole in element.holes]
         holes.sort(key=lambda hole: (hole.x, hole.q))
-        piece = piece.edit(element.name, outline=outline, holes=tuple(holes))
+        piece = piece.edit(element.name, outline=Contour(tuple(vertices)), holes=tuple(holes))
     return piece
+
+
+def _barrel_with_stations_moved(barrel: Barrel, move: Callable[[float], float], is_mirror: bool) -> Barrel:
+    sense = -1 if is_mirror else 1
+    ends = [replace(sawn, end=End(sense * sawn.end), tip=move(sawn.tip)) for sawn in barrel.ends]
+    start, far = ends[::sense]
+    holes = [replace(hole, x=tidy(move(hole.x))) for hole in barrel.holes]
+    slots = [
+        replace(slot, end=End(sense * slot.end), root=tidy(move(slot.root))) for slot in barrel.end_slots
+    ]
+    return Barrel(start=start, far=far, holes=tuple(holes), end_slots=tuple(slots))
