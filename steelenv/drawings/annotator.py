@@ -64,12 +64,13 @@ class Annotator:
         is_overall: bool = False,
         prefix: str = "",
         is_indexed: bool = True,
+        levels: Iterable[float] | None = None,
     ) -> None:
         """Add a chain of dimensions through the stations, on one side of the steel or `beside` some points.
 
         Values are rounded from the datum, so that their errors do not add up. A datum that is no station is
         a centre line between two. An overall dimension goes outside all the others. A dimension that locates
-        a fitting is not indexed.
+        a fitting is not indexed. `levels` are the places to try for its line, if not the usual ones.
         """
         values = sorted(stations)
         is_centred = datum not in values
@@ -77,12 +78,12 @@ class Annotator:
         if not labels:
             return
         anchors = [self.view.to_paper(stations[value]) for value in values]
-        along = self.view.direction_of(axis)
+        along = self.direction_of(axis)
         labels.sort(key=lambda label: (anchors[label.start] / along).real)
         overflow_choices = self._overflow_choices(labels, anchors, along)
         options = (
             draw_chain(anchors, labels, along, level, self.style, overflows_at_start)
-            for level in self._line_levels(along, side, beside, is_overall)
+            for level in levels or self._line_levels(along, side, beside, is_overall)
             for overflows_at_start in overflow_choices
         )
         chosen = self.view.add_clearest(options, _BESIDE_FALLBACK_COST if beside else _CHAIN_FALLBACK_COST)
@@ -110,7 +111,7 @@ class Annotator:
     ) -> list[Text]:
         """Add running dimensions from the first point, with these labels, and return the labels as placed."""
         anchors = [self.view.to_paper(point) for point in points]
-        along = self.view.direction_of(axis)
+        along = self.direction_of(axis)
         levels = self._line_levels(along, side)
         options = (draw_running(anchors, labels, along, level, self.style) for level in levels)
         return self.view.add_clearest(options).texts
@@ -151,6 +152,10 @@ class Annotator:
         points = [self.view.to_paper(target) for target in targets]
         options = note_options(texts, points, self.horizontal, frame, standoff, pen)
         return self.view.add_clearest(options).texts
+
+    def direction_of(self, axis: str) -> complex:
+        """Return the direction in the view along which that axis's dimensions are written."""
+        return self.view.direction_of(axis)
 
     def index_span(self, axis: str, stations: Sequence[float], text: Text, is_centred: bool = False) -> None:
         """Record that a text on this view dimensions those stations."""

@@ -16,9 +16,9 @@ from steelenv.drawings.styles import Style
 
 _EXTENSION_GAP = 2
 """An extension line starts this far from the steel."""
-_EXTENSION_OVERHANG = 3
-"""An extension line runs this far past the dimension line."""
-_TEXT_LIFT = 1.2
+_SHORTEST_EXTENSION = 3
+"""A dimension line that passes this near to an anchor needs no extension line."""
+TEXT_LIFT = 1.2
 """A label stands this far clear of its line."""
 
 # A chain's label goes between its extension lines if it fits, or else past an end, or else up on a stem.
@@ -80,7 +80,7 @@ def draw_chain(
     figure = Figure()
     points = [anchor / along for anchor in anchors]
     for point in points:
-        _draw_extension_line(figure, point, along, level)
+        draw_extension_line(figure, point, along, level, style.extension_overhang)
 
     first = min(point.real for point in points)
     last = max(point.real for point in points)
@@ -89,7 +89,7 @@ def draw_chain(
     for start, end, text in labels:
         low, high = sorted((points[start].real, points[end].real))
         middle = (low + high) / 2
-        y = level + _TEXT_LIFT + text.height / 2
+        y = level + TEXT_LIFT + text.height / 2
         if text.width + _LABEL_PADDING <= high - low:
             centre = complex(middle, y)
         elif high == last and not (low == first and overflows_at_start):
@@ -168,7 +168,7 @@ def draw_running(
             complex(x, knee + away * (text.width + _STUB_PADDING)),
         ]
         figure.line(*(corner * along for corner in path))
-        text_x = x + text_side * (text.height / 2 + _TEXT_LIFT)
+        text_x = x + text_side * (text.height / 2 + TEXT_LIFT)
         text_y = knee + away * (text.width / 2 + _STUB_TEXT_INSET)
         figure.write(text, complex(text_x, text_y) * along, text_direction)
         if index > 0:
@@ -200,12 +200,14 @@ def _away_from_steel(points: list[complex], level: float) -> int:
     return 1 if level > mean_y else -1
 
 
-def _draw_extension_line(figure: Figure, point: complex, along: complex, level: float) -> None:
+def draw_extension_line(
+    figure: Figure, point: complex, along: complex, level: float, overhang: float
+) -> None:
     """Draw a line from the anchor to the dimension line, unless that already passes close by."""
-    if abs(level - point.imag) > _EXTENSION_OVERHANG:
+    if abs(level - point.imag) > _SHORTEST_EXTENSION:
         sign = 1 if level > point.imag else -1
         start = point + 1j * _EXTENSION_GAP * sign
-        end = complex(point.real, level + _EXTENSION_OVERHANG * sign)
+        end = complex(point.real, level + overhang * sign)
         figure.line(start * along, end * along)
 
 

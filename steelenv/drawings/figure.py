@@ -25,6 +25,21 @@ class Pen(Enum):
     HIDDEN = 0.5, (4, 2)
     CENTRE = 0.35, (11, 2, 2, 2)
     BORDER = 1.4, ()
+    FINE = 0.24, ()
+
+
+PenSet = dict[Pen, tuple[float, tuple[float, ...]]]
+"""A sheet's set gives the width and the dash pattern with which each of its pens is printed."""
+
+USUAL_PENS: PenSet = {pen: pen.value for pen in Pen if pen is not Pen.FINE}
+EVEN_PENS: PenSet = {
+    Pen.OUTLINE: Pen.OUTLINE.value,
+    Pen.THIN: (0.6, ()),
+    Pen.HIDDEN: (0.6, (5.5, 4.5)),
+    Pen.CENTRE: (0.6, (19, 6, 2.5, 6)),
+    Pen.BORDER: Pen.OUTLINE.value,
+    Pen.FINE: Pen.FINE.value,
+}
 
 
 @dataclass

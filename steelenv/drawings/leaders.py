@@ -124,7 +124,7 @@ def note_options(
         figure.line(tip, knee, shoulder_end, pen=pen)
         figure.arrowhead(tip, knee, _ARROW_LENGTH)
         if frame != "none":
-            outline = _frame_outline(frame, half_width, half_height)
+            outline = frame_outline(frame, half_width, half_height)
             figure.line(*(centre + point * horizontal for point in outline))
             to_corner = complex(half_width, half_height) * horizontal
             figure.reserved.append(Box.around(centre - to_corner, centre + to_corner))
@@ -139,7 +139,7 @@ def _end_padding(frame: NoteFrame, half_height: float) -> float:
     return half_height * _SHAPED_END_PADDING
 
 
-def _frame_outline(frame: NoteFrame, half_width: float, half_height: float) -> list[complex]:
+def frame_outline(frame: NoteFrame, half_width: float, half_height: float) -> list[complex]:
     """Return a closed outline about the origin."""
     if frame == "pill":
         right_end = arc_points(complex(half_width - half_height), half_height, -90, 90)

@@ -1,4 +1,4 @@
-"""This module typesets one line of text, with its fractions stacked if the shop stacks them."""
+"""This module typesets one line of text, with its fractions in the shop's form."""
 
 import re
 import threading
@@ -29,6 +29,24 @@ _SPACE_AFTER_FRACTION = 0.08
 # These are measured from a fraction's bar, in multiples of the size of its digits.
 _NUMERATOR_BASELINE = 0.16
 _DENOMINATOR_BASELINE = -0.87
+
+
+class _FractionForm(NamedTuple):
+    """This sets a fraction hard against its whole number. Its lengths are multiples of the font's size."""
+
+    digits: float
+    numerator: float
+    """The numerator's baseline is this far above the middle of the line."""
+    denominator: float
+    bar: float | None
+    """A fraction with no bar has a slash, and its digits stand side by side."""
+    line_height: float
+
+
+_OPEN_STACK = _FractionForm(digits=0.64, numerator=0.12, denominator=-0.52, bar=0.035, line_height=1.3)
+_TIGHT_STACK = _FractionForm(digits=0.64, numerator=0.045, denominator=-0.46, bar=-0.02, line_height=1.05)
+"""A note's fraction is squeezed into the height of its other letters."""
+_RAISED = _FractionForm(digits=0.82, numerator=-0.12, denominator=_BASELINE, bar=None, line_height=1.05)
 
 
 @dataclass(frozen=True)
@@ -91,6 +109,10 @@ class _TypesetLine(NamedTuple):
 def typeset(words: str, style: Style, size: float | None = None, stack: bool = False) -> Text:
     """Return the words as a text at the origin. `stack` stacks their fractions, if the style does that."""
     size = size or style.text_size
+    if style.fractions != "mixed":
+        stacked = _OPEN_STACK if stack else _TIGHT_STACK
+        line = _typeset_close(words, style.font, size, _RAISED if style.fractions == "raised" else stacked)
+        return Text(words=words, font=style.font, runs=line.runs, width=line.width, height=line.height)
     is_stacked = stack and style.stacks_fractions
     if not is_stacked:
         # With a single space, 1 1/16 reads as 11/16.
@@ -117,6 +139,40 @@ def _typeset_line(words: str, font: str, size: float, is_stacked: bool) -> _Type
             x += width
     line_height = STACKED_LINE_HEIGHT if len(parts) > 1 else _PLAIN_LINE_HEIGHT
     return _TypesetLine(runs=tuple(runs), width=x, height=size * line_height)
+
+
+@lru_cache(maxsize=4096)
+def _typeset_close(words: str, font: str, size: float, form: _FractionForm) -> _TypesetLine:
+    """Typeset a line in which nothing parts a fraction from its whole number, even in L3-1/2X3."""
+    parts = re.split(r"(?:(?<=\d)[ -])?(\d+/\d+)", words)
+    runs: list[TextRun] = []
+    x = 0.0
+    for index, part in enumerate(parts):
+        if index % 2 == 1:
+            runs += _close_fraction(part, font, size, form, x)
+        elif part:
+            runs.append(TextRun(part, complex(x, _BASELINE * size), size, _width(part, font, size)))
+        x = max((run.start.real + run.width for run in runs), default=0)
+    line_height = form.line_height if len(parts) > 1 else _PLAIN_LINE_HEIGHT
+    return _TypesetLine(runs=tuple(runs), width=x, height=size * line_height)
+
+
+def _close_fraction(fraction: str, font: str, size: float, form: _FractionForm, left: float) -> list[TextRun]:
+    numerator, denominator = fraction.split("/")
+    digits = form.digits * size
+
+    def run(letters: str, x: float, baseline: float) -> TextRun:
+        return TextRun(letters, complex(x, baseline * size), digits, _width(letters, font, digits))
+
+    above, below = _width(numerator, font, digits), _width(denominator, font, digits)
+    if form.bar is None:
+        return [run(numerator, left, form.numerator), run(f"/{denominator}", left + above, form.denominator)]
+    width = max(above, below)
+    return [
+        run(numerator, left + (width - above) / 2, form.numerator),
+        run(denominator, left + (width - below) / 2, form.denominator),
+        TextRun(letters="", start=complex(left, form.bar * size), size=digits, width=width),
+    ]
 
 
 def _stacked_fraction(fraction: str, font: str, size: float, left: float) -> tuple[TextRun, TextRun, TextRun]:

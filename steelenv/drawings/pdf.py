@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.pdfgen.textobject import PDFTextObject
 
-from steelenv.drawings.figure import Pen, Stroke
+from steelenv.drawings.figure import PenSet, Stroke
 from steelenv.drawings.lettering import FONT_LOCK, Text
 from steelenv.drawings.sheets import DrawingSheet
 
@@ -25,7 +25,7 @@ def pdf(sheets: Sequence[DrawingSheet]) -> bytes:
         canvas = new_canvas(file, sheets[0].usual_hole.font)
         for sheet in sheets:
             canvas.setPageSize(sheet.size)
-            _draw_strokes(canvas, sheet.figure.strokes)
+            _draw_strokes(canvas, sheet.figure.strokes, sheet.pens)
             _draw_masks(canvas, sheet.figure.texts)
             _draw_texts(canvas, sheet.figure.texts)
             canvas.showPage()
@@ -40,10 +40,9 @@ def new_canvas(file: io.BytesIO, font: str | None = None) -> Canvas:
     return canvas
 
 
-def _draw_strokes(canvas: Canvas, strokes: Sequence[Stroke]) -> None:
+def _draw_strokes(canvas: Canvas, strokes: Sequence[Stroke], pens: PenSet) -> None:
     canvas.setLineJoin(_ROUND_JOIN)
-    for pen in Pen:
-        width, dashes = pen.value
+    for pen, (width, dashes) in pens.items():
         canvas.setLineWidth(width)
         canvas.setDash(list(dashes))
         for stroke in strokes:

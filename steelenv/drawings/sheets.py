@@ -1,12 +1,12 @@
 """A sheet is some details and their tables, arranged on the smallest paper that holds them."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import count
 
 from steelenv.drawings.bill import BillRow, assembly_rows, draw_bill, piece_row
 from steelenv.drawings.details import PieceDetail, assembly_detail, part_detail
-from steelenv.drawings.figure import Figure, Pen
+from steelenv.drawings.figure import USUAL_PENS, Figure, Pen, PenSet
 from steelenv.drawings.index import DetailIndex
 from steelenv.drawings.lettering import Text
 from steelenv.drawings.packing import pack
@@ -21,6 +21,8 @@ from steelenv.steel.piece import Piece
 
 PaperSize = tuple[float, float]
 """A paper's size is its width and height in inches."""
+Packer = Callable[[list[Box], Box, list[Box]], list[Box] | None]
+"""A packer places boxes in a room and clear of some obstacles, as `pack` does."""
 
 _LARGE_PAPERS = ((17, 11), (24, 18), (36, 24), (42, 30), (48, 36))
 _SINGLE_PART_PAPERS = ((11, 8.5), *_LARGE_PAPERS)
@@ -42,6 +44,7 @@ class DrawingSheet:
     """The label that gives the size of a hole with no call-out."""
     revision: Text
     """The label in the title block that names the revision."""
+    pens: PenSet = field(default_factory=USUAL_PENS.copy)
 
 
 def part_sheet(
@@ -109,15 +112,18 @@ def arrange_sheet(
     title: str,
     number: str,
     papers: Sequence[PaperSize] = _LARGE_PAPERS,
+    *,
+    packer: Packer = pack,
+    shop_notes: Callable[[ShopOrder], tuple[Figure, Text]] = draw_shop_notes,
 ) -> DrawingSheet:
     """Move the figures onto the first paper that holds them, with `top_table` in its top right corner."""
     boxes = [figure.box for figure in figures]
     for paper in map(order.style.units.paper, papers):
-        blank = _blank_sheet(order, top_table.copy(), title, number, paper)
+        blank = _blank_sheet(order, top_table.copy(), shop_notes(order), title, number, paper)
         if blank.do_tables_collide:
             continue
         sheet = blank.sheet
-        places = pack(boxes, inside_border(*sheet.size), [blank.top_table, *blank.bottom_tables])
+        places = packer(boxes, inside_border(*sheet.size), [blank.top_table, *blank.bottom_tables])
         if places:
             for figure, box, place in zip(figures, boxes, places, strict=True):
                 sheet.figure.add(figure.move(complex(place.left - box.left, place.bottom - box.bottom)))
@@ -145,12 +151,17 @@ class _BlankSheet:
 
 
 def _blank_sheet(
-    order: ShopOrder, top_table: Figure, title: str, number: str, paper: PaperSize
+    order: ShopOrder,
+    top_table: Figure,
+    shop_notes: tuple[Figure, Text],
+    title: str,
+    number: str,
+    paper: PaperSize,
 ) -> _BlankSheet:
     width, height = (POINTS_PER_INCH * side for side in paper)
     border = inside_border(width, height)
     revisions = draw_revision_table(order.revisions, order.style)
-    notes, usual_hole = draw_shop_notes(order)
+    notes, usual_hole = shop_notes
     title_block, revision = draw_title_block(order, title, number, border.width)
 
     title_block.move(complex(border.right, border.bottom))

@@ -8,6 +8,28 @@ from steelenv.drawings.units import INCHES, MILLIMETRES, Units
 
 
 @dataclass(frozen=True)
+class ShopHabits:
+    """These are the further conventions of a shop that draws one assembly to a sheet."""
+
+    uses_stubs: bool
+    """Whether each running dimension rides on a stub of its own. If not, they stand upright on one line."""
+    break_gap: float
+    """A break is this many points wide, and has no symbol."""
+    keeps_one_scale: bool
+    """Whether even a small piece is drawn at the scale of a beam."""
+    gives_setbacks: bool
+    """Whether a level beam has its length between work points, and a setback from each."""
+    titles_views: bool
+    """Whether an assembly has a title, and a column's faces have letters."""
+    details_masked_cuts: bool
+    """Whether a cope behind an edge angle is dimensioned only in an enlarged detail."""
+    flags_similar: bool
+    """Whether one section serves the places that differ only in their fittings' marks."""
+    has_even_pens: bool
+    """Whether every line but an outline has one weight."""
+
+
+@dataclass(frozen=True)
 class Style:
     name: str
     fabricator: str
@@ -44,6 +66,13 @@ class Style:
     title_block: Literal["corner", "strip"]
     bill_columns: tuple[str, ...]
     units: Units = INCHES
+    fractions: Literal["mixed", "stacked", "raised"] = "mixed"
+    """The one form of every fraction. If they are mixed, only a dimension's may be stacked."""
+    foot_marks: bool = True
+    extension_overhang: float = 3
+    """An extension line runs this many points past its dimension line."""
+    habits: ShopHabits | None = None
+    """A style that has these is drawn by `drawings.shop`."""
     is_fresh: bool = False
     """Whether the job is a fresh one, whose sheets follow two rules that would move a frozen sheet's lines.
 
@@ -53,6 +82,8 @@ class Style:
     def format_length(self, steps: int | Fraction) -> str:
         """Return a length of so many of its units' steps, as this shop writes it."""
         words = self.units.length(steps)
+        if not self.foot_marks:
+            words = words.replace("'", "")
         return words + self.units.mark if self.inch_marks else words
 
     def side_label(self, *, is_near: bool, is_far: bool) -> str:
@@ -65,6 +96,7 @@ class Style:
 
 _SANS = "LiberationSans-Regular"
 _NARROW = "RobotoCondensed-Regular"
+_SWISS = "ShopSans-Regular"
 
 _HARBOR = Style(
     name="harbor",
@@ -196,10 +228,62 @@ METRIC_STYLE = replace(
     is_fresh=True,
 )
 
+_JUNIPER = replace(
+    _HARBOR,
+    name="juniper",
+    fabricator="JUNIPER FLAT STEEL",
+    font=_SWISS,
+    text_size=12,
+    hole_call_out='{count} ~ {size} "Ø',
+    bill_columns=("QTY", "MARK", "DESCRIPTION", "LENGTH", "GRADE", "WEIGHT", "REMARKS"),
+    fractions="stacked",
+    extension_overhang=7.5,
+    habits=ShopHabits(
+        uses_stubs=True,
+        break_gap=0.55,
+        keeps_one_scale=True,
+        gives_setbacks=False,
+        titles_views=False,
+        details_masked_cuts=False,
+        flags_similar=False,
+        has_even_pens=True,
+    ),
+    is_fresh=True,
+)
+
+_GRANITE = replace(
+    _SUMMIT,
+    name="granite",
+    fabricator="GRANITE FALLS IRON",
+    text_size=11,
+    stacks_fractions=False,
+    ticks="arrow",
+    hole_call_out="{count}-HOLES {size}Ø",
+    zigzag_breaks=False,
+    title_block="strip",
+    bill_columns=("MARK", "QTY", "DESCRIPTION", "LENGTH", "WEIGHT", "GRADE", "REMARKS"),
+    fractions="raised",
+    foot_marks=False,
+    habits=ShopHabits(
+        uses_stubs=False,
+        break_gap=0,
+        keeps_one_scale=False,
+        gives_setbacks=True,
+        titles_views=True,
+        details_masked_cuts=True,
+        flags_similar=True,
+        has_even_pens=False,
+    ),
+    is_fresh=True,
+)
+
 STYLES = {style.name: style for style in (_HARBOR, _PRAIRIE, _SUMMIT, _DELTA)}
 """These are the styles of the frozen jobs. A seed picks among them, so a new one would change its pick."""
 
-ALL_STYLES = {**STYLES, METRIC_STYLE.name: METRIC_STYLE}
+SHOP_STYLES = {style.name: style for style in (_JUNIPER, _GRANITE)}
+"""These have one assembly to a sheet, and follow the habits of real shops."""
+
+ALL_STYLES = {**STYLES, **SHOP_STYLES, METRIC_STYLE.name: METRIC_STYLE}
 
 EXT_STYLE = "delta"
 """This style is kept for the `ext` split, so that no model is trained on it."""

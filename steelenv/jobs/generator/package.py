@@ -11,8 +11,11 @@ from steelenv.drawings.pdf import pdf
 from steelenv.drawings.scan import scanned
 from steelenv.drawings.sheets import DrawingSheet, assembly_sheet, part_sheet
 from steelenv.drawings.shop_order import ShopOrder
+from steelenv.drawings.styles import METRIC_STYLE
+from steelenv.drawings.units import INCHES
 from steelenv.jobs.documents import Document, Shown
 from steelenv.jobs.frame import Frame
+from steelenv.jobs.generator.metric import in_metric
 from steelenv.jobs.generator.orders import order_of, revision_history
 from steelenv.jobs.generator.set_sheets import issue_sheets
 from steelenv.jobs.generator.sets import DrawingSet, drawing_set
@@ -50,6 +53,8 @@ class Package:
 
     def __init__(self, frame: Frame, style: str | None = None, is_fresh: bool = False) -> None:
         """`is_fresh` is as in `Style`."""
+        if style == METRIC_STYLE.name:
+            frame = in_metric(frame)
         self.frame = frame
         order = order_of(frame, style)
         self.order = replace(order, style=replace(order.style, is_fresh=is_fresh))
@@ -109,6 +114,8 @@ class Package:
 
     def set_document(self, mark: str) -> Document | None:
         """Return the document of a piece's drawing set, if the piece can have one."""
+        if self.order.style.units is not INCHES:  # a set's notes are in inches
+            return None
         name = f"sets/{mark}"
         if assembly := self._assembly_by_main.get(mark):
             document = Document(name=name, kind="set", members=(mark,), assemblies=(assembly,))
