@@ -78,6 +78,8 @@ class Style:
 
     No label goes inside a large hole, and an extension line runs through a row of notches in a plate's end.
     """
+    prints_cope_radius: bool = False
+    """Whether a corner of 1/2 inch has its radius printed. Any other radius always has."""
 
     def format_length(self, steps: int | Fraction) -> str:
         """Return a length of so many of its units' steps, as this shop writes it."""

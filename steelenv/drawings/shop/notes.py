@@ -50,7 +50,7 @@ class Leader(NamedTuple):
 
 
 def draw_lines(lines: Sequence[NoteLine], style: Style) -> Figure:
-    """Return the lines, flush left, with the first one's left end at the origin. Suffixes are written last."""
+    """Return the lines, flush left, with the first one's left end at the origin. Suffixes come last."""
     figure = Figure()
     suffixes = Figure()
     top = None

@@ -72,7 +72,7 @@ class Paper:
         self.outlines, self.hidden_lines = ink.outlines, ink.hidden_lines
 
     def words(self, box: Sequence[float], way: complex) -> str:
-        """Return the words that run that way in the box. A stacked or raised fraction comes out as `1 3/8`."""
+        """Return the words that run that way in the box. Any form of fraction comes out as `1 3/8`."""
         way = way if way.real + way.imag > 0 else -way
         low, high = complex(box[0], box[1]), complex(box[2], box[3])
         x, y = self.origins.real, self.origins.imag
