@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from steelenv.steel.assembly import Floats
+from steelenv.steel.assembly import Floats, Pose, Vector, vector
 from steelenv.steel.barrel import End, RadialHole, SawnEnd, direction
 from steelenv.steel.contour import Contour, Vertex, tidy
 from steelenv.steel.piece import Element, Hole, Piece
@@ -51,6 +51,24 @@ def squared_up(piece: Piece) -> Piece:
     turns = [90 - sawn.turn for sawn in barrel.ends if sawn.angle]
     turns += [180 - slot.turn for slot in barrel.end_slots] + [180 - hole.turn for hole in barrel.holes]
     return turned(piece, turns[0]) if turns else piece
+
+
+def heights(section: Section) -> tuple[float, float]:
+    """Return the z of any section's bottom and top. A round one lies about its axis."""
+    if section.kind.is_round:
+        return -section.depth / 2, section.depth / 2
+    return 0.0, section.depth
+
+
+def foot(fitting: Piece, pose: Pose, main: Piece) -> Vector:
+    """Return the point of a round fitting's axis at which it is welded on: the end nearer the main piece."""
+    radius = fitting.section.depth / 2
+    ends = pose.place([(sawn.x_at(0j, radius), 0, 0) for sawn in barrel_of(fitting).ends])
+    ys = [y for slab in main.section.slabs if slab.across == "y" for y in slab.span] or [0.0]
+    bottom, top = heights(main.section)
+    start, end = main.ends
+    nearest = np.clip(ends, (start, min(ys), bottom), (end, max(ys), top))
+    return vector(ends[np.linalg.norm(ends - nearest, axis=1).argmin()].round(4))
 
 
 def on_outside(piece: Piece, x: float, turn: float) -> tuple[float, float, float]:
