@@ -5,8 +5,9 @@ They make the changes that no NC1 file could describe. Lengths are in millimetre
 
 import math
 
+from steelenv.oracle.figures import number
 from steelenv.oracle.reading import Root, Spot
-from steelenv.oracle.source import ScriptWriter, number
+from steelenv.oracle.source import ScriptWriter
 from steelenv.steel.contour import Side
 from steelenv.steel.piece import Hole, Piece
 from steelenv.steel.section import Slab

@@ -11,7 +11,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from steelenv.errors import printable
+from steelenv.oracle.figures import number
 from steelenv.oracle.frames import FRAMES, NamedCoordinate, SketchFrame, section_sizes
+from steelenv.oracle.round_source import round_blocks, round_sizes
 from steelenv.steel.contour import Bevel, Contour, Edge
 from steelenv.steel.piece import Countersink, Element, Hole, Piece
 
@@ -61,23 +63,24 @@ _LENGTH = NamedCoordinate("length")
 
 def oracle_source(piece: Piece) -> str:
     """Return the script that builds a piece. Root fillets and toe radii are optional, and are left out."""
+    if piece.barrel:
+        imports = "import math\n\n" if any(sawn.angle for sawn in piece.barrel.ends) else ""
+        return imports + _script(piece, round_sizes(piece), round_blocks(piece, piece.barrel))
     writer = ScriptWriter(piece)
     blanks = [writer.blank(element) for element in piece.elements]
     first, *others = (variable(element) for element in piece.elements)
     union = f"result = {first}" + "".join(f".union({name})" for name in others)
     cuts = ["\n".join(writer.cuts(element)) for element in piece.elements]
     functions = [source for name, source in _FUNCTIONS.items() if name in writer.functions_called]
+    return _script(piece, writer.sizes, [*functions, *blanks, union, *cuts])
+
+
+def _script(piece: Piece, sizes: dict[str, float], body: list[str]) -> str:
     # The title holds the user's text, so it stays out of the two lines where Python looks for an encoding.
     title = printable(f"# {piece.kind.capitalize()} {piece.mark}, {piece.section.name}, in millimetres.")
-    sizes = [f"{name} = {number(size)}" for name, size in writer.sizes.items()]
-    blocks = ["import cadquery as cq", "\n".join([title, *sizes]), *functions, *blanks, union, *cuts]
+    named_sizes = [f"{name} = {number(size)}" for name, size in sizes.items()]
+    blocks = ["import cadquery as cq", "\n".join([title, *named_sizes]), *body]
     return "\n\n".join(block for block in blocks if block) + "\n"
-
-
-def number(value: float) -> str:
-    """Return source for a number, to six places and with no trailing zeros."""
-    rounded = round(value, 6) + 0.0  # adding 0.0 turns -0.0 into 0.0
-    return f"{rounded:.6f}".rstrip("0").rstrip(".")
 
 
 def variable(element: Element) -> str:

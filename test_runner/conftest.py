@@ -46,7 +46,7 @@ def job(tmp_path):
     (folder / "rev B").mkdir(parents=True)
     shutil.copy(FIXTURES / "p1.nc1", folder / "p1.nc1")
     (folder / "rev B" / "p1 (new).NC1").write_text(nc1(PLATE, "BO\n  v 50 30 18"))
-    (folder / "pipe.nc").write_text(nc1(("RO60", "RO", *PLATE[2:])))
+    (folder / "pipe.nc").write_text(nc1(("RO60", "RO", 200, 60, 60, 3, 3, 0), "BO\n  v 50 20 10"))
     (folder / "cut [1].nc1").write_text(nc1(PLATE).removesuffix("EN\n"))
     (folder / "notes.txt").write_text("not a piece")
     (folder / "._p1.nc1").write_bytes(b"\0\5\x16\7")

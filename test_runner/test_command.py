@@ -102,7 +102,7 @@ def test_a_projects_tasks_are_listed_beside_its_refused_files(command, job):
     assert err.count("\n") == 3
     assert "2 different pieces have the mark p1" in err
     assert "length = 200" in command("oracle", ids[1], "--project", job)[1]
-    with pytest.warns(UserWarning, match="cut short|round tubes|different pieces"):
+    with pytest.warns(UserWarning, match="cut short|round piece|different pieces"):
         assert [task.id for task in steelenv.load_tasks(project=job)] == ids
 
 

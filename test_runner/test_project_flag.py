@@ -25,7 +25,7 @@ def test_a_folder_in_someone_elses_project(pytester, job, workers):
     result.stdout.fnmatch_lines_random(
         [
             "*1?.nc1: line 21: the file is cut short: it does not end with EN",
-            "*pipe.nc: line 9: round tubes and bars (profile code RO) are not supported",
+            "*pipe.nc: line 27: holes off a round piece's centre line are not supported",
             "blind_holes  * 1 * 1 *",
             "Applied to nothing in this run: *square_cope_corners*",
         ]

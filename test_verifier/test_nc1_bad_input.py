@@ -102,10 +102,6 @@ DAMAGED = {
 }
 
 UNSUPPORTED = {
-    "round tube": (nc1(("RO60", "RO", *PLATE[2:])), 9, "round tubes and bars"),
-    "round bar": (nc1(("D20", "RU", *PLATE[2:])), 9, "round tubes and bars"),
-    "unrolled pipe": (nc1(("PIPE4STD", *PLATE[1:])), 8, "pipes written as unrolled plates"),
-    "pipe known by its girth": (nc1(("Z60.3*3", "B", 200, 189.44, 3, 3, 3, 0)), 8, "pipes written as"),
     "hole into the web": (nc1(BEAM, "BO\n  o 500 60 20 40"), 27, "past the top flange"),
     "hole through both flanges": (nc1(BEAM, "BO\n  o 500 30 20 200"), 27, "past the top flange"),
     "blind hole over a through one": (nc1(PLATE, "BO\n  v 50 30 30 4\n  v 50 30 18"), 27, "counterbores"),

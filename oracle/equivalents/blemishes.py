@@ -11,11 +11,11 @@ from steelenv.oracle.amounts import (
     THIN_STEEL,
 )
 from steelenv.oracle.equivalents.registry import equivalent
+from steelenv.oracle.figures import number
 from steelenv.oracle.limits import Limits
 from steelenv.oracle.reading import Spot, is_negligible_volume, is_whole_at, lone_holes, midspan, spots
 from steelenv.oracle.recipe import EditedScripts, oracle_variant
 from steelenv.oracle.snippets import block, cut, cylinder, flare, vector
-from steelenv.oracle.source import number
 from steelenv.steel.contour import Side
 from steelenv.steel.piece import Piece
 from steelenv.steel.section import Kind

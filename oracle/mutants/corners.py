@@ -9,6 +9,7 @@ from steelenv.oracle.amounts import (
     MARGIN_UNDER,
     THIN_STEEL,
 )
+from steelenv.oracle.figures import number
 from steelenv.oracle.limits import Limits
 from steelenv.oracle.mutants.registry import mutant
 from steelenv.oracle.reading import (
@@ -25,7 +26,6 @@ from steelenv.oracle.reading import (
 )
 from steelenv.oracle.recipe import EditedScripts, oracle_variant
 from steelenv.oracle.snippets import block, cut, union, vector
-from steelenv.oracle.source import number
 from steelenv.steel.contour import Side, tidy
 from steelenv.steel.piece import Piece
 from steelenv.steel.plan import blank

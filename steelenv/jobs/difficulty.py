@@ -30,6 +30,8 @@ def difficulties(piece: Piece) -> set[str]:
         found.add("dense")
     if any(_has_skewed_edge(element) for element in piece.elements):
         found.add("skew")
+    if piece.barrel and any(sawn.angle not in (0, 45) for sawn in piece.barrel.ends):
+        found.add("skew")
     if count_cuts(piece) >= _MANY_CUTS:
         found.add("many cuts")
     return found
@@ -43,6 +45,11 @@ def is_hard(piece: Piece) -> bool:
 
 def count_dimensions(piece: Piece) -> int:
     """Return how much there is to read: each station of holes, each line of holes, and each vertex."""
+    if piece.barrel:
+        # Each end is one number and a mitre two more. An end slot has a turn, a width and a depth.
+        mitres = sum(bool(sawn.angle) for sawn in piece.barrel.ends)
+        places = {hole.x for hole in piece.holes} | {(hole.q, hole.diameter) for hole in piece.holes}
+        return 2 + 2 * mitres + len(places) + 3 * len(piece.barrel.end_slots)
     count = 0
     for element in piece.elements:
         stations = {hole.x for hole in element.holes}
@@ -54,8 +61,11 @@ def count_dimensions(piece: Piece) -> int:
 def count_cuts(piece: Piece) -> int:
     """Return the number of cuts out of the elements' bounding rectangles.
 
-    A cope counts once, in the web, since it only shortens the flange.
+    A cope counts once, in the web, since it only shortens the flange. A round piece's cuts are its mitres
+    and its end slots.
     """
+    if piece.barrel:
+        return sum(bool(sawn.angle) for sawn in piece.barrel.ends) + len(piece.barrel.end_slots)
     return sum(len(cut_regions(element)) for element in piece.elements)
 
 

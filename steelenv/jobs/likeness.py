@@ -15,6 +15,7 @@ import numpy as np
 from steelenv.steel.assembly import Floats, Pose
 from steelenv.steel.inches import INCH
 from steelenv.steel.piece import Piece
+from steelenv.steel.round_landmarks import hand_size, round_landmarks, turnings
 
 Signature = tuple[str, bytes]
 """A signature is a name and rounded landmarks. Two things are the same if they share one."""
@@ -41,6 +42,8 @@ _HASH_LENGTH = 10
 
 def landmarks(piece: Piece) -> Floats:
     """Return the points that fix a piece's shape, each with its tag."""
+    if piece.barrel:
+        return round_landmarks(piece)
     rows = []
     for slab, element in piece.placed():
         for level in (slab.low, slab.high):
@@ -89,6 +92,11 @@ def geometry_hash(piece: Piece) -> str:
 
     Nor does a long piece's length: all that is over 20 inches from both ends is taken to be in its middle.
     """
+    canonical = min(_shortened_signature(each) for each in _turnings(piece))
+    return hashlib.sha256(canonical).hexdigest()[:_HASH_LENGTH]
+
+
+def _shortened_signature(piece: Piece) -> bytes:
     points = _blank_landmarks(piece)
     if piece.length > 2 * _END_ZONE:
         from_start = points[:, 0] - piece.ends[0]
@@ -97,11 +105,18 @@ def geometry_hash(piece: Piece) -> str:
         if_near_end = 2 * _END_ZONE - np.minimum(from_end, _END_ZONE)
         points[:, 0] = np.where(from_start < from_end, if_near_start, if_near_end)
     _, canonical = min(signature for _, signature in signatures("", points, _SIXTEENTH))
-    return hashlib.sha256(canonical).hexdigest()[:_HASH_LENGTH]
+    return canonical
+
+
+def _turnings(piece: Piece) -> list[Piece]:
+    """Return the piece in each pose that quarter turns cannot reach. Only a round one has any but its own."""
+    return turnings(piece) if piece.barrel else [piece]
 
 
 def has_clear_hand(piece: Piece) -> bool:
     """Return whether a piece differs clearly from its mirror image, however that is rotated."""
+    if piece.barrel:
+        return hand_size(piece) > _CLEAR_HAND
     points = landmarks(piece)
     return _least_mismatch(points, points * _MIRROR_IN_X) > _CLEAR_HAND
 
@@ -110,15 +125,18 @@ def are_twins(one: Piece, other: Piece) -> bool:
     """Return whether two pieces differ by so little that their drawings may read the same."""
     if one.section != other.section or abs(one.length - other.length) > _SIXTEENTH:
         return False
-    points, others = landmarks(one), landmarks(other)
-    return points.shape == others.shape and _least_mismatch(points, others) < _SIXTEENTH - _NOISE
+    points = landmarks(_turnings(one)[0])
+    return any(
+        points.shape == others.shape and _least_mismatch(points, others) < _SIXTEENTH - _NOISE
+        for others in map(landmarks, _turnings(other))
+    )
 
 
 class Lookalikes:
     """Finds pieces within an eighth of an inch of known ones, which `geometry_hash` may round apart."""
 
     def __init__(self, pieces: Iterable[Piece]) -> None:
-        self._known = [_blank_landmarks(piece) for piece in pieces]
+        self._known = [_blank_landmarks(_turnings(piece)[0]) for piece in pieces]
         self._box_sizes = np.array([_sorted_box_size(points) for points in self._known])
 
     def to_bytes(self) -> bytes:
@@ -138,7 +156,9 @@ class Lookalikes:
 
     def has(self, piece: Piece) -> bool:
         """Return whether the piece looks like a known one."""
-        points = _blank_landmarks(piece)
+        return any(self._has_landmarks(_blank_landmarks(each)) for each in _turnings(piece))
+
+    def _has_landmarks(self, points: Floats) -> bool:
         centred = _centred(points)
         box_errors = abs(self._box_sizes - _sorted_box_size(points))
         for index in np.flatnonzero((box_errors < _LOOKALIKE_DISTANCE).all(axis=1)):

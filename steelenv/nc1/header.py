@@ -1,6 +1,5 @@
 """Reads the ST block, which gives the piece's labels, section, length and mitres."""
 
-import math
 import re
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -9,9 +8,9 @@ from typing import NamedTuple
 from steelenv.errors import NC1Error, UnsupportedNC1Error
 from steelenv.nc1.faces import KINDS_BY_CODE
 from steelenv.nc1.lines import LONGEST_QUOTE, MAX_NUMBER, NUMBER, TextLine
+from steelenv.nc1.round_sections import round_section, unrolled_pipe
 from steelenv.steel.catalogue import find_shape
-from steelenv.steel.contour import tidy
-from steelenv.steel.inches import INCH
+from steelenv.steel.contour import ROUNDING, tidy
 from steelenv.steel.piece import Piece
 from steelenv.steel.section import Kind, Section
 
@@ -25,27 +24,12 @@ _DETAILING_ERROR = 1.6
 """Exporters round a section's sizes to detailing fractions, which moves each by up to 1/16 inch."""
 _LEAST_SIZE = 0.1
 """No steel is thinner than this, so a smaller size is a field that was left at 0."""
-_NAMED_SIZE_ERROR = 1
-"""A size in a section's name is rounded, and may be this many millimetres from the true one."""
-_LEAST_PIPE_IN_WALLS = 4
-"""A size in a name that is under so many thicknesses is a wall, and no diameter."""
 _FURTHEST_LOOKAHEAD = 8
 """Only so many lines are searched for the next one with text, so that a run of blank ones stays cheap."""
 _LINES_FOR_SIZES = 40
 """The section's sizes are looked for in only so many lines after a profile code, for the same reason."""
 
-_UNSUPPORTED_CODES = {
-    "RO": "round tubes and bars",
-    "RU": "round tubes and bars",
-    "C": "lipped channels",
-    "SO": "special sections",
-}
-_PIPE_NAME = re.compile(
-    r"PIPE|CHS|ROHR|[0-9]\s*(STD|XX?S)$|^(HSSP?|E?PD|ROR?|TUB[EO]?|\u0422\u0440\.?)[-\s]*[0-9]"
-    r"|^(D|KR|O|\u00d8)\s*[0-9.]+\s*[*X]",
-    re.IGNORECASE,
-)
-_FLAT_NAME = re.compile(r"PL|FL|B|F", re.IGNORECASE)
+_UNSUPPORTED_CODES = {"C": "lipped channels", "SO": "special sections"}
 
 # These are the header's fields, in the order of their lines. Messages call the numbers by these names.
 _LABELS = ("order", "drawing", "phase", "mark", "grade", "quantity", "profile", "code")
@@ -77,6 +61,8 @@ class Header:
     height_line: int
     mitre_line: int
     last_line: int
+    girth: float | None = None
+    """A pipe that is written as an unrolled plate is this wide."""
 
 
 def read_header(lines: list[TextLine], comments: list[str]) -> Header:
@@ -91,9 +77,11 @@ def read_header(lines: list[TextLine], comments: list[str]) -> Header:
     _check_length_and_angles(numbers, number_lines)
 
     section = _section(kind, labels["profile"], numbers, number_lines)
-    if kind is Kind.PLATE and _is_unrolled_pipe(section, numbers["length"]):
-        cause = f"pipes written as unrolled plates ({section.name}) are not supported"
-        raise UnsupportedNC1Error(cause, label_lines["profile"].number)
+    girth = None
+    if kind is Kind.PLATE and (
+        pipe := unrolled_pipe(section, numbers["length"], label_lines["profile"].number)
+    ):
+        section, girth = pipe, section.width
 
     mark, phase = labels["mark"], labels["phase"]
     # Some exporters swap the mark and the phase; their first comment is the mark as a file name.
@@ -118,6 +106,7 @@ def read_header(lines: list[TextLine], comments: list[str]) -> Header:
         height_line=number_lines["height"].number,
         mitre_line=number_lines[_CUT_ANGLES[0]].number,
         last_line=note_lines[-1].number if note_lines else last_number.number,
+        girth=girth,
     )
 
 
@@ -244,6 +233,9 @@ def _section(kind: Kind, name: str, numbers: dict[str, float], lines: dict[str, 
         _require_sizes({"height": width, "web thickness": thickness}, lines)
         return Section.plate(name, width, thickness)
 
+    if kind.is_round:
+        return _round_section(name, numbers, lines)
+
     if kind is Kind.ANGLE:
         # An angle's thickness may be given only once.
         flange, web = flange or web, web or flange
@@ -271,32 +263,24 @@ def _section(kind: Kind, name: str, numbers: dict[str, float], lines: dict[str, 
     return section
 
 
+def _round_section(name: str, numbers: dict[str, float], lines: dict[str, TextLine]) -> Section:
+    """Return a pipe or a rod. Its diameter and its wall may each be given once or twice."""
+    sizes = []
+    for first, second in (("height", "flange width"), ("web thickness", "flange thickness")):
+        if numbers[first] and numbers[second] and abs(numbers[first] - numbers[second]) > ROUNDING:
+            raise lines[second].error(
+                f"a round section's {first} and {second} must be equal, or one of them 0"
+            )
+        sizes.append(numbers[first] or numbers[second])
+    diameter, wall = sizes
+    _require_sizes({"height": diameter} | ({"web thickness": wall} if wall else {}), lines)
+    return round_section(name, diameter, wall, numbers["weight"], lines["web thickness"].number)
+
+
 def _require_sizes(sizes: dict[str, float], lines: dict[str, TextLine]) -> None:
     for name, size in sizes.items():
         if size < _LEAST_SIZE:
             raise lines[name].error(f"the header's {name} is {size:g}; it must be at least {_LEAST_SIZE}")
-
-
-def _is_unrolled_pipe(plate: Section, length: float) -> bool:
-    """Say whether a plate has a pipe's name, or has a diameter in its name that unrolls to its width."""
-    if _PIPE_NAME.search(plate.name):
-        return True
-    if _FLAT_NAME.match(plate.name):
-        return False
-
-    def is_about(size: float, other: float) -> bool:
-        return abs(size - other) < _NAMED_SIZE_ERROR
-
-    numbers = [float(number) for number in re.findall(r"[0-9]+(?:\.[0-9]+)?", plate.name)]
-    sizes = [number * unit for number in numbers for unit in (1, INCH)]
-    if any(is_about(size, plate.width) for size in sizes):
-        return False
-    for size in sizes:
-        may_be_diameter = size > _LEAST_PIPE_IN_WALLS * plate.depth and abs(size - length) > _NAMED_SIZE_ERROR
-        outer_girth, middle_girth = math.pi * size, math.pi * (size - plate.depth)
-        if may_be_diameter and (is_about(outer_girth, plate.width) or is_about(middle_girth, plate.width)):
-            return True
-    return False
 
 
 def _note_lines(lines: list[TextLine]) -> list[TextLine]:

@@ -37,7 +37,7 @@ class Nc1Drilling:
 
 
 @dataclass(frozen=True)
-class _HoleRow:
+class HoleRow:
     """A row of a BO block, in the file's frame."""
 
     face: NC1Face
@@ -57,6 +57,11 @@ class _HoleRow:
         return 0 < self.depth < self.face.slab.thickness - _DEPTH_ROUNDING
 
     @property
+    def is_centre_mark(self) -> bool:
+        is_rectangle = self.is_slot and self.travel.real and self.travel.imag
+        return not is_rectangle and (self.type_letter == _CENTRE_MARK or not tidy(self.diameter))
+
+    @property
     def placed_point(self) -> tuple[float, float]:
         """Return the point in the piece's frame."""
         return self.face.place(self.point.real, self.point.imag)
@@ -67,12 +72,12 @@ def read_drilling(rows: list[FaceRow], section: Section) -> Nc1Drilling:
     drilling = Nc1Drilling()
     # Countersinks come last, since each needs its hole.
     for face, data in sorted(rows, key=lambda each: each.row.q_letter == _COUNTERSINK):
-        row = _parse(face, data)
+        row = parse_hole_row(face, data)
         if row.type_letter == _COUNTERSINK:
             _add_countersink(drilling, row)
         elif row.is_slot and row.travel.real and row.travel.imag:
             drilling.openings.setdefault(_rounded_rectangle(row), row.line)
-        elif row.type_letter == _CENTRE_MARK or not tidy(row.diameter):
+        elif row.is_centre_mark:
             drilling.centre_marks.append(Scribe(side=face.near, points=(Vertex(*row.placed_point),)))
         else:
             hole = _hole(row)
@@ -83,7 +88,8 @@ def read_drilling(rows: list[FaceRow], section: Section) -> Nc1Drilling:
     return drilling
 
 
-def _parse(face: NC1Face, row: DataRow) -> _HoleRow:
+def parse_hole_row(face: NC1Face, row: DataRow) -> HoleRow:
+    """Read one row of a BO block."""
     # The letter l marks a slot. It follows the depth, or the diameter if the depth is left out.
     is_slot = "l" in row.letters[2:4]
     if row.letters[2] == "l":
@@ -99,7 +105,7 @@ def _parse(face: NC1Face, row: DataRow) -> _HoleRow:
         raise row.line.error(f"a hole's diameter and depth must be from 0 to {MAX_NUMBER:,}")
     if not is_slot and (width or height):
         raise row.line.error("a slot's sizes are given without the letter l that marks a slot")
-    return _HoleRow(
+    return HoleRow(
         face=face,
         line=row.line.number,
         type_letter=row.q_letter,
@@ -112,7 +118,7 @@ def _parse(face: NC1Face, row: DataRow) -> _HoleRow:
     )
 
 
-def _hole(row: _HoleRow) -> Hole:
+def _hole(row: HoleRow) -> Hole:
     """Return the round hole, or the slot that travels one way, that a row gives."""
     travel = row.travel * cmath.rect(1, math.radians(row.angle))
     middle = row.point + travel / 2
@@ -149,7 +155,7 @@ def _reaches_another_element(hole: Hole, depth: float, face: NC1Face, section: S
     return False
 
 
-def _add_countersink(drilling: Nc1Drilling, row: _HoleRow) -> None:
+def _add_countersink(drilling: Nc1Drilling, row: HoleRow) -> None:
     sink = Countersink(
         side=row.face.near, diameter=tidy(row.diameter), angle=tidy(row.angle), depth=tidy(row.depth)
     )
@@ -175,7 +181,7 @@ def _round_hole_at(drilling: Nc1Drilling, centre: complex) -> Hole | None:
     return None
 
 
-def _rounded_rectangle(row: _HoleRow) -> Contour:
+def _rounded_rectangle(row: HoleRow) -> Contour:
     """Return the opening that a slot makes if it travels both ways."""
     if row.is_blind:
         raise UnsupportedNC1Error("blind rectangular pockets are not supported", row.line)

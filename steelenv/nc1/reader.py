@@ -20,6 +20,7 @@ from steelenv.nc1.faces import FaceRow, NC1Face
 from steelenv.nc1.header import Header, check_tee, read_header
 from steelenv.nc1.holes import read_drilling
 from steelenv.nc1.lines import MAX_BYTES, DataRow, split_blocks, split_lines
+from steelenv.nc1.round_reader import read_round
 from steelenv.nc1.soundness import check_element, check_piece
 from steelenv.nc1.tubes import SIDE_WALLS, with_both_walls
 from steelenv.nc1.writer import SIGNATURE
@@ -54,6 +55,8 @@ def parse_nc1(data: bytes) -> Piece:
     last_line = max(line.number for line in lines if not line.is_blank)
     blocks = split_blocks([line for line in lines if line.number > header.last_line], last_line)
     check_blocks(blocks, section.kind)
+    if section.kind.is_round:
+        return read_round(header, blocks, is_own=SIGNATURE in comments)
     face_blocks = read_face_blocks(blocks, section)
 
     loops = []

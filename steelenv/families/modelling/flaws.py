@@ -1,11 +1,13 @@
 """Spoils a task's units of work at random, for the agent `flawed:P`."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import shapely
 
 from steelenv.jobs.difficulty import count_holes_and_cuts, cut_regions
+from steelenv.steel.barrel import Barrel
 from steelenv.steel.contour import Contour
 from steelenv.steel.inches import INCH
 from steelenv.steel.piece import Element, Piece
@@ -37,6 +39,8 @@ def _with_one_fault(piece: Piece, rng: random.Random) -> Piece:
 def _without(piece: Piece, are_left_out: Sequence[bool]) -> Piece:
     """There is a flag for each hole, opening and cut of each element in turn."""
     flags = iter(are_left_out)
+    if piece.barrel:
+        return replace(piece, barrel=_barrel_without(piece.barrel, flags))
     for element in piece.elements:
         holes = tuple(hole for hole in element.holes if not next(flags))
         openings = tuple(opening for opening in element.openings if not next(flags))
@@ -44,6 +48,13 @@ def _without(piece: Piece, are_left_out: Sequence[bool]) -> Piece:
         outline = _filled(element, uncut) if uncut else element.outline
         piece = piece.edit(element.name, holes=holes, openings=openings, outline=outline)
     return piece
+
+
+def _barrel_without(barrel: Barrel, flags: Iterator[bool]) -> Barrel:
+    """There is a flag for each hole, each mitre and each end slot in turn."""
+    holes = tuple(hole for hole in barrel.holes if not next(flags))
+    start, far = (replace(sawn, angle=0) if sawn.angle and next(flags) else sawn for sawn in barrel.ends)
+    return Barrel(start, far, holes, tuple(slot for slot in barrel.end_slots if not next(flags)))
 
 
 def _filled(element: Element, regions: Sequence[shapely.Polygon]) -> Contour:
