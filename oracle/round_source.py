@@ -55,7 +55,7 @@ def round_blocks(piece: Piece, barrel: Barrel) -> list[str]:
     plane = f'cq.Workplane("YZ", origin=({number(barrel.start.tip)}, 0, 0))'
     bore = ".circle(diameter / 2 - wall)" if piece.kind is Kind.PIPE else ""
     stock = f"result = {plane}.circle(diameter / 2){bore}.extrude(length)"
-    return [*functions, "\n".join([stock, *mitres, *cuts])]
+    return ["".join(f"{source}\n" for source in functions)[:-1], "\n".join([stock, *mitres, *cuts])]
 
 
 def _mitre(sawn: SawnEnd) -> str:

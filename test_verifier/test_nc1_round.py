@@ -23,7 +23,7 @@ SQUARE_ENDS = outline("v", (0, 0), (500, 0), (500, GIRTH), (0, GIRTH))
 
 
 def far_end(shape, steps=24):
-    """Return an unrolled outline with a square start, whose far end is a function of the angle from the seam."""
+    """Return an unrolled outline with a square start. Its far end is a function of the angle round it."""
     far = [(round(shape(math.tau * n / steps), 2), round(GIRTH * n / steps, 2)) for n in range(steps + 1)]
     return outline("v", (0, 0), *far, (0, GIRTH))
 

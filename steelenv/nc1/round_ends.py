@@ -18,7 +18,7 @@ from steelenv.steel.plan import trace
 ON_THE_CUT = 0.25
 """A point of an outline may lie this far from the plane or the slot that it is taken to trace."""
 _CHORD_SHARE = 0.04
-"""The middle of an edge may stray by this share of a mitre's half rise more. Twelve chords stray by 0.034."""
+"""An edge may stray by this share of a mitre's half rise more. Twelve chords stray by 0.034."""
 _ALONG_X = 0.05
 """An edge whose ends differ by less than this in q runs along the piece."""
 _WIDEST_ARC = 2
@@ -122,8 +122,8 @@ def _plane(
     fit = np.linalg.lstsq(terms(points), xs)[0]
     slope = complex(*fit[1:]) * end
     half_rise = abs(slope) * radius
-    middles = list(_middles(stretches))
-    chord_errors = terms(middles) @ fit - [point.real for point in middles]
+    between = list(_along_edges(stretches))
+    chord_errors = terms(between) @ fit - [point.real for point in between]
     is_plane = abs(terms(points) @ fit - xs).max() <= ON_THE_CUT
     if not is_plane or abs(chord_errors).max(initial=0) > ON_THE_CUT + _CHORD_SHARE * half_rise:
         raise UnsupportedNC1Error(_NO_PLANE, line)
@@ -140,10 +140,10 @@ def _plane(
     )
 
 
-def _middles(stretches: list[list[complex]]) -> Iterator[complex]:
+def _along_edges(stretches: list[list[complex]]) -> Iterator[complex]:
     for stretch in stretches:
         for start, end in pairwise(stretch):
-            yield (start + end) / 2
+            yield from (start + (end - start) * share for share in (0.25, 0.5, 0.75))
 
 
 def _slot(root: list[complex], end: End, unrolling: Unrolling, line: int) -> EndSlot:
@@ -159,7 +159,7 @@ def _slot(root: list[complex], end: End, unrolling: Unrolling, line: int) -> End
         return EndSlot(end, turn, width, tidy(centre.real))
     # A half circle may be drawn on the flat or unrolled, which differ by as much as the arc and the width do.
     play = ON_THE_CUT + (arc - width) / 2
-    points = [*root, *_middles([root])]
+    points = [*root, *_along_edges([root])]
     is_round = all(abs(abs(point - centre) - arc / 2) <= play + _CHORD_SHARE * arc for point in points)
     if not is_round or min(depths) < -ON_THE_CUT:
         raise UnsupportedNC1Error(_NO_PLANE, line)

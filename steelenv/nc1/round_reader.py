@@ -173,6 +173,10 @@ def _is_centred(row: HoleRow, section: Section) -> bool:
 
 def _turns(row: HoleRow, turn: float, section: Section) -> list[float]:
     """Return the turn of each wall that a row cuts."""
+    if row.type_letter:
+        raise UnsupportedNC1Error(
+            "countersinks and counterbores in a round piece are not supported", row.line
+        )
     if not row.depth:
         return [turn]
     if row.depth > section.depth - ROUNDING:
@@ -185,10 +189,6 @@ def _turns(row: HoleRow, turn: float, section: Section) -> list[float]:
 
 def _cut(row: HoleRow, turn: float, ends: list[SawnEnd]) -> RadialHole | EndSlot:
     """Return the hole or the slot that a row gives. One that runs out past an end is an end slot."""
-    if row.type_letter:
-        raise UnsupportedNC1Error(
-            "countersinks and counterbores in a round piece are not supported", row.line
-        )
     travel, x = _travel(row), _middle(row).real
     length, across = abs(travel.real), abs(travel.imag)
     is_rounded = across < ROUNDING
