@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from steelenv.drawings import face_notes, symbols
 from steelenv.drawings.annotator import NOTE_TEXT_SMALLER, Annotator
+from steelenv.drawings.barrels import squared_up
 from steelenv.drawings.bill import format_quantity, stock_description
 from steelenv.drawings.end_view import draw_end_view
 from steelenv.drawings.face_dimensions import FaceDimensioner
@@ -74,7 +75,9 @@ class PieceDetail:
 
 def part_detail(piece: Piece, quantity: int, order: ShopOrder, letters: Iterator[str]) -> PieceDetail:
     """Return the detail of a loose part, which is drawn as an assembly with no mark, role or fittings."""
-    return assembly_detail(Assembly(mark="", role="", main=piece, quantity=quantity), order, letters)
+    return assembly_detail(
+        Assembly(mark="", role="", main=squared_up(piece), quantity=quantity), order, letters
+    )
 
 
 def assembly_detail(assembly: Assembly, order: ShopOrder, letters: Iterator[str]) -> PieceDetail:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from steelenv.drawings.barrels import foot
 from steelenv.drawings.prisms import PrismModel, prism_model
-from steelenv.steel.assembly import Fitting, Floats, Pose
+from steelenv.steel.assembly import Fitting, Floats, Pose, Vector
 from steelenv.steel.inches import INCH
 from steelenv.steel.piece import Piece
 from steelenv.steel.section import Kind
@@ -35,9 +36,11 @@ class PlacedFitting:
     model: PrismModel
     low: Floats
     high: Floats
+    foot: Vector | None
+    """A round fitting, such as a stud, is located by this point of its axis, where it is welded on."""
 
     @classmethod
-    def of(cls, fitting: Fitting) -> "PlacedFitting":
+    def of(cls, fitting: Fitting, main: Piece) -> "PlacedFitting":
         model = prism_model(fitting.piece, fitting.pose)
         points = model.points
         return cls(
@@ -47,6 +50,7 @@ class PlacedFitting:
             model=model,
             low=points.min(axis=0),
             high=points.max(axis=0),
+            foot=foot(fitting.piece, fitting.pose, main) if fitting.piece.barrel else None,
         )
 
     @property

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from steelenv.drawings.annotator import Annotator, Stations
+from steelenv.drawings.barrels import heights
 from steelenv.drawings.figure import Pen
 from steelenv.drawings.fitting_groups import (
     LONG_FITTING,
@@ -51,9 +52,10 @@ class FittingDetailer:
         """Place the fittings. Each section takes the next of the sheet's letters."""
         self.main = assembly.main
         section = self.main.section
-        self.centre_y = 0.0 if section.kind is Kind.TUBE else section.slabs[0].middle
+        self.centre_y = 0.0 if section.kind is Kind.TUBE or section.kind.is_round else section.slabs[0].middle
         """The y of the middle of the main piece's web, or of a tube's axis."""
-        self.fittings = [PlacedFitting.of(fitting) for fitting in assembly.fittings]
+        self.bottom, self.top = heights(section)
+        self.fittings = [PlacedFitting.of(fitting, self.main) for fitting in assembly.fittings]
         self.cuts = {next(letters): cut for cut in self._choose_cuts()}
 
     @property
@@ -147,13 +149,15 @@ class FittingDetailer:
 
     def _outermost(self, points: Floats) -> list[Vector]:
         """Return the points furthest from the main piece's axis, so that a leader need not cross steel."""
-        distances = np.hypot(points[:, Y], points[:, Z] - self.main.section.depth / 2)
+        distances = np.hypot(points[:, Y], points[:, Z] - (self.bottom + self.top) / 2)
         return [vector(point) for point in points[distances > distances.max() - _OUTERMOST_BAND]]
 
     def _locate_in_section(self, annotator: Annotator, cut: SectionCut) -> None:
         """Locate fittings down from the top and out from the centre: by their holes, if those are seen."""
         for fitting in cut.one_of_each_mark:
             facing_holes = [bore.centre for bore in fitting.model.bores if abs(bore.axis[X]) > _FLUSH]
+            if fitting.foot:
+                facing_holes = [np.array(fitting.foot)]
             self._locate_from_top(annotator, fitting, facing_holes)
             self._locate_from_centre(annotator, fitting, facing_holes)
 
@@ -164,17 +168,17 @@ class FittingDetailer:
         stations = {round(float(centre[Z]), 1): vector(centre) for centre in outermost_last}
         if not stations and not self._is_set_by_a_flange(fitting):
             stations[float(fitting.high[Z])] = (0, outer_y, fitting.high[Z])
-        stations[section.depth] = (0, side * section.width / 2, section.depth)
-        annotator.add_chain("z", stations, section.depth, side, is_indexed=False)
+        stations[self.top] = (0, side * section.width / 2, self.top)
+        annotator.add_chain("z", stations, self.top, side, is_indexed=False)
 
     def _is_set_by_a_flange(self, fitting: PlacedFitting) -> bool:
         """Return whether the fitting lies against a flange or is level with the top, so needs no height."""
         section = self.main.section
         bottom, top = fitting.low[Z], fitting.high[Z]
-        is_under_top_flange = abs(top - section.depth + section.flange_thickness) < _FLUSH
-        is_on_top = abs(bottom - section.depth) < _FLUSH
-        is_underneath = abs(top) < _FLUSH
-        is_level_with_top = abs(top - section.depth) <= _FLUSH
+        is_under_top_flange = abs(top - self.top + section.flange_thickness) < _FLUSH
+        is_on_top = abs(bottom - self.top) < _FLUSH
+        is_underneath = abs(top - self.bottom) < _FLUSH
+        is_level_with_top = abs(top - self.top) <= _FLUSH
         return bool(is_under_top_flange or is_on_top or is_underneath or is_level_with_top)
 
     def _locate_from_centre(self, annotator: Annotator, fitting: PlacedFitting, holes: list[Floats]) -> None:
@@ -184,7 +188,7 @@ class FittingDetailer:
             annotator.add_chain("y", {0: (0, 0, 0), **lines}, 0, DOWN, is_indexed=False)
         elif fitting.is_long:
             _, outer_y = _outer_side(fitting)
-            stations: Stations = {0: (0, 0, self.main.section.depth), outer_y: (0, outer_y, fitting.high[Z])}
+            stations: Stations = {0: (0, 0, self.top), outer_y: (0, outer_y, fitting.high[Z])}
             annotator.add_chain("y", stations, 0, UP, is_indexed=False)
 
     def _mark_in_section(self, annotator: Annotator, cut: SectionCut) -> None:
@@ -201,10 +205,10 @@ class FittingDetailer:
 
     def _weld_of(self, fitting: PlacedFitting, style: Style) -> FilletWeld:
         size = fitting.weld
-        is_within_depth = fitting.low[Z] > 0 and fitting.high[Z] < self.main.section.depth
+        is_within_depth = fitting.low[Z] > self.bottom and fitting.high[Z] < self.top
         if fitting.is_long:
             return FilletWeld(size=size, stitch=style.units.stitch)
-        if self._is_on_an_end(fitting) and not is_within_depth:
+        if fitting.foot or (self._is_on_an_end(fitting) and not is_within_depth):
             return FilletWeld(size=size, is_all_around=True)
         if fitting.piece.kind is Kind.ANGLE:
             return FilletWeld(size=size, tail="3 SIDES")
@@ -212,16 +216,20 @@ class FittingDetailer:
 
     def _weld_point(self, fitting: PlacedFitting) -> Vector:
         """Return a point of the section at which the fitting meets the main piece."""
+        if fitting.foot:
+            return fitting.foot
         section = self.main.section
-        web_y = section.slabs[0].middle
+        web_y = section.slabs[0].middle if section.slabs else 0.0
         centre = (fitting.low + fitting.high) / 2
         if self._is_on_an_end(fitting):
-            y, z = web_y, section.depth / 2
+            y, z = web_y, (self.bottom + self.top) / 2
             is_at_flange_tip = fitting.is_long
         else:
             y = float(np.clip(web_y, fitting.low[Y], fitting.high[Y]))
-            z = float(np.clip(centre[Z], 0, section.depth))
-            juts_out_underneath = fitting.high[Y] > section.width / 2 and fitting.high[Z] < _FLUSH
+            z = float(np.clip(centre[Z], self.bottom, self.top))
+            juts_out_underneath = (
+                fitting.high[Y] > section.width / 2 and fitting.high[Z] < self.bottom + _FLUSH
+            )
             is_at_flange_tip = fitting.is_long or juts_out_underneath
         if is_at_flange_tip:
             y = math.copysign(section.width / 2, round(centre[Y]))
@@ -232,7 +240,8 @@ class FittingDetailer:
 
 
 def _left_face_of(fitting: PlacedFitting) -> float:
-    return round(float(fitting.low[X]), 4)
+    """Return the x of its left face, or of a stud's axis."""
+    return fitting.foot[X] if fitting.foot else round(float(fitting.low[X]), 4)
 
 
 def _outer_side(fitting: PlacedFitting) -> tuple[int, float]:
