@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from functools import cache
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -119,10 +120,13 @@ def test_a_gusset_has_two_bolts_at_least_on_a_line_through_its_work_point(seed):
     assert gussets
     for gusset in gussets:
         work_point = complex(*gusset.work_point[:2])
-        bearings = [np.angle(hole.centre - work_point) for hole in gusset.piece.holes]
-        on_lines = max(sum(abs(one - other) < 1e-4 for other in bearings) for one in bearings)
-        # A tee is bolted on each side of its work line.
-        assert on_lines >= 2 or (job(seed).pieces and len(bearings) >= 4 and seed % 3 == 0)
+        misses = []
+        for one, other in combinations(gusset.piece.holes, 2):
+            pitch = other.centre - one.centre
+            if abs(abs(pitch) - 3 * INCH) < 0.01:
+                misses.append(abs(((work_point - one.centre) / pitch).imag) * 3)
+        # A tee is bolted 1 3/4 inches to each side of its work line.
+        assert round(min(misses), 2) in (0, 1.75)
 
 
 @seeds
