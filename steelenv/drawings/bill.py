@@ -1,7 +1,6 @@
 """The bill of material lists a sheet's pieces and shop bolts, with their quantities and weights."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,6 +11,8 @@ from steelenv.drawings.styles import Style
 from steelenv.drawings.tables import draw_table
 from steelenv.drawings.units import INCHES, MILLIMETRES, Units
 from steelenv.steel.assembly import Assembly
+from steelenv.steel.catalogue import find_shape
+from steelenv.steel.designations import parse_designation
 from steelenv.steel.inches import INCH, inches, round_up, sixteenths
 from steelenv.steel.piece import Piece
 from steelenv.steel.round_work import round_area
@@ -19,8 +20,8 @@ from steelenv.steel.section import Kind, Section
 
 _POUNDS_PER_CUBIC_MM = 0.2836 / INCH**3
 _KILOGRAMS_PER_POUND = 0.45359237
-_NAMED_WEIGHT = re.compile(r"(?:W|M|S|HP|C|MC|WT|MT|ST)(?P<depth>\d+(?:\.\d+)?)X(?P<weight>\d+(?:\.\d+)?)")
-"""Such a section's name ends in its pounds per foot, as in W12X26."""
+_SERIES_NAMED_BY_WEIGHT = ("W", "M", "S", "HP", "C", "MC", "WT", "MT", "ST")
+"""Their names give a depth and a weight: in inches and lb/ft as in W12X26, or in mm and kg/m as in W310X39."""
 _ROOT_FILLETS = {Kind.BEAM: 4, Kind.CHANNEL: 2, Kind.TEE: 2}
 """An angle's one fillet is left out, since its rounded toes nearly make up for it."""
 
@@ -99,10 +100,13 @@ def _length_cell(millimetres: float, units: Units) -> str:
 def _stock_pounds(piece: Piece) -> float:
     """Return the weight before any cut or hole: a plate's bounding rectangle, or a bar's full length."""
     section = piece.section
-    named_weight = _NAMED_WEIGHT.fullmatch(section.name)
-    # A metric name, such as W310X39, has the same form, but gives its depth in millimetres.
-    if named_weight and float(named_weight["depth"]) < section.depth / 2:
-        return float(named_weight["weight"]) * piece.length / INCH / 12
+    series, sizes = parse_designation(section.name)
+    if section.kind in _ROOT_FILLETS and series in _SERIES_NAMED_BY_WEIGHT and len(sizes) == 2:
+        depth, weight = sizes
+        if depth < section.depth / 2:
+            return weight * piece.length / INCH / 12
+        if find_shape(section.name):  # A user's C200X75 is no such name: it gives a width.
+            return weight * piece.length / 1000 / _KILOGRAMS_PER_POUND
     area = round_area(piece) if piece.barrel else _flat_area(section)
     return area * piece.length * _POUNDS_PER_CUBIC_MM
 

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from fractions import Fraction
 
 from steelenv.steel.inches import INCH, feet_and_inches, inches, sixteenths
+from steelenv.steel.soft_metric import tenths
 
 _METRIC_SLOPE_BASE = 250
 """Canadian shops give a slope as its rise in 250 mm."""
@@ -88,13 +89,13 @@ class Millimetres(Units):
     stitch = "50-300"
 
     def steps(self, millimetres: float) -> int:
-        return math.floor(millimetres + 0.5)
+        return math.floor(round(millimetres, 6) + 0.5)
 
     def length(self, steps: int | Fraction) -> str:
         return f"{float(steps):g}"
 
     def size(self, millimetres: float) -> str:
-        return f"{round(millimetres, 1):g}"
+        return f"{tenths(millimetres):g}"
 
     def plate_name(self, thickness: float, width: float) -> str:
         return f"PL{self.size(thickness)}X{self.steps(width)}"

@@ -3,6 +3,7 @@
 Handbooks round these names differently, as W310X38.7 and W310X39, so a name stands for the nearest section.
 """
 
+import math
 from collections.abc import Iterable
 
 from steelenv.steel.designations import Designation, parse_designation
@@ -35,6 +36,11 @@ _SIDE_SLACK = 0.51
 _WALL_SLACK = 0.07
 
 
+def tenths(millimetres: float) -> float:
+    """Round a size to a tenth of a millimetre. A half is rounded up, so that 1/4 inch is 6.4."""
+    return math.floor(round(10 * millimetres, 6) + 0.5) / 10
+
+
 def inch_twin(metric: Designation, listed: Iterable[Designation]) -> Designation | None:
     """Return the listed designation in inches that a metric one stands for, if there is one."""
     alike = [each for each in listed if each.series == metric.series and len(each.sizes) == len(metric.sizes)]
@@ -50,7 +56,7 @@ def inch_twin(metric: Designation, listed: Iterable[Designation]) -> Designation
 def metric_name(section: Section) -> str:
     """Return a rolled section's soft metric name. One that has none keeps its own."""
     series, sizes = parse_designation(section.name)
-    depth, width, wall = section.depth, section.width, round(section.web_thickness, 1)
+    depth, width, wall = section.depth, section.width, tenths(section.web_thickness)
     if series in _NOMINAL_DEPTHS and sizes[0] in _NOMINAL_DEPTHS[series]:
         mass = _USUAL_MASSES.get(section.name, round(sizes[1] * _KG_PER_M_IN_LB_PER_FT))
         return f"{series}{_NOMINAL_DEPTHS[series][sizes[0]]:g}X{mass:g}"
@@ -58,9 +64,9 @@ def metric_name(section: Section) -> str:
         case Kind.ANGLE | Kind.TUBE:
             return f"{series}{max(depth, width):.0f}X{min(depth, width):.0f}X{wall:g}"
         case Kind.PIPE:
-            return f"{'HSS' if series == 'HSS' else 'PIPE'}{round(depth, 1):g}X{wall:g}"
+            return f"{'HSS' if series == 'HSS' else 'PIPE'}{tenths(depth):g}X{wall:g}"
         case Kind.ROD:
-            return f"RD{round(depth, 1):g}"
+            return f"RD{tenths(depth):g}"
         case _:
             return section.name
 
