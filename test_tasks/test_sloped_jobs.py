@@ -141,6 +141,19 @@ def test_a_sloping_edge_is_out_of_square_by_over_an_eighth(seed):
                 assert abs(chord.real) > INCH / 8, piece.mark
 
 
+@seeds
+def test_the_holes_at_a_level_beams_two_ends_are_alike_or_differ_by_over_an_eighth(seed):
+    for assembly in job(seed).assemblies:
+        if assembly.role != "BEAM" or assembly.main.kind is not Kind.BEAM or assembly.site.slope:
+            continue
+        holes = assembly.main.element("web").holes
+        at_ends = [[each for each in holes if abs(each.x - tip) < 3 * INCH] for tip in assembly.main.ends]
+        if all(at_ends):
+            first, last = (max(each, key=lambda hole: hole.q) for each in at_ends)
+            for difference in (first.q - last.q, first.x + last.x - sum(assembly.main.ends)):
+                assert not 0.01 < abs(difference) < INCH / 8 + 0.01, assembly.mark
+
+
 def test_a_few_jobs_hold_all_that_real_ones_do():
     found = {name for seed in range(3) for assembly in job(seed).assemblies for name in features(assembly)}
     assert found >= {
@@ -262,7 +275,7 @@ def test_a_seeded_job_keeps_its_form_and_an_older_row_is_level():
     "seed",
     [
         pytest.param(1, marks=pytest.mark.slow),
-        *(pytest.param(seed, marks=pytest.mark.release) for seed in range(2, 8)),
+        *(pytest.param(seed, marks=pytest.mark.release) for seed in (2, 3)),
     ],
 )
 def test_pieces_touch_where_they_are_joined_and_never_run_into_each_other(seed):

@@ -35,6 +35,13 @@ def cope(part: DraftPart, flange: str, end: int, length: float, depth: float) ->
     tip = station_from_end(part, end, 0)
     back = station_from_end(part, end, length)
     part.notch("web", (tip, face), [Corner(tip, root), Corner(back, root, _RADIUS), Corner(back, face)])
+    shorten_flange(part, flange, end, length)
+
+
+def shorten_flange(part: DraftPart, flange: str, end: int, length: float) -> None:
+    """Take the whole width of a flange back from an end, and leave the web as it is."""
+    tip = station_from_end(part, end, 0)
+    back = station_from_end(part, end, length)
     part.outlines[flange] = [
         corner._replace(x=back) if abs(corner.x - tip) < EPSILON else corner
         for corner in part.corners(flange)

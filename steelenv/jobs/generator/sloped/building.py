@@ -25,6 +25,7 @@ from steelenv.jobs.generator.sloped.columns import (
 from steelenv.jobs.generator.sloped.deck_angles import add_edge_angle, add_opening_angles
 from steelenv.jobs.generator.sloped.girts import add_girt
 from steelenv.jobs.generator.sloped.miscellaneous import add_miscellaneous
+from steelenv.jobs.generator.sloped.moment_ends import ROOT_OPENING, WeldPreparation
 from steelenv.jobs.generator.sloped.rafters import Seat, frame_rafter
 from steelenv.steel.assembly import Finish
 from steelenv.steel.section import Kind
@@ -77,6 +78,8 @@ _BASE_DEPTHS = (4, 16)
 _GROUND_ELEVATIONS = (0, 1200)
 _COPE_STEP = 1 / 4
 """With a finer step, two copes could differ by only 1/8 inch."""
+_END_DISTANCES = (1.5, 2)
+"""With 1 3/4, the holes for a clip angle would be only 1/8 inch off those at the beam's other end."""
 _ERECTION_BOLTS = 2
 
 
@@ -85,7 +88,10 @@ class SlopedBuilding(Building):
 
     def _detail(self, bays: int) -> None:
         structure = self.structure
-        structure.standards = replace(structure.standards, cope_step=_COPE_STEP)
+        structure.standards = replace(
+            structure.standards, cope_step=_COPE_STEP, end_distance=structure.pick(*_END_DISTANCES)
+        )
+        self._weld_preparation = WeldPreparation.at_random(structure)
         self._lay_out(bays)
         self._columns = self._add_roof_columns()
 
@@ -161,7 +167,7 @@ class SlopedBuilding(Building):
                     if line in (0, bay_count) and structure.chance(_THROUGH_PLATE_CHANCE):
                         bearing = replace(bearing, connect=ends.through_plate)
                 elif has_moment_ends and not faces_web(column, X):
-                    bearing = replace(bearing, connect=ends.welded_moment, setback=ends.ROOT_OPENING)
+                    bearing = replace(bearing, connect=self._weld_preparation.connect, setback=ROOT_OPENING)
                 bearings.append(bearing)
             girders[i, j] = frame_beam(structure, shape, *bearings)
         return girders
