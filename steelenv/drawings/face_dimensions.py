@@ -1,11 +1,10 @@
 """This module dimensions the cuts and the holes of one face."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from steelenv.drawings.annotator import Stations
 from steelenv.drawings.faces import (
-    SAME_STATION,
     DrawnFace,
     gauge_lines,
     grid_size,
@@ -14,10 +13,10 @@ from steelenv.drawings.faces import (
     is_skewed,
 )
 from steelenv.drawings.figure import Pen
+from steelenv.drawings.outlines import SAME_STATION, DrawnCorner
 from steelenv.drawings.paper import DOWN, LEFT, RIGHT, UP
 from steelenv.steel.assembly import Vector
 from steelenv.steel.contour import Edge
-from steelenv.steel.corners import Corner
 from steelenv.steel.inches import INCH
 from steelenv.steel.piece import Hole
 from steelenv.steel.section import Kind
@@ -55,13 +54,17 @@ class FaceDimensioner:
             face.view.line(start, end, pen=Pen.CENTRE)
 
     def _is_gusset(self) -> bool:
-        """Return whether this is a plate with a skewed edge, whose holes form no rectangular grid."""
-        element = self._face.element
-        return (
-            self._face.piece.kind is Kind.PLATE
-            and any(is_skewed(edge) for edge in element.outline.edges)
-            and grid_size(element.holes) > len(element.holes)
-        )
+        """Return whether this is a plate that chains would crowd, and so takes running dimensions.
+
+        It has a skewed edge and holes in no rectangular grid, or else an opening or a curved edge.
+        """
+        face, element = self._face, self._face.element
+        if face.piece.kind is not Kind.PLATE or face.notches or face.is_disc:
+            return False
+        if element.openings or any(corner.leaving and corner.leaving.radius for corner in face.corners):
+            return True
+        is_any_skewed = any(is_skewed(edge) for edge in element.outline.edges)
+        return is_any_skewed and grid_size(element.holes) > len(element.holes)
 
     def _add_ordinates(self) -> None:
         """Give every corner and hole two running dimensions, each on the nearer side of the plate."""
@@ -80,7 +83,7 @@ class FaceDimensioner:
         middle = sum(limits[other]) / 2
         is_high_side = side in (UP, RIGHT)
 
-        points = [(corner.x, corner.q) for corner in face.corners]
+        points = [(corner.x, corner.q) for corner in face.dimensioned_corners]
         points += [(hole.x, hole.q) for hole in face.element.holes]
         nearest_last = sorted(points, key=lambda point: point[other], reverse=not is_high_side)
         on_datum = [point for point in nearest_last if is_among(point[measured], [datum])]
@@ -119,30 +122,40 @@ class FaceDimensioner:
                 near = self._corner_stations(corner for corner in corners if abs(corner.x - end) <= reach)
                 corners = [corner for corner in corners if corner.x not in near]
                 self._annotator.add_chain("x", {end: ends[end], **near}, end, side)
-                if face.piece.kind is Kind.TUBE:
+                if face.piece.kind is Kind.TUBE and self._is_one_cut(near):
                     # A slot in a tube's end has corners on both sides, and needs its length only once.
                     given.update(near)
             middle_cuts[side] = {**self._corner_stations(corners), **self._notch_stations(side)}
         return middle_cuts
 
-    def _cut_corners(self, side: complex, given: set[float]) -> list[Corner]:
+    def _cut_corners(self, side: complex, given: set[float]) -> list[DrawnCorner]:
         """Return the corners on that side that need a station. The last at each station is its anchor."""
         face = self._face
         edge = face.edge_on(side)
         corners = [
             corner
-            for corner in face.corners
+            for corner in (*face.dimensioned_corners, *face.set_back_ends())
             if face.side_of(corner.q) == side
+            and corner not in face.mitred
             and not is_among(corner.x, given)
             and not face.is_in_notch(corner)
         ]
         nearest_last = sorted(corners, key=lambda corner: -abs(corner.q - edge))
-        if not face.view.style.is_fresh or face.piece.kind is not Kind.PLATE:
+        if not face.view.style.is_fresh:
             return nearest_last
-        # Notches in a plate's end share an extension line, which starts at the furthest.
-        return [*nearest_last, *(corner for corner in reversed(nearest_last) if corner.radius)]
+        # Separate cuts that lie level share an extension line, which starts at the furthest.
+        furthest_last = nearest_last[::-1]
+        shared = _of_separate_cuts(furthest_last, measured=0)
+        if face.piece.kind is Kind.PLATE:
+            shared = [corner for corner in furthest_last if corner.radius or corner in shared]
+        return [*nearest_last, *shared]
 
-    def _corner_stations(self, corners: Iterable[Corner]) -> Stations:
+    def _is_one_cut(self, stations: Stations) -> bool:
+        """Return whether the corners at each of the stations are joined by edges that run square across."""
+        corners = [corner for corner in self._face.dimensioned_corners if corner.x in stations]
+        return not _of_separate_cuts(corners, measured=0)
+
+    def _corner_stations(self, corners: Iterable[DrawnCorner]) -> Stations:
         return {corner.x: self._face.point(corner.x, corner.q) for corner in corners}
 
     def _notch_stations(self, side: complex) -> Stations:
@@ -162,7 +175,7 @@ class FaceDimensioner:
             for notch in face.notches:
                 self._dimension_notch_depth(notch)
 
-    def _cut_corners_by_chain(self) -> dict[tuple[int, float], list[Corner]]:
+    def _cut_corners_by_chain(self) -> dict[tuple[int, float], list[DrawnCorner]]:
         """Return the corners that need a depth, by the end that they are nearer to and by their datum."""
         face = self._face
         # The section already fixes the face's own edges, and the surfaces of the elements that cross it.
@@ -172,19 +185,22 @@ class FaceDimensioner:
                 fixed += [slab.low, slab.high]
         is_from_centre = face.piece.kind in (Kind.BEAM, Kind.TUBE) and face.slab.name != "web"
         chains = defaultdict(list)
-        for corner in face.corners:
+        for corner in face.dimensioned_corners:
             has_own_dimension = face.is_in_notch(corner) and not face.is_short
             if not has_own_dimension and not is_among(corner.q, fixed):
                 datum = face.datum if is_from_centre else face.nearer_edge(corner.q)
                 chains[self._nearer_end(corner.x), datum].append(corner)
         return chains
 
-    def _add_depth_chain(self, corners: list[Corner], datum: float, side: int) -> None:
+    def _add_depth_chain(self, corners: list[DrawnCorner], datum: float, side: int) -> None:
         face = self._face
         nearest_last = sorted(corners, key=lambda corner: corner.x * side)
         datum_x = _furthest_towards(side, face.corner_xs_on(datum) or [nearest_last[-1].x])
         # A row of notches shares one extension line, which starts at the furthest and runs through all.
         notch_corners = [corner for corner in reversed(nearest_last) if face.is_in_notch(corner)]
+        if face.view.style.is_fresh:
+            shared = _of_separate_cuts(nearest_last[::-1], measured=1)
+            notch_corners = [corner for corner in nearest_last[::-1] if corner in (*notch_corners, *shared)]
         stations = {datum: face.point(datum_x, datum)}
         for corner in nearest_last + notch_corners:
             stations[corner.q] = face.point(corner.x, corner.q)
@@ -269,6 +285,23 @@ class FaceDimensioner:
         """Return the x at which the datum's edge stops on that side, which a cope may cut short."""
         face = self._face
         return _furthest_towards(side, face.corner_xs_on(face.datum) or [self._end_on(side)])
+
+
+def _of_separate_cuts(corners: list[DrawnCorner], measured: int) -> list[DrawnCorner]:
+    """Return the corners, in order, whose x (0) or q (1) is shared by another that no edge joins them to."""
+
+    def level(point: complex) -> float:
+        return point.imag if measured else point.real
+
+    def runs_on_level(corner: DrawnCorner) -> bool:
+        edge = corner.leaving
+        if edge is None:  # It is the first half of a round end, and the second lies along the chord.
+            edge = corner.arc
+        return edge is not None and is_among(level(edge.start), [level(edge.end)])
+
+    # Each cut's corners follow one another, and an edge leaves the level only from the last of them.
+    cut_counts = Counter(level(corner.point) for corner in corners if not runs_on_level(corner))
+    return [corner for corner in corners if cut_counts[level(corner.point)] > 1]
 
 
 def _furthest_towards(side: int, xs: list[float]) -> float:

@@ -1,12 +1,16 @@
 """This module writes the notes on one face: the call-outs of its holes, and the notes on its cuts."""
 
+import cmath
+import math
 from collections.abc import Collection
 
 from steelenv.drawings import symbols
-from steelenv.drawings.faces import DrawnFace, gauge_lines, grid_size, group_by_size, is_among, is_skewed
+from steelenv.drawings.edge_notes import add_edge_notes
+from steelenv.drawings.faces import DrawnFace, gauge_lines, grid_size, group_by_size
 from steelenv.drawings.figure import Pen
 from steelenv.drawings.index import CallOut
 from steelenv.drawings.leaders import NoteFrame
+from steelenv.drawings.lettering import Text
 from steelenv.drawings.paper import HORIZONTAL, UP, VERTICAL
 from steelenv.drawings.styles import Style
 from steelenv.steel.piece import Hole
@@ -28,15 +32,16 @@ def add_notes(face: DrawnFace, usual_hole: float, behind_slots: Collection[Hole]
         _call_out(face, holes, usual_hole, behind_slots)
         if holes[0].travel:
             _add_slot_arrow(face, holes)
-    _note_half_round_ends(face)
-    _note_flush_cuts(face)
-    _add_slope_triangles(face)
+        _draw_countersinks(face, holes)
+    add_edge_notes(face)
 
 
 def gauge_groups(flange: DrawnFace) -> list[HoleGroup]:
     """Return a flange's holes in a few groups that a gauge can describe, or nothing if it needs a plan."""
     holes = flange.element.holes
-    if not flange.element.outline.is_rectangle or any(hole.travel for hole in holes):
+    if not flange.element.outline.is_rectangle or flange.element.openings:
+        return []
+    if any(hole.travel or hole.blind or hole.countersinks for hole in holes):
         return []
     groups = flange.hole_groups_by_size()
     if not all(_is_on_one_gauge(group) for group in groups):
@@ -85,23 +90,54 @@ def _call_out_groups(face: DrawnFace) -> list[HoleGroup]:
 
 def _call_out(face: DrawnFace, holes: HoleGroup, usual_hole: float, behind_slots: Collection[Hole]) -> None:
     style = face.view.style
-    remarks = []
+    remarks = _machining_words(face, holes[0])
     if face.piece.kind is Kind.TUBE:
-        remarks.append("THRU BOTH WALLS")
+        remarks.append("THRU BOTH WALLS" if face.has_twin else "THIS WALL ONLY")
     if any(hole in behind_slots for hole in holes):
         remarks.append(f"(IN {face.role})")
     is_usual = not holes[0].travel and abs(holes[0].diameter - usual_hole) < _SAME_DIAMETER
     size_text = None
+    remark_texts: list[Text] = []
     if style.calls_out_usual_holes or not is_usual or remarks:
-        size_text, *_ = face.annotator.add_note(
+        size_text, *remark_texts = face.annotator.add_note(
             [_size_words(holes, style), *remarks],
             face.hole_centres(holes),
             frame=_call_out_frame(holes, style),
             standoff=_radius_on_paper(face, holes[0]),
         )
     face.annotator.index.call_outs.append(
-        CallOut(element=face.slab.name, holes=holes, size=size_text, view=face.view)
+        CallOut(
+            element=face.slab.name, holes=holes, size=size_text, view=face.view, remarks=tuple(remark_texts)
+        )
     )
+
+
+def _machining_words(face: DrawnFace, hole: Hole) -> list[str]:
+    """Return a line for a slot's skew, for a blind hole's depth, and for each countersink."""
+    units = face.view.style.units
+    lines = []
+    if _is_skewed_slot(hole):
+        lines.append(f"AT {round(min(hole.angle, 180 - hole.angle), 1):g}° TO LENGTH")
+    if hole.blind:
+        surface = face.surface_words(face.slab, hole.blind.side)
+        lines.append(f"{units.size(hole.blind.depth)}{units.mark} DEEP FROM {surface}")
+    for sink in hole.countersinks:
+        surface = face.surface_words(face.slab, sink.side)
+        lines.append(f"CSK Ø{units.size(sink.diameter)}{units.mark} x {round(sink.angle, 1):g}° {surface}")
+    return lines
+
+
+def _is_skewed_slot(hole: Hole) -> bool:
+    return bool(hole.travel) and hole.angle not in (0, 90)
+
+
+def _draw_countersinks(face: DrawnFace, holes: HoleGroup) -> None:
+    for hole in holes:
+        for sink in hole.countersinks:
+            pen = Pen.OUTLINE if face.is_near(sink.side) else Pen.HIDDEN
+            face.view.circle(
+                face.to_paper(hole.x, hole.q), sink.diameter / 2 * face.view.shortening.scale, pen
+            )
 
 
 def _size_words(holes: HoleGroup, style: Style) -> str:
@@ -131,54 +167,7 @@ def _add_slot_arrow(face: DrawnFace, slots: HoleGroup) -> None:
     """Show the slots' direction, since a short slot is drawn very nearly round."""
     centres = [face.to_paper(slot.x, slot.q) for slot in slots]
     direction = VERTICAL if slots[0].angle else HORIZONTAL
+    if _is_skewed_slot(slots[0]):
+        upwards = 1 if face.side_of(face.high) == UP else -1
+        direction = cmath.rect(1, upwards * math.radians(slots[0].angle))
     face.view.add_clearest(symbols.slot_arrow_options(centres, direction, _radius_on_paper(face, slots[0])))
-
-
-def _note_half_round_ends(face: DrawnFace) -> None:
-    """Add one note for all the half-round ends, with the notches' width. A face's notches are all alike."""
-    tips = [edge.at(0.5) for edge in face.element.outline.edges if edge.is_half_circle]
-    if not tips:
-        return
-    lines = []
-    if face.notches:
-        width = face.view.style.units.steps(2 * abs(face.notches[0].radius))
-        lines.append(f"{face.view.style.format_length(width)} WIDE")
-    if face.piece.kind is Kind.TUBE:
-        lines.append("BOTH WALLS")
-    lines.append("FULL R (TYP)" if len(tips) > 1 else "FULL R")
-    texts = face.annotator.add_note(lines, [face.point(tip.real, tip.imag) for tip in tips])
-    face.annotator.index.full_radii[face.slab.name] = texts[-1]
-    for notch in face.notches:
-        face.annotator.index_span("x", sorted((notch.start.real, notch.end.real)), texts[0], is_centred=True)
-
-
-def _note_flush_cuts(face: DrawnFace) -> None:
-    """Note each place where a beam's flange is cut back to the face of the web."""
-    web = face.piece.section.slabs[0]
-    if face.piece.kind is not Kind.BEAM or face.slab is web:
-        return
-    for corner in face.corners:
-        if corner.radius and is_among(corner.q, (web.low, web.high)):
-            middle = (corner.q + face.nearer_edge(corner.q)) / 2
-            face.annotator.add_note(["CUT & CHIP", "FLUSH TO WEB"], [face.point(corner.x, middle)])
-
-
-def _add_slope_triangles(face: DrawnFace) -> None:
-    """Show each skewed edge's slope. On a plate, edges that are parallel or square share the longest's."""
-    shown = set()
-    longest_first = sorted(face.element.outline.edges, key=lambda edge: -abs(edge.end - edge.start))
-    for edge in longest_first:
-        if edge.radius or not is_skewed(edge):
-            continue
-        chord = edge.end - edge.start
-        slope = round(abs(chord.real / chord.imag), 2)
-        if slope == 0 or slope in shown:
-            continue
-        if face.piece.kind is Kind.PLATE:
-            shown |= {slope, round(1 / slope, 2)}
-        start = face.to_paper(edge.start.real, edge.start.imag)
-        end = face.to_paper(edge.end.real, edge.end.imag)
-        if face.side_of(face.high) != UP:
-            # The face is drawn upside down, so its outline runs clockwise.
-            start, end = end, start
-        face.view.add_clearest(symbols.slope_triangle_options(start, end, face.view.style))

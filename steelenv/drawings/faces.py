@@ -5,20 +5,20 @@ A point of a face is `(x, q)`, where x runs along the piece and q runs across th
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
 from steelenv.drawings.annotator import HOLE_GROUP_GAP, Annotator, Stations
+from steelenv.drawings.mitres import mitred_corners, twins_of
+from steelenv.drawings.outlines import SAME_STATION, DrawnCorner, drawn_corners, is_circle, notches_of
 from steelenv.drawings.paper import DOWN, UP
-from steelenv.drawings.prisms import FlatFace
+from steelenv.drawings.prisms import FlatFace, flat_faces, has_only_end_bevels
 from steelenv.drawings.shortening import split_at_gaps
 from steelenv.steel.assembly import Vector
-from steelenv.steel.contour import Edge
-from steelenv.steel.corners import Corner, corners_of
+from steelenv.steel.contour import Contour, Edge, Side
 from steelenv.steel.inches import INCH
 from steelenv.steel.piece import Hole, Piece
 from steelenv.steel.section import Kind, Slab
 
-SAME_STATION = 0.01
-"""Two coordinates that differ by fewer millimetres than this are the same one."""
 _LONGEST_SHORT_PIECE = 42 * INCH
 
 
@@ -32,15 +32,51 @@ class DrawnFace:
         self.role = role
         self.start, self.end = self.piece.ends
         self.low, self.high = self.slab.span
-        self.corners = corners_of(self.element.outline)
+        self.corners = list(drawn_corners(self.element.outline))
+        self.faces = flat_faces(self.piece)
+        self.crossing = [other for other in self.faces if other.slab.normal != self.slab.normal]
+        self.mitred = [self.corners[number] for number in mitred_corners(face, self.faces)]
+        """The corners whose stations follow from a slope in a crossing face."""
+        self.has_twin = self.slab.name in twins_of(self.faces).values()
+        """Whether it is a tube's wall that stands for the opposite one too."""
+        self.is_disc = is_circle(self.element.outline)
         self.is_short = is_short(self.piece)
         self.is_beam_web = self.slab.name == "web" and role != "COLUMN"
-        self.notches: list[Edge] = [
-            edge
-            for edge in self.element.outline.edges
-            if edge.is_half_circle and abs((edge.end - edge.start).imag) < SAME_STATION
-        ]
+        self.notches = notches_of(self.element.outline)
         """The half-round end of each U that is cut into one of the long edges."""
+
+    @property
+    def is_front(self) -> bool:
+        """Return whether it is the face that the piece's elevation shows."""
+        upright = [other.slab for other in self.faces if other.slab.normal == "y"]
+        return self.slab in upright[:1]
+
+    @property
+    def dimensioned_contours(self) -> tuple[Contour, ...]:
+        """Return the contours that are located by their corners. A disc's diameter gives its outline."""
+        return self.element.openings if self.is_disc else self.element.contours
+
+    @property
+    def dimensioned_corners(self) -> list[DrawnCorner]:
+        return [corner for contour in self.dimensioned_contours for corner in drawn_corners(contour)]
+
+    def is_near(self, side: Side) -> bool:
+        """Return whether that surface of the face is towards the reader."""
+        towards_reader = self.view.camera[2]["xyz".index(self.slab.normal)]
+        return bool(towards_reader > 0) == (side is Side.HIGH)
+
+    def surface_words(self, slab: Slab, side: Side) -> str:
+        """Name a surface of this face or of a crossing one. Only a web, a stem or a plate has no inside."""
+        if slab.outer is None or self.piece.kind is Kind.PLATE:
+            return "NEAR FACE" if self.is_near(side) else "FAR FACE"
+        return "OUTER FACE" if side is slab.outer else "INNER FACE"
+
+    def is_seen_in_profile(self, flange: FlatFace, edge: Edge) -> bool:
+        """Return whether the edge is an end of a flange, whose bevel the elevation shows better than a plan."""
+        is_flange = flange.slab.normal == "z" and flange.slab.outer is not None and len(self.faces) > 1
+        return (
+            is_flange and has_only_end_bevels(flange.element.outline) and edge in flange.element.outline.edges
+        )
 
     def point(self, x: float, q: float) -> Vector:
         """Return a point of the face in the piece's frame, at mid-thickness."""
@@ -91,7 +127,7 @@ class DrawnFace:
         """Return the x of each corner that lies on that line along the face."""
         return [corner.x for corner in self.corners if is_among(corner.q, [q])]
 
-    def is_in_notch(self, corner: Corner) -> bool:
+    def is_in_notch(self, corner: DrawnCorner) -> bool:
         return any(is_among(corner.x, (notch.start.real, notch.end.real)) for notch in self.notches)
 
     def hole_groups(self) -> list[list[Hole]]:
@@ -110,11 +146,32 @@ class DrawnFace:
 
         Any other cut in that face needs its own dimension, even if it lies level with one of these.
         """
+        set_back = [corner.x for corner in self.set_back_ends() if corner.q == crossing.middle]
+        return self._square_cuts_through(crossing) + set_back
+
+    def set_back_ends(self) -> list[DrawnCorner]:
+        """Return where the elevation shows a plain flange stop short, though this face is not cut there."""
+        if not self.is_front:
+            return []
+        ends = []
+        for flange in self.crossing:
+            outline = flange.element.outline
+            if outline.is_rectangle:
+                corners = drawn_corners(outline)
+                given = [self.start, self.end, *self._square_cuts_through(flange.slab)]
+                given += [corners[number].x for number in mitred_corners(flange, self.faces)]
+                x0, _, x1, _ = outline.bounds
+                ends += [DrawnCorner(x, flange.slab.middle) for x in (x0, x1) if not is_among(x, given)]
+        return ends
+
+    def _square_cuts_through(self, crossing: Slab) -> list[float]:
         next_corners = [*self.corners[1:], self.corners[0]]
         return [
             a.x
             for a, b in zip(self.corners, next_corners, strict=True)
-            if is_among(a.x, [b.x]) and min(a.q, b.q) < crossing.middle < max(a.q, b.q)
+            if is_among(a.x, [b.x])
+            and min(a.q, b.q) < crossing.middle < max(a.q, b.q)
+            and a not in self.mitred
         ]
 
 
@@ -135,9 +192,10 @@ def is_skewed(edge: Edge) -> bool:
 
 
 def group_by_size(holes: Iterable[Hole]) -> list[tuple[Hole, ...]]:
+    """Return the holes in groups that differ only in their places."""
     by_size = defaultdict(list)
     for hole in holes:
-        by_size[hole.diameter, hole.travel].append(hole)
+        by_size[replace(hole, x=0, q=0)].append(hole)
     return [tuple(group) for group in by_size.values()]
 
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 
 from steelenv.drawings.lettering import Text
 from steelenv.drawings.views import DrawingView
+from steelenv.steel.assembly import Vector
+from steelenv.steel.contour import Edge
 from steelenv.steel.piece import Hole, Piece
 
 
@@ -32,6 +34,20 @@ class CallOut:
     """The label with their size, or None if that is left to the sheet's notes."""
     view: DrawingView
     gauge: Text | None = None
+    remarks: tuple[Text, ...] = ()
+    """The lines under the size, such as those that give a countersink, a depth or a slot's angle."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class BevelNote:
+    """A bevel's note points at one edge of an element. It may hold all around that edge's contour."""
+
+    element: str
+    edges: tuple[Edge, ...]
+    lines: tuple[Text, ...]
+    view: DrawingView
+    tip: Vector
+    """The point of the steel at which its leader ends."""
 
 
 @dataclass
@@ -46,5 +62,8 @@ class DetailIndex:
     call_outs: list[CallOut] = field(default_factory=list)
     full_radii: dict[str, Text] = field(default_factory=dict)
     """The note that an element's notches have half-round ends, by the element's name."""
+    radii: dict[tuple[str, float], Text] = field(default_factory=dict)
+    """The note that gives the radius of some arcs, or a disc's diameter, by their element and radius."""
+    bevels: list[BevelNote] = field(default_factory=list)
     notes: list[Text] = field(default_factory=list)
     """The lines under the caption, such as those that make other marks from this one."""

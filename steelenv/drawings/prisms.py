@@ -2,6 +2,7 @@
 
 import cmath
 import math
+import re
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ import shapely
 
 from steelenv.drawings.figure import arc_points
 from steelenv.steel.assembly import Assembly, Floats, Pose
-from steelenv.steel.contour import Contour, Side
+from steelenv.steel.contour import Bevel, Contour, Edge, Side
 from steelenv.steel.forming import Formed
 from steelenv.steel.piece import Element, Hole, Piece
 from steelenv.steel.section import Kind, Section, Slab
@@ -20,6 +21,11 @@ _RADIANS_PER_CHORD = 0.2
 _CHORDS_PER_HALF_RIM = 12
 _CHORDS_PER_FILLET = 4
 
+_LEAST_SETBACK = 0.2
+"""Exporters write rounding noise as bevels. One that is narrower than this is not drawn."""
+_SLOPED_CHANNEL = re.compile(r"M?C\d")
+_CHANNEL_FLANGE_SLOPE = 1 / 6
+"""The inner face of an American channel's flange rises 2 in 12. The tables give its mean thickness."""
 _LEAST_WIDTH_IN_RADII = 5
 """A fillet is drawn small enough that the section is at least this many of its radii wide."""
 _PLY_REACH = 20
@@ -73,6 +79,13 @@ class PlacedBore:
         """Return the x of its centre."""
         return float(self.rims[..., 0].mean())
 
+    def is_closed_towards(self, direction: Floats) -> bool:
+        """Return whether it is a blind hole whose mouth faces away from that direction."""
+        if not self.hole.blind:
+            return False
+        outwards = self.axis if self.hole.blind.side is Side.HIGH else -self.axis
+        return bool(outwards @ direction < 0)
+
 
 @dataclass(frozen=True)
 class PrismModel:
@@ -98,14 +111,40 @@ def prism_model(piece: Piece, pose: Pose) -> PrismModel:
     """Return the model of the piece at that pose."""
     faces = flat_faces(piece)
     prisms = [_formed_prism(piece)] if piece.bends else [_face_prism(face) for face in faces]
+    # An opening is drawn as a prism in front of its face, since a prism has only one outline.
+    openings = [_contour_prism(slab, opening) for slab, element in faces for opening in element.openings]
     return PrismModel(
-        prisms=tuple(replace(prism, caps=pose.place(prism.caps)) for prism in prisms),
+        prisms=tuple(replace(prism, caps=pose.place(prism.caps)) for prism in (*openings, *prisms)),
         bores=tuple(
-            PlacedBore(rims=pose.place(_on_both_surfaces(slab, _rim(hole))), hole=hole)
+            PlacedBore(rims=pose.place(_on_both_surfaces(_drilled_part(slab, hole), _rim(hole))), hole=hole)
             for slab, element in faces
             for hole in element.holes
         ),
     )
+
+
+def real_bevels(edge: Edge) -> list[Bevel]:
+    return [bevel for bevel in edge.bevels if bevel.setback >= _LEAST_SETBACK]
+
+
+def has_only_end_bevels(outline: Contour) -> bool:
+    """Return whether it is a rectangle with a bevel on one end or both, and none on its long edges."""
+    bevelled = [edge for edge in outline.edges if real_bevels(edge)]
+    return bool(bevelled) and outline.is_rectangle and all(e.start.real == e.end.real for e in bevelled)
+
+
+def trace_edge(edge: Edge) -> list[float]:
+    """Return the shares along an edge at which its chords start and end."""
+    chords = max(math.ceil(abs(edge.sweep) / _RADIANS_PER_CHORD), 1)
+    return [n / chords for n in range(chords + 1)]
+
+
+def _drilled_part(slab: Slab, hole: Hole) -> Slab:
+    """Return as much of the slab's thickness as the hole goes through."""
+    if not hole.blind:
+        return slab
+    low, high = sorted((slab.level(hole.blind.side), slab.level(hole.blind.side, hole.blind.depth)))
+    return replace(slab, low=low, high=high)
 
 
 def with_shop_bolts(assembly: Assembly) -> PrismModel:
@@ -136,7 +175,11 @@ def _share_a_bolt(bore: PlacedBore, other: PlacedBore) -> bool:
 
 def cross_section(section: Section, x: float) -> list[Prism]:
     """Return a slice of the stock, with its fillets, that starts at `x` and is a millimetre thick."""
-    square_cornered = shapely.union_all([_strip(slab) for slab in section.slabs])
+    is_sloped = section.kind is Kind.CHANNEL and _SLOPED_CHANNEL.match(section.name)
+    strips = [
+        _sloped_flange(slab) if is_sloped and slab.normal == "z" else _strip(slab) for slab in section.slabs
+    ]
+    square_cornered = shapely.union_all(strips)
     radius = min(section.radius, section.width / _LEAST_WIDTH_IN_RADII)
     if section.kind is Kind.TUBE:
         # Shrinking and then growing rounds the outside corners.
@@ -158,6 +201,16 @@ def _strip(slab: Slab) -> shapely.Polygon:
     if slab.normal == "y":
         return shapely.box(slab.low, start, slab.high, end)
     return shapely.box(start, slab.low, end, slab.high)
+
+
+def _sloped_flange(slab: Slab) -> shapely.Polygon:
+    """Return a channel's flange, which thins from the web to the toe and keeps its mean thickness."""
+    toe, heel = slab.span
+    # A light channel's thin flange slopes less, and keeps half of its thickness at the toe.
+    change = min(_CHANNEL_FLANGE_SLOPE * (heel - toe), slab.thickness) / 2
+    outer, inwards = (slab.high, -1) if slab.outer is Side.HIGH else (slab.low, 1)
+    at_toe, at_heel = (outer + inwards * (slab.thickness + sign * change) for sign in (-1, 1))
+    return shapely.Polygon([(toe, outer), (heel, outer), (heel, at_heel), (toe, at_toe)])
 
 
 def _formed_legs(piece: Piece) -> list[FlatFace]:
@@ -186,13 +239,34 @@ def _formed_legs(piece: Piece) -> list[FlatFace]:
 
 
 def _face_prism(face: FlatFace) -> Prism:
+    if has_only_end_bevels(face.element.outline):
+        return _bevelled_prism(face)
+    return _contour_prism(face.slab, face.element.outline)
+
+
+def _contour_prism(slab: Slab, contour: Contour) -> Prism:
     points: list[complex] = []
     corners = []
-    for edge in face.element.outline.edges:
+    for edge in contour.edges:
         corners.append(len(points))
-        chords = max(math.ceil(abs(edge.sweep) / _RADIANS_PER_CHORD), 1)
-        points += [edge.at(n / chords) for n in range(chords)]
-    return Prism(caps=_on_both_surfaces(face.slab, points), corners=tuple(corners))
+        points += [edge.at(share) for share in trace_edge(edge)[:-1]]
+    return Prism(caps=_on_both_surfaces(slab, points), corners=tuple(corners))
+
+
+def _bevelled_prism(face: FlatFace) -> Prism:
+    """Return a rectangular face with bevelled ends as its profile, extruded across its width."""
+    slab, outline = face.slab, face.element.outline
+    x0, q0, x1, q1 = outline.bounds
+    profile = shapely.box(x0, slab.low, x1, slab.high)
+    for edge in outline.edges:
+        x = edge.start.real
+        for bevel in real_bevels(edge):
+            surface, root = slab.level(bevel.side), slab.level(bevel.side, bevel.depth)
+            back = x + bevel.setback if x == x0 else x - bevel.setback
+            profile -= shapely.Polygon([(x, surface), (x, root), (back, surface)])
+    points = profile.convex_hull.exterior.coords[:-1]
+    caps = np.array([[slab.point(x, q, level) for x, level in points] for q in (q0, q1)])
+    return Prism(caps=caps, corners=tuple(range(len(points))))
 
 
 def _formed_prism(piece: Piece) -> Prism:

@@ -10,11 +10,12 @@ from steelenv.cad.builds import BuildError, build_solids
 from steelenv.contract.verdicts import Verdict
 from steelenv.drawings.sheets import DrawingSheet
 from steelenv.families.modelling.fairness.details import Detail, details_of
-from steelenv.families.modelling.fairness.issued import Issue, as_noted, latest_first
+from steelenv.families.modelling.fairness.issued import Issue, latest_first, read_issue
 from steelenv.families.modelling.fairness.paper import Paper, UnfairError
 from steelenv.families.modelling.fairness.read_back import Reader, Reading
 from steelenv.sandbox.client import Sandbox
 from steelenv.steel.piece import Piece
+from steelenv.steel.section import Section
 from steelenv.steel.tiers import L3
 
 _NOISE = 0.01
@@ -65,7 +66,10 @@ def issues(document: bytes, sheets: Sequence[DrawingSheet], mark: str) -> list[R
 class DrawingReader:
     """Reads pieces from a PDF by their marks."""
 
-    def __init__(self, document: bytes, details: Sequence[Detail]) -> None:
+    def __init__(
+        self, document: bytes, details: Sequence[Detail], own_sections: Sequence[Section] = ()
+    ) -> None:
+        self._own_sections = own_sections
         self._issues = [detail for detail in details if detail.notes]
         self._by_mark = {detail.mark: detail for detail in details}
         self._paper = cache(partial(Paper, document))
@@ -76,23 +80,26 @@ class DrawingReader:
         if mark not in self._by_mark:
             raise UnfairError(f"no sheet details {mark}")
         detail = self._by_mark[mark]
-        return Reader(self._paper(detail.page), detail.legend).reading()
+        return Reader(self._paper(detail.page), detail.legend, self._own_sections).reading()
 
     def issues(self, mark: str) -> list[Reading]:
         """Return the piece that each issue of a set gives for the mark, with the latest first."""
         found = []
         for detail in self._issues:
             paper = self._paper(detail.page)
-            drawn = Reader(paper, detail.legend).reading()
             lines = [paper.words(label.box, label.direction) for label in detail.notes]
             revision = paper.words(detail.revision.box, detail.revision.direction)
-            found.append(Issue(revision=revision, reading=as_noted(drawn, lines, mark)))
+            found.append(Issue(revision=revision, reading=read_issue(paper, detail.legend, lines, mark)))
         return latest_first(found)
 
 
 def _is_the_key(reading: Reading, piece: Piece) -> bool:
     """Return whether every number that was read is the key's own, so that its solid is the oracle's."""
-    if reading.is_mirrored or reading.piece.kind is not piece.kind or not _is_plain(piece):
+    if (
+        reading.is_mirrored
+        or reading.piece.kind is not piece.kind
+        or not (_is_plain(piece) and _is_plain(reading.piece))
+    ):
         return False
     read, wanted = _numbers(reading.piece), _numbers(piece)
     if [len(row) for row in read] != [len(row) for row in wanted]:

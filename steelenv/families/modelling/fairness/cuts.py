@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 import networkx
 
+from steelenv.drawings.mitres import mitred_corners
+from steelenv.drawings.outlines import drawn_corners, is_circle, notches_of
 from steelenv.drawings.prisms import FlatFace
-from steelenv.steel.corners import corners_of
 from steelenv.steel.section import Slab
 
 LEVEL = 0.01
@@ -29,10 +30,16 @@ class Spot:
 
 
 def cuts_of(faces: Sequence[FlatFace], ends: tuple[float, float]) -> Iterator[tuple[str, set[Spot]]]:
-    """Yield an axis, and the spots that one edge holds level along it. What the stock fixes is left out."""
+    """Yield an axis, and the spots that one edge holds level along it.
+
+    What the stock fixes is left out, and so is what a mitre or a disc's diameter does.
+    """
     lengths = networkx.Graph()
-    for slab, element in faces:
-        spots = [Spot(slab, corner.x, corner.q) for corner in corners_of(element.outline)]
+    for face, contour in ((face, contour) for face in faces for contour in face.element.contours):
+        slab, is_outline = face.slab, contour is face.element.outline
+        if is_outline and is_circle(contour):
+            continue
+        spots = [Spot(slab, corner.x, corner.q) for corner in drawn_corners(contour)]
         edges = list(zip(spots, spots[1:] + spots[:1], strict=True))
         depths = networkx.Graph((a, b) for a, b in edges if abs(a.q - b.q) < LEVEL)
         depths.add_nodes_from(spots)
@@ -40,9 +47,11 @@ def cuts_of(faces: Sequence[FlatFace], ends: tuple[float, float]) -> Iterator[tu
             if not _is_among(next(iter(level)).q, _stock_levels(slab, faces)):
                 yield slab.across, level
 
-        # A U in a long edge is located by its centre line, and its note gives its width.
-        for arc in element.outline.edges:
-            if arc.is_half_circle and abs((arc.end - arc.start).imag) < LEVEL:
+        if is_outline:
+            mitred = mitred_corners(face, faces)
+            spots = [spot for number, spot in enumerate(spots) if number not in mitred]
+            # A U in a long edge is located by its centre line, and its note gives its width.
+            for arc in notches_of(contour):
                 yield "x", {Spot(slab, arc.centre.real, arc.at(0.5).imag)}
                 spots = [spot for spot in spots if not _is_among(spot.x, (arc.start.real, arc.end.real))]
         lengths.add_nodes_from(spots)

@@ -10,7 +10,8 @@ from steelenv.families.modelling.fairness.legend import Label, Legend, label_of,
 from steelenv.families.modelling.files import LEGEND
 from steelenv.records import checked, fields_of, line, parse, require_format
 
-LEGEND_FORMAT = 1
+LEGEND_FORMAT = 2
+"""Format 1 had no openings, printed radii, bevels, mitres or remarks on holes."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,7 +55,7 @@ def legend_note(details: Sequence[Detail]) -> Files:
 def read_legend_note(task: Task) -> Sequence[Detail]:
     place = task.place_of(LEGEND)
     record = parse(task.notes[LEGEND], place)
-    require_format(record, LEGEND_FORMAT, place)
+    require_format(record, LEGEND_FORMAT, place, oldest=1)
     return checked(_LegendNote, record, place).details
 
 

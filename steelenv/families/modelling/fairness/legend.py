@@ -11,24 +11,21 @@ import numpy as np
 
 from steelenv.drawings.index import CallOut, DetailIndex, DimensionSpan
 from steelenv.drawings.lettering import Text
+from steelenv.drawings.mitres import Mitre, mitres_of, twins_of
+from steelenv.drawings.outlines import DrawnCorner, drawn_corners, is_cope_radius
 from steelenv.drawings.paper import Box
-from steelenv.drawings.prisms import flat_faces
+from steelenv.drawings.prisms import FlatFace, flat_faces
 from steelenv.drawings.views import DrawingView
 from steelenv.families.modelling.fairness.cuts import LEVEL, Spot, cuts_of
 from steelenv.families.modelling.fairness.paper import UnfairError
-from steelenv.steel.corners import COPE_RADIUS, Corner, corners_of
+from steelenv.steel.contour import Contour, Edge
 from steelenv.steel.piece import Element
 from steelenv.steel.section import Kind, Section, Slab
 
-TWINS = {"far wall": "near wall", "bottom wall": "top wall"}
-"""A tube's opposite walls are cut alike, and one view shows both."""
-_HALF_CIRCLE_REACH = 1.5
-"""A half circle's two corners lie the root of 2 radii from its centre, which is within this many."""
-
 Station = tuple[str, str | int]
 """A station is an axis, and the name of a place along it."""
-CornerKind = Literal["sharp", "cope", "full"]
-"""A `full` corner is half of the round end of a notch."""
+CornerKind = Literal["sharp", "cope", "fillet", "full"]
+"""A cope's radius is not printed, and a fillet's is. A `full` corner is half of the round end of a notch."""
 
 
 @dataclass(frozen=True)
@@ -69,12 +66,34 @@ class Holes:
     size: Label
     frame: Frame
     gauge: Label | None
+    remarks: tuple[Label, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class BevelLabel:
+    lines: tuple[Label, ...]
+    tip: complex
+    """Its leader ends at this point of the paper."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class EdgeLabels:
+    """These labels say more of an edge than where its ends are."""
+
+    radius: Label | None = None
+    on_paper: tuple[complex, complex, complex] | None = None
+    """An arc's start, middle and end, from which its reader sees which way it bulges."""
+    bevels: tuple[BevelLabel, ...] = ()
 
 
 class FaceCorner(NamedTuple):
     x: Station
     q: Station
     kind: CornerKind
+    arc: EdgeLabels | None = None
+    """The labels of the arc that rounds it."""
+    leaving: EdgeLabels | None = None
+    """The labels of the edge that runs on to the next corner."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,6 +102,10 @@ class Face:
     corners: tuple[FaceCorner, ...]
     holes: tuple[Holes, ...]
     full_radius: Label | None
+    openings: tuple[tuple[FaceCorner, ...], ...] = ()
+    mitres: tuple[Mitre, ...] = ()
+    frame: Frame | None = None
+    """The view that shows it face on, if one does."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -143,6 +166,7 @@ class _LegendMaker:
         self.piece = index.piece
         self.faces = flat_faces(self.piece)
         self.slabs = {slab.name: slab for slab, _ in self.faces}
+        self.twins = twins_of(self.faces)
         self.named: dict[Station, float] = {("x", "start"): self.piece.ends[0]}
         self.named |= section_stations(self.piece.section)
         self.view_numbers = {id(view): number for number, view in enumerate(index.views)}
@@ -177,22 +201,56 @@ class _LegendMaker:
         )
 
     def _face(self, slab: Slab, element: Element) -> Face:
-        drawn = self.slabs[TWINS.get(slab.name, slab.name)]
-        corners = tuple(
-            FaceCorner(
-                x=self._station("x", corner.x),
-                q=self._station(slab.across, corner.q),
-                kind=_kind_of(corner, element),
-            )
-            for corner in corners_of(element.outline)
-        )
+        drawn = self.slabs[self.twins.get(slab.name, slab.name)]
+        view = self.index.faces.get(drawn.name)
         call_outs = [call_out for call_out in self.index.call_outs if call_out.element == drawn.name]
         full_radius = self.index.full_radii.get(drawn.name)
         return Face(
             name=slab.name,
-            corners=corners,
+            corners=self._corners(element.outline, drawn),
             holes=tuple(self._holes(call_out, drawn, element) for call_out in call_outs),
             full_radius=label_of(full_radius) if full_radius else None,
+            openings=tuple(self._corners(opening, drawn) for opening in element.openings),
+            mitres=tuple(mitres_of(FlatFace(slab, element), self.faces)),
+            frame=self._frame(view) if view else None,
+        )
+
+    def _corners(self, contour: Contour, drawn: Slab) -> tuple[FaceCorner, ...]:
+        return tuple(
+            FaceCorner(
+                x=self._station("x", corner.x),
+                q=self._station(drawn.across, corner.q),
+                kind=self._kind_of(corner, drawn),
+                arc=self._edge_labels(corner.arc, drawn),
+                leaving=self._edge_labels(corner.leaving, drawn),
+            )
+            for corner in drawn_corners(contour)
+        )
+
+    def _kind_of(self, corner: DrawnCorner, drawn: Slab) -> CornerKind:
+        is_printed = (drawn.name, corner.radius) in self.index.radii
+        if corner.rounding == "fillet" and is_cope_radius(corner.radius) and not is_printed:
+            return "cope"
+        return corner.rounding
+
+    def _edge_labels(self, edge: Edge | None, drawn: Slab) -> EdgeLabels | None:
+        if edge is None:
+            return None
+        bevels = tuple(
+            BevelLabel(lines=tuple(map(label_of, note.lines)), tip=note.view.on_sheet(note.tip))
+            for note in self.index.bevels
+            if note.element == drawn.name and edge in note.edges
+        )
+        view = self.index.faces.get(drawn.name)
+        if not edge.radius or view is None:
+            return EdgeLabels(bevels=bevels) if bevels else None
+        radius = self.index.radii.get((drawn.name, abs(edge.radius)))
+        start, middle, end = (
+            view.on_sheet(drawn.point(point.real, point.imag, drawn.middle))
+            for point in (edge.start, edge.at(0.5), edge.end)
+        )
+        return EdgeLabels(
+            radius=label_of(radius) if radius else None, on_paper=(start, middle, end), bevels=bevels
         )
 
     def _holes(self, call_out: CallOut, drawn: Slab, element: Element) -> Holes:
@@ -210,17 +268,27 @@ class _LegendMaker:
             size=label_of(call_out.size or self.usual_hole),
             frame=self._frame(call_out.view),
             gauge=label_of(call_out.gauge) if call_out.gauge else None,
+            remarks=tuple(map(label_of, call_out.remarks)),
         )
 
     def _cut(self, axis: str, spots: set[Spot]) -> Cut:
         points = []
         in_order = sorted(spots, key=lambda spot: (spot.slab.name, spot.x, spot.q))
         for spot in in_order:
-            if view := self.index.faces.get(TWINS.get(spot.slab.name, spot.slab.name)):
+            for view in self._views_of(spot.slab, axis):
                 corner = view.on_sheet(spot.slab.point(spot.x, spot.q, spot.slab.middle))
                 points.append((self._frame(view), corner))
         first = in_order[0]
         return Cut(face=first.slab.name, station=self._station(axis, first.along(axis)), points=tuple(points))
+
+    def _views_of(self, slab: Slab, axis: str) -> list[DrawingView]:
+        """Return the views that show a cut in the slab. An elevation shows where a plain flange ends."""
+        own = self.index.faces.get(self.twins.get(slab.name, slab.name))
+        views = [own] if own else []
+        outline = next(element.outline for other, element in self.faces if other is slab)
+        if axis == "x" and slab.normal == "z" and outline.is_rectangle:
+            views += [view for view in self.index.faces.values() if view.projection == "elevation"]
+        return views
 
     def _dimension(self, span: DimensionSpan) -> Dimension:
         # A run of equal steps is never measured from its middle.
@@ -253,14 +321,3 @@ def label_of(text: Text) -> Label:
 def _pin(view: DrawingView, axis: str, value: float) -> complex:
     """Return where the view draws the point that lies so far along one axis."""
     return view.on_sheet(np.eye(3)["xyz".index(axis)] * value)
-
-
-def _kind_of(corner: Corner, element: Element) -> CornerKind:
-    if not corner.radius:
-        return "sharp"
-    halves = (edge for edge in element.outline.edges if edge.is_half_circle)
-    if any(abs(corner.point - edge.centre) < _HALF_CIRCLE_REACH * corner.radius for edge in halves):
-        return "full"
-    if abs(corner.radius - COPE_RADIUS) >= LEVEL:
-        raise UnfairError(f"a corner of the {element.name} has a radius that is neither a cope's nor printed")
-    return "cope"

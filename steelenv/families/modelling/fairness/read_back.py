@@ -4,29 +4,36 @@ A cope's corner has a radius of 1/2 inch, and a bent plate is made as its flat b
 paper: an elevation has z up, a plan looks down, and a section looks to the left.
 """
 
+import cmath
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
 from steelenv.errors import InputError
+from steelenv.families.modelling.fairness.contours import ContourReader, sawn_end
 from steelenv.families.modelling.fairness.legend import (
     Cut,
     Dimension,
     Face,
+    FaceCorner,
+    Frame,
     Holes,
     Label,
     Legend,
     Station,
     section_stations,
 )
-from steelenv.families.modelling.fairness.paper import INCH, NUMBER, Paper, UnfairError, millimetres
+from steelenv.families.modelling.fairness.paper import INCH, NUMBER, Paper, UnfairError
+from steelenv.families.modelling.fairness.remarks import RemarkReader
 from steelenv.oracle.source import oracle_source
-from steelenv.steel.catalogue import lookup_shape
+from steelenv.steel.catalogue import is_same_name, lookup_shape
+from steelenv.steel.contour import Bevel
 from steelenv.steel.corners import Corner, rounded
 from steelenv.steel.piece import Element, Hole, Piece
-from steelenv.steel.section import Kind, Section
+from steelenv.steel.section import Kind, Section, Slab
 
 AXES: dict[str, dict[str, complex]] = {
     "elevation": {"x": 1, "z": 1j},
@@ -62,8 +69,11 @@ class _Link(NamedTuple):
     step: float
 
 
-def section_named(name: str) -> Section:
-    """Return the rolled section that a sheet names."""
+def section_named(name: str, own_sections: Sequence[Section] = ()) -> Section:
+    """Return the rolled section that a sheet names, as `lookup_shape` gives it: a job's own comes first."""
+    for section in own_sections:
+        if is_same_name(section.name, name):
+            return section
     try:
         return lookup_shape(name)
     except InputError as error:
@@ -73,9 +83,10 @@ def section_named(name: str) -> Section:
 class Reader:
     """Reads one detail. It raises `UnfairError` as soon as it misses something."""
 
-    def __init__(self, paper: Paper, legend: Legend) -> None:
+    def __init__(self, paper: Paper, legend: Legend, own_sections: Sequence[Section] = ()) -> None:
         self.paper, self.legend = paper, legend
-        self.section = self._section()
+        self.section = self._section(own_sections)
+        self.slabs = {slab.name: slab for slab in self.section.slabs}
         self.signs = self._signs()
         self.values: dict[Station, float] = {("x", "start"): 0, **section_stations(self.section)}
         self._solve()
@@ -98,11 +109,11 @@ class Reader:
     def _read(self, label: Label) -> str:
         return self.paper.words(label.box, label.direction)
 
-    def _section(self) -> Section:
-        name = self._read(self.legend.size).removeprefix("BENT ").partition(" x ")[0]
+    def _section(self, own_sections: Sequence[Section]) -> Section:
+        name = self._read(self.legend.size).removeprefix("BENT ").rpartition(" x ")[0]
         if plate := re.fullmatch(rf"PL({NUMBER})X({NUMBER})", name):
-            return Section.plate(name, millimetres(plate[2]), millimetres(plate[1]))
-        return section_named(name)
+            return Section.plate(name, self.paper.length(plate[2]), self.paper.length(plate[1]))
+        return section_named(name, own_sections)
 
     def _signs(self) -> dict[str, int]:
         """Return whether the section's own y and z run with the sheet's or against them."""
@@ -140,7 +151,7 @@ class Reader:
         raise UnfairError(f"a cut in the {cut.face} has no dimension for its {size}")
 
     def _links(self, dimension: Dimension) -> Iterator[_Link]:
-        words = self._read(dimension.label).rpartition(" x ")[2].removesuffix(" WIDE")
+        words = self._read(dimension.label).rpartition(" x ")[2].removesuffix(" WIDE").removeprefix("Ø")
         stations = dimension.stations
         along = dimension.frame.right * AXES[dimension.frame.look][dimension.axis]
         label_corner, _ = dimension.label.box.corners
@@ -153,7 +164,7 @@ class Reader:
         if int(count or 1) != len(stations) - 1:
             raise UnfairError(f"{words} does not span {len(stations) - 1} steps")
         forwards = ((dimension.ends[1] - dimension.ends[0]) / along).real > 0
-        step = millimetres(spacing.strip()) * self.signs[dimension.axis] * (1 if forwards else -1)
+        step = self.paper.length(spacing.strip()) * self.signs[dimension.axis] * (1 if forwards else -1)
         if dimension.centre:
             yield _Link(start=stations[0], end=dimension.centre, step=step / 2)
         yield from (_Link(start=a, end=b, step=step) for a, b in pairwise(stations))
@@ -164,43 +175,75 @@ class Reader:
         return self.values[station]
 
     def _element(self, face: Face) -> Element:
-        points = [complex(self._value(x), self._value(q)) for x, q, _ in face.corners]
-        corners = []
-        for n, (point, (_, _, kind)) in enumerate(zip(points, face.corners, strict=True)):
-            radius = INCH / 2 if kind == "cope" else 0.0
-            if kind == "full":
-                if not face.full_radius or "FULL R" not in self._read(face.full_radius):
-                    raise UnfairError(f"no radius is given for a notch in the {face.name}")
-                partner = n - 1 if face.corners[n - 1].kind == "full" else (n + 1) % len(points)
-                radius = abs(points[partner] - point) / 2
-            corners.append(Corner(point.real, point.imag, radius))
-        holes = [hole for group in face.holes for hole in self._holes(group)]
-        return Element(face.name, rounded(corners), holes=tuple(holes))
+        # A bent plate's legs are no slabs of its section, and have nothing that needs one.
+        slab = self.slabs.get(face.name, self.section.slabs[0])
+        across = face.corners[0].q[0]
+        q_direction = 1j
+        if face.frame:
+            q_direction = face.frame.right * AXES[face.frame.look][across] * self.signs[across]
+        remarks = RemarkReader(self.paper, slab, self.section.kind, self.signs[slab.normal])
+        contours = ContourReader(self.paper, face, remarks, q_direction)
+        points, sawn = self._sawn_outline(face, slab)
+        outline = contours.read(face.corners, points, sawn)
+        openings = tuple(contours.read(corners, self._points(corners), {}) for corners in face.openings)
+        holes = [hole for group in face.holes for hole in self._holes(group, remarks, q_direction)]
+        return Element(face.name, outline, openings=openings, holes=tuple(holes))
 
-    def _holes(self, group: Holes) -> Iterator[Hole]:
+    def _points(self, corners: Sequence[FaceCorner]) -> list[complex]:
+        return [complex(self._value(corner.x), self._value(corner.q)) for corner in corners]
+
+    def _sawn_outline(self, face: Face, slab: Slab) -> tuple[list[complex], dict[int, Bevel]]:
+        """Return the outline's points, and the bevel of each mitre by the corner that its edge leaves."""
+        qs = [self._value(corner.q) for corner in face.corners]
+        xs, bevels = {}, {}
+        for mitre in face.mitres:
+            guide = next(other.corners for other in self.legend.faces if other.name == mitre.guide)
+            start, end = self._points(
+                [guide[mitre.guide_corner], guide[(mitre.guide_corner + 1) % len(guide)]]
+            )
+            following = (mitre.corner + 1) % len(qs)
+            x, bevels[mitre.corner] = sawn_end(slab, start, end, is_far_end=qs[following] > qs[mitre.corner])
+            xs[mitre.corner] = xs[following] = x
+        points = [
+            complex(xs[number] if number in xs else self._value(corner.x), q)
+            for number, (corner, q) in enumerate(zip(face.corners, qs, strict=True))
+        ]
+        return points, bevels
+
+    def _holes(self, group: Holes, remarks: RemarkReader, q_direction: complex) -> Iterator[Hole]:
         words = self._read(group.size)
         numbers = re.findall(NUMBER, re.sub(r"^\(?(\d+)(?:\)| ~|-|X)", r"\1,", words))
         count, *sizes = numbers if len(numbers) > 1 else [str(len(group.places)), *numbers]
         if int(count) != len(group.places):
             raise UnfairError(f"{words} counts other holes than the {len(group.places)} that it points at")
-        diameter, length = millimetres(sizes[0]), millimetres(sizes[-1])
+        diameter, length = self.paper.length(sizes[0]), self.paper.length(sizes[-1])
         lines = self._gauge_lines(group, group.gauge) if group.gauge else {}
+        said = [self._read(label) for label in group.remarks]
+        like = remarks.hole(Hole(0, 0, diameter, length - diameter), said)
         for x, q, at in group.places:
             if self.paper.is_masked(at):
                 raise UnfairError(f"a label hides the hole at {at:.0f}")
-            reach = length / 2 * group.frame.scale * group.frame.right
-            is_along = group.gauge or (self.paper.has_ink(at + reach) and self.paper.has_ink(at - reach))
-            if not is_along and not self.paper.has_ink(at + 1j * reach):
+            angle = 0 if group.gauge else self._drawn_angle(like, at, group.frame, q_direction)
+            if angle is None:
                 raise UnfairError(f"no hole like {words} is drawn at {at:.0f}")
-            level = lines[q] if lines else self._value(q)
-            yield Hole(self._value(x), level, diameter, length - diameter, 0 if is_along else 90)
+            yield replace(like, x=self._value(x), q=lines[q] if lines else self._value(q), angle=angle)
+
+    def _drawn_angle(self, hole: Hole, at: complex, frame: Frame, q_direction: complex) -> float | None:
+        """Return the angle, of the two that its call-out allows, at which both ends of a hole are drawn."""
+        half_length = (hole.diameter + hole.travel) / 2 * frame.scale
+        for angle in (hole.angle, 180 - hole.angle) if hole.angle else (0, 90):
+            along = cmath.rect(half_length, math.radians(angle))
+            reach = along.real * frame.right + along.imag * q_direction
+            if self.paper.has_ink(at + reach) and self.paper.has_ink(at - reach):
+                return angle
+        return None
 
     def _gauge_lines(self, group: Holes, gauge: Label) -> dict[Station, float]:
         words = self._read(gauge)
         found = re.fullmatch(rf"GA ({NUMBER}) ?(.*)", words)
         if not found:
             raise UnfairError(f"{words!r} is no gauge")
-        stations, half = list(dict.fromkeys(q for _, q, _ in group.places)), millimetres(found[1]) / 2
+        stations, half = list(dict.fromkeys(q for _, q, _ in group.places)), self.paper.length(found[1]) / 2
         side = re.sub(r"\W", "", found[2])
         if len(stations) == 1 and side not in ("NS", "FS"):
             raise UnfairError("one line of flange holes has no side, so nothing fixes the hand")

@@ -9,7 +9,7 @@ from steelenv.families.modelling import grade, prompts
 from steelenv.families.modelling.fairness.check import DrawingReader, require_same
 from steelenv.families.modelling.fairness.details import Detail, details_of, read_legend_note
 from steelenv.families.modelling.fairness.paper import UnfairError
-from steelenv.families.modelling.files import LEGEND, read_pieces
+from steelenv.families.modelling.files import LEGEND, read_context, read_pieces
 from steelenv.families.modelling.frozen import frozen_sources
 from steelenv.families.modelling.table import source_from_tables
 from steelenv.jobs.seeded import SeededJob
@@ -22,7 +22,7 @@ def fairness_faults(task: Task, sandbox: Sandbox) -> list[str]:
     if not tier_named(task.tier).is_drawn:
         return _table_faults(task, sandbox)
     details = _details(task)
-    reader = DrawingReader(task.given[DRAWING], details)
+    reader = DrawingReader(task.given[DRAWING], details, read_context(task).sections)
     faults = []
     for piece in read_pieces(task):
         try:
