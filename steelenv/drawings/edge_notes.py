@@ -7,7 +7,7 @@ from itertools import groupby
 from steelenv.drawings import symbols
 from steelenv.drawings.faces import DrawnFace, is_among, is_skewed
 from steelenv.drawings.figure import Pen
-from steelenv.drawings.index import BevelNote
+from steelenv.drawings.index import BevelNote, RadiusNote
 from steelenv.drawings.mitres import mitres_of, traces_bevel
 from steelenv.drawings.outlines import drawn_corners, is_cope_radius, round_ends
 from steelenv.drawings.paper import UP
@@ -91,7 +91,10 @@ def _note_radii(face: DrawnFace) -> None:
         text, *_ = face.annotator.add_note(
             [words, *_wall_lines(face)], [face.point(middle.real, middle.imag) for middle in middles]
         )
-        face.annotator.index.radii[face.slab.name, radius] = text
+        for contour in face.dimensioned_contours:
+            for part in _edges_of(contour):
+                if abs(part.radius) == radius:
+                    face.annotator.index.radii[face.slab.name, part] = RadiusNote(text, face.view)
 
 
 def _note_diameter(disc: DrawnFace) -> None:
@@ -101,7 +104,8 @@ def _note_diameter(disc: DrawnFace) -> None:
     (text,) = disc.annotator.add_note(
         [f"Ø{_size(disc, x1 - x0)}"], [disc.point(middle.real, middle.imag) for middle in middles]
     )
-    disc.annotator.index.radii[disc.slab.name, quarters[0].radius] = text
+    for quarter in quarters:
+        disc.annotator.index.radii[disc.slab.name, quarter] = RadiusNote(text, disc.view)
     disc.annotator.index_span("x", (x0, x1), text, is_centred=True)
     disc.annotator.index_span(disc.slab.across, (q0, q1), text, is_centred=True)
 

@@ -4,7 +4,7 @@ A point of a face is `(x, q)`, where x runs along the piece and q runs across th
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from steelenv.drawings.annotator import HOLE_GROUP_GAP, Annotator, Stations
@@ -23,8 +23,13 @@ _LONGEST_SHORT_PIECE = 42 * INCH
 
 
 class DrawnFace:
-    def __init__(self, face: FlatFace, annotator: Annotator, role: str) -> None:
-        """Take the face, the annotator of its view, and its assembly's role, which a loose part lacks."""
+    def __init__(
+        self, face: FlatFace, annotator: Annotator, role: str, faces: Sequence[FlatFace] = ()
+    ) -> None:
+        """Take the face, the annotator of its view, and its assembly's role, which a loose part lacks.
+
+        A view that leaves some cuts to another gives all of the piece's `faces`, as it dimensions them.
+        """
         self.slab, self.element = face
         self.annotator = annotator
         self.view = annotator.view
@@ -33,7 +38,7 @@ class DrawnFace:
         self.start, self.end = self.piece.ends
         self.low, self.high = self.slab.span
         self.corners = list(drawn_corners(self.element.outline))
-        self.faces = flat_faces(self.piece)
+        self.faces = faces or flat_faces(self.piece)
         self.crossing = [other for other in self.faces if other.slab.normal != self.slab.normal]
         self.mitred = [self.corners[number] for number in mitred_corners(face, self.faces)]
         """The corners whose stations follow from a slope in a crossing face."""
@@ -72,7 +77,7 @@ class DrawnFace:
         return "OUTER FACE" if side is slab.outer else "INNER FACE"
 
     def is_seen_in_profile(self, flange: FlatFace, edge: Edge) -> bool:
-        """Return whether the edge is an end of a flange, whose bevel the elevation shows better than a plan."""
+        """Return whether the edge is a flange's end, whose bevel the elevation shows in profile."""
         is_flange = flange.slab.normal == "z" and flange.slab.outer is not None and len(self.faces) > 1
         return (
             is_flange and has_only_end_bevels(flange.element.outline) and edge in flange.element.outline.edges

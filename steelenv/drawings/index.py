@@ -38,6 +38,14 @@ class CallOut:
     """The lines under the size, such as those that give a countersink, a depth or a slot's angle."""
 
 
+@dataclass(frozen=True)
+class RadiusNote:
+    """A radius's note gives the radius of some arcs in a view, or a disc's diameter."""
+
+    text: Text
+    view: DrawingView
+
+
 @dataclass(frozen=True, kw_only=True)
 class BevelNote:
     """A bevel's note points at one edge of an element. It may hold all around that edge's contour."""
@@ -58,12 +66,14 @@ class DetailIndex:
     views: list[DrawingView] = field(default_factory=list)
     faces: dict[str, DrawingView] = field(default_factory=dict)
     """The view that shows each element's outline, by the element's name."""
+    part_views: dict[str, list[DrawingView]] = field(default_factory=dict)
+    """The broken-off plans and enlarged details that each show one end of an element, by its name."""
     spans: list[DimensionSpan] = field(default_factory=list)
     call_outs: list[CallOut] = field(default_factory=list)
     full_radii: dict[str, Text] = field(default_factory=dict)
     """The note that an element's notches have half-round ends, by the element's name."""
-    radii: dict[tuple[str, float], Text] = field(default_factory=dict)
-    """The note that gives the radius of some arcs, or a disc's diameter, by their element and radius."""
+    radii: dict[tuple[str, Edge], RadiusNote] = field(default_factory=dict)
+    """The note of each arc whose radius is printed, by its element's name and the arc as it is dimensioned."""
     bevels: list[BevelNote] = field(default_factory=list)
     notes: list[Text] = field(default_factory=list)
     """The lines under the caption, such as those that make other marks from this one."""

@@ -57,10 +57,7 @@ class DrawnCorner:
 @lru_cache(maxsize=256)
 def drawn_corners(contour: Contour) -> tuple[DrawnCorner, ...]:
     """Return the contour's corners in order."""
-    if is_circle(contour):
-        corners = _quarters(contour)
-    else:
-        corners = _corners_in_order(contour)
+    corners = _quarters(contour) if is_circle(contour) else _corners_in_order(contour)
     xs = [vertex.x for vertex in contour.vertices]
     qs = [vertex.q for vertex in contour.vertices]
     return tuple(replace(corner, x=_snap(corner.x, xs), q=_snap(corner.q, qs)) for corner in corners)

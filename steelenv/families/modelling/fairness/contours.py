@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from steelenv.families.modelling.fairness.legend import EdgeLabels, Face, FaceCorner, Label
+from steelenv.families.modelling.fairness.legend import ArcLabel, EdgeLabels, Face, FaceCorner, Label
 from steelenv.families.modelling.fairness.paper import INCH, NUMBER, Paper, UnfairError
 from steelenv.families.modelling.fairness.remarks import RemarkReader
 from steelenv.steel.contour import Bevel, Contour, Side, Vertex, tidy
@@ -33,8 +33,8 @@ class ContourReader:
     paper: Paper
     face: Face
     remarks: RemarkReader
-    q_direction: complex
-    """The way in which the face's q runs on the paper."""
+    q_sign: int
+    """Whether the face's q runs up its view (1), or down it (-1)."""
 
     def read(
         self, corners: Sequence[FaceCorner], points: Sequence[complex], sawn: Mapping[int, Bevel]
@@ -64,14 +64,17 @@ class ContourReader:
         if corner.kind == "cope":
             return INCH / 2
         if corner.kind == "fillet":
-            return self._printed_radius(corner.arc)
+            return self._printed_radius(self._arc_label(corner.arc))
         if not self.face.full_radius or "FULL R" not in self._read(self.face.full_radius):
             raise UnfairError(f"no radius is given for a notch in the {self.face.name}")
         return to_other_half / 2
 
-    def _printed_radius(self, arc: EdgeLabels | None) -> float:
-        if arc is None or arc.radius is None:
+    def _arc_label(self, edge: EdgeLabels | None) -> ArcLabel:
+        if edge is None or edge.arc is None:
             raise UnfairError(f"no radius is given for an arc of the {self.face.name}")
+        return edge.arc
+
+    def _printed_radius(self, arc: ArcLabel) -> float:
         words = self._read(arc.radius)
         found = re.fullmatch(rf'([RØ])((?:{NUMBER})"?)(?: \(.*\))?', words)
         if not found:
@@ -81,15 +84,15 @@ class ContourReader:
 
     def _signed_radius(self, edge: EdgeLabels | None) -> float:
         """Return 0 for a straight edge. An arc turns the way that it is drawn."""
-        if edge is None or edge.on_paper is None or self.face.frame is None:
+        if edge is None or not edge.is_curved:
             return 0.0
-        radius, frame = self._printed_radius(edge), self.face.frame
-        start, middle, end = edge.on_paper
-        if not self.paper.on_lines([middle], _CHORD_SAG * radius * frame.scale + _PDF_ROUNDING).all():
+        arc = self._arc_label(edge)
+        radius = self._printed_radius(arc)
+        start, middle, end = arc.on_paper
+        if not self.paper.on_lines([middle], _CHORD_SAG * radius * arc.frame.scale + _PDF_ROUNDING).all():
             raise UnfairError(f"no arc is drawn at {middle:.0f}")
         turn = ((end - middle) / (middle - start)).imag
-        handedness = (self.q_direction / frame.right).imag
-        return math.copysign(radius, turn * handedness)
+        return math.copysign(radius, turn * self.q_sign)
 
     def _bevels(self, edge: EdgeLabels | None) -> tuple[Bevel, ...]:
         bevels = []

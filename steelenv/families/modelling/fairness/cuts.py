@@ -35,7 +35,8 @@ def cuts_of(faces: Sequence[FlatFace], ends: tuple[float, float]) -> Iterator[tu
     What the stock fixes is left out, and so is what a mitre or a disc's diameter does.
     """
     lengths = networkx.Graph()
-    for face, contour in ((face, contour) for face in faces for contour in face.element.contours):
+    contours = [(face, contour) for face in faces for contour in face.element.contours]
+    for face, contour in contours:
         slab, is_outline = face.slab, contour is face.element.outline
         if is_outline and is_circle(contour):
             continue

@@ -77,12 +77,21 @@ class BevelLabel:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ArcLabel:
+    """An arc's note gives its radius, and its view's points show which way the arc bulges."""
+
+    radius: Label
+    frame: Frame
+    on_paper: tuple[complex, complex, complex]
+    """These are its start, its middle and its end."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class EdgeLabels:
     """These labels say more of an edge than where its ends are."""
 
-    radius: Label | None = None
-    on_paper: tuple[complex, complex, complex] | None = None
-    """An arc's start, middle and end, from which its reader sees which way it bulges."""
+    is_curved: bool = False
+    arc: ArcLabel | None = None
     bevels: tuple[BevelLabel, ...] = ()
 
 
@@ -104,8 +113,6 @@ class Face:
     full_radius: Label | None
     openings: tuple[tuple[FaceCorner, ...], ...] = ()
     mitres: tuple[Mitre, ...] = ()
-    frame: Frame | None = None
-    """The view that shows it face on, if one does."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -202,7 +209,6 @@ class _LegendMaker:
 
     def _face(self, slab: Slab, element: Element) -> Face:
         drawn = self.slabs[self.twins.get(slab.name, slab.name)]
-        view = self.index.faces.get(drawn.name)
         call_outs = [call_out for call_out in self.index.call_outs if call_out.element == drawn.name]
         full_radius = self.index.full_radii.get(drawn.name)
         return Face(
@@ -212,7 +218,6 @@ class _LegendMaker:
             full_radius=label_of(full_radius) if full_radius else None,
             openings=tuple(self._corners(opening, drawn) for opening in element.openings),
             mitres=tuple(mitres_of(FlatFace(slab, element), self.faces)),
-            frame=self._frame(view) if view else None,
         )
 
     def _corners(self, contour: Contour, drawn: Slab) -> tuple[FaceCorner, ...]:
@@ -228,7 +233,7 @@ class _LegendMaker:
         )
 
     def _kind_of(self, corner: DrawnCorner, drawn: Slab) -> CornerKind:
-        is_printed = (drawn.name, corner.radius) in self.index.radii
+        is_printed = (drawn.name, corner.arc) in self.index.radii
         if corner.rounding == "fillet" and is_cope_radius(corner.radius) and not is_printed:
             return "cope"
         return corner.rounding
@@ -241,16 +246,20 @@ class _LegendMaker:
             for note in self.index.bevels
             if note.element == drawn.name and edge in note.edges
         )
-        view = self.index.faces.get(drawn.name)
-        if not edge.radius or view is None:
-            return EdgeLabels(bevels=bevels) if bevels else None
-        radius = self.index.radii.get((drawn.name, abs(edge.radius)))
+        if not edge.radius and not bevels:
+            return None
+        return EdgeLabels(is_curved=bool(edge.radius), arc=self._arc_label(edge, drawn), bevels=bevels)
+
+    def _arc_label(self, edge: Edge, drawn: Slab) -> ArcLabel | None:
+        note = self.index.radii.get((drawn.name, edge))
+        if note is None:
+            return None
         start, middle, end = (
-            view.on_sheet(drawn.point(point.real, point.imag, drawn.middle))
+            note.view.on_sheet(drawn.point(point.real, point.imag, drawn.middle))
             for point in (edge.start, edge.at(0.5), edge.end)
         )
-        return EdgeLabels(
-            radius=label_of(radius) if radius else None, on_paper=(start, middle, end), bevels=bevels
+        return ArcLabel(
+            radius=label_of(note.text), frame=self._frame(note.view), on_paper=(start, middle, end)
         )
 
     def _holes(self, call_out: CallOut, drawn: Slab, element: Element) -> Holes:
@@ -283,12 +292,16 @@ class _LegendMaker:
 
     def _views_of(self, slab: Slab, axis: str) -> list[DrawingView]:
         """Return the views that show a cut in the slab. An elevation shows where a plain flange ends."""
-        own = self.index.faces.get(self.twins.get(slab.name, slab.name))
-        views = [own] if own else []
+        views = self._views_face_on(self.twins.get(slab.name, slab.name))
         outline = next(element.outline for other, element in self.faces if other is slab)
         if axis == "x" and slab.normal == "z" and outline.is_rectangle:
-            views += [view for view in self.index.faces.values() if view.projection == "elevation"]
+            upright = next((other.name for other, _ in self.faces if other.normal == "y"), "")
+            views += self._views_face_on(upright)
         return views
+
+    def _views_face_on(self, name: str) -> list[DrawingView]:
+        whole = [self.index.faces[name]] if name in self.index.faces else []
+        return whole + self.index.part_views.get(name, [])
 
     def _dimension(self, span: DimensionSpan) -> Dimension:
         # A run of equal steps is never measured from its middle.

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from steelenv.errors import InputError
 from steelenv.families.modelling.fairness.contours import ContourReader, sawn_end
+from steelenv.families.modelling.fairness.hand import hand_from_ink
 from steelenv.families.modelling.fairness.legend import (
     Cut,
     Dimension,
@@ -123,7 +124,7 @@ class Reader:
             if signs.setdefault(axis, sign) != sign:
                 raise UnfairError(f"two views disagree on which way {axis} runs")
         if len(signs) < 3 and self.section.kind not in (Kind.PLATE, Kind.BEAM, Kind.TUBE):
-            raise UnfairError("no view fixes the hand")
+            signs |= hand_from_ink(self.paper, self.legend, self.section)
         return {"y": 1, "z": 1} | signs
 
     def _solve(self) -> None:
@@ -177,16 +178,13 @@ class Reader:
     def _element(self, face: Face) -> Element:
         # A bent plate's legs are no slabs of its section, and have nothing that needs one.
         slab = self.slabs.get(face.name, self.section.slabs[0])
-        across = face.corners[0].q[0]
-        q_direction = 1j
-        if face.frame:
-            q_direction = face.frame.right * AXES[face.frame.look][across] * self.signs[across]
+        q_sign = self.signs[slab.across]
         remarks = RemarkReader(self.paper, slab, self.section.kind, self.signs[slab.normal])
-        contours = ContourReader(self.paper, face, remarks, q_direction)
+        contours = ContourReader(self.paper, face, remarks, q_sign)
         points, sawn = self._sawn_outline(face, slab)
         outline = contours.read(face.corners, points, sawn)
         openings = tuple(contours.read(corners, self._points(corners), {}) for corners in face.openings)
-        holes = [hole for group in face.holes for hole in self._holes(group, remarks, q_direction)]
+        holes = [hole for group in face.holes for hole in self._holes(group, remarks, q_sign)]
         return Element(face.name, outline, openings=openings, holes=tuple(holes))
 
     def _points(self, corners: Sequence[FaceCorner]) -> list[complex]:
@@ -210,7 +208,7 @@ class Reader:
         ]
         return points, bevels
 
-    def _holes(self, group: Holes, remarks: RemarkReader, q_direction: complex) -> Iterator[Hole]:
+    def _holes(self, group: Holes, remarks: RemarkReader, q_sign: int) -> Iterator[Hole]:
         words = self._read(group.size)
         numbers = re.findall(NUMBER, re.sub(r"^\(?(\d+)(?:\)| ~|-|X)", r"\1,", words))
         count, *sizes = numbers if len(numbers) > 1 else [str(len(group.places)), *numbers]
@@ -223,17 +221,17 @@ class Reader:
         for x, q, at in group.places:
             if self.paper.is_masked(at):
                 raise UnfairError(f"a label hides the hole at {at:.0f}")
-            angle = 0 if group.gauge else self._drawn_angle(like, at, group.frame, q_direction)
+            angle = 0 if group.gauge else self._drawn_angle(like, at, group.frame, q_sign)
             if angle is None:
                 raise UnfairError(f"no hole like {words} is drawn at {at:.0f}")
             yield replace(like, x=self._value(x), q=lines[q] if lines else self._value(q), angle=angle)
 
-    def _drawn_angle(self, hole: Hole, at: complex, frame: Frame, q_direction: complex) -> float | None:
+    def _drawn_angle(self, hole: Hole, at: complex, frame: Frame, q_sign: int) -> float | None:
         """Return the angle, of the two that its call-out allows, at which both ends of a hole are drawn."""
         half_length = (hole.diameter + hole.travel) / 2 * frame.scale
         for angle in (hole.angle, 180 - hole.angle) if hole.angle else (0, 90):
             along = cmath.rect(half_length, math.radians(angle))
-            reach = along.real * frame.right + along.imag * q_direction
+            reach = complex(along.real, along.imag * q_sign) * frame.right
             if self.paper.has_ink(at + reach) and self.paper.has_ink(at - reach):
                 return angle
         return None
