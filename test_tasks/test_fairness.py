@@ -7,6 +7,7 @@ import pytest
 
 from steelenv.drawings.face_dimensions import FaceDimensioner
 from steelenv.drawings.faces import DrawnFace
+from steelenv.drawings.figure import Pen
 from steelenv.drawings.lettering import typeset
 from steelenv.drawings.paper import Box
 from steelenv.drawings.pdf import pdf
@@ -190,13 +191,18 @@ def test_a_gauge_with_no_side_does_not_fix_the_hand():
         check(sheet, piece)
 
 
-def test_a_channel_with_no_end_view_does_not_fix_the_hand():
+def test_a_channel_with_no_end_view_and_no_line_type_does_not_fix_the_hand():
     piece = Piece.stock("m1", PIECES["c1"].section, 1828.8).edit("web", holes=(Hole(76.2, 50.8, 17.46),))
     sheet = sheet_of(piece)
     check(sheet, piece)
+    # With no end view, the type of the flanges' lines still tells which way they point.
     sheet.indexes["m1"].views[:] = [
         view for view in sheet.indexes["m1"].views if view.projection != "section"
     ]
+    check(sheet, piece)
+    for stroke in sheet.figure.strokes:
+        if stroke.pen in (Pen.OUTLINE, Pen.HIDDEN):
+            stroke.pen = Pen.THIN
     with pytest.raises(UnfairError, match="no view fixes the hand"):
         check(sheet, piece)
 

@@ -15,6 +15,7 @@ from steelenv.drawings.faces import (
 from steelenv.drawings.figure import Pen
 from steelenv.drawings.outlines import SAME_STATION, DrawnCorner
 from steelenv.drawings.paper import DOWN, LEFT, RIGHT, UP
+from steelenv.drawings.round_dimensions import dimension_round
 from steelenv.steel.assembly import Vector
 from steelenv.steel.contour import Edge
 from steelenv.steel.inches import INCH
@@ -39,6 +40,9 @@ class FaceDimensioner:
         `given_elsewhere` are the stations of cuts that another view already dimensions.
         """
         face = self._face
+        if face.piece.barrel:
+            dimension_round(face, hole_side)
+            return
         self._annotator.index.faces[face.slab.name] = face.view
         if self._is_gusset():
             self._add_ordinates()

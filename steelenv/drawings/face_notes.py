@@ -12,6 +12,7 @@ from steelenv.drawings.index import CallOut
 from steelenv.drawings.leaders import NoteFrame
 from steelenv.drawings.lettering import Text
 from steelenv.drawings.paper import HORIZONTAL, UP, VERTICAL
+from steelenv.drawings.round_dimensions import note_round
 from steelenv.drawings.styles import Style
 from steelenv.steel.piece import Hole
 from steelenv.steel.section import Kind
@@ -28,6 +29,9 @@ _MOST_GAUGE_CALL_OUTS = 3
 
 def add_notes(face: DrawnFace, usual_hole: float, behind_slots: Collection[Hole]) -> None:
     """Add all of a face's call-outs and notes. `behind_slots` are the holes under a fitting's slots."""
+    if face.piece.barrel:
+        note_round(face)
+        return
     for holes in _call_out_groups(face):
         _call_out(face, holes, usual_hole, behind_slots)
         if holes[0].travel:

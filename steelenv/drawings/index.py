@@ -6,6 +6,7 @@ It is never printed. The fairness check uses it to find each label, and revision
 from dataclasses import dataclass, field
 
 from steelenv.drawings.lettering import Text
+from steelenv.drawings.round_index import RoundFeature
 from steelenv.drawings.views import DrawingView
 from steelenv.steel.assembly import Vector
 from steelenv.steel.contour import Edge
@@ -73,7 +74,9 @@ class DetailIndex:
     full_radii: dict[str, Text] = field(default_factory=dict)
     """The note that an element's notches have half-round ends, by the element's name."""
     radii: dict[tuple[str, Edge], RadiusNote] = field(default_factory=dict)
-    """The note of each arc whose radius is printed, by its element's name and the arc as it is dimensioned."""
+    """The note of each arc whose radius is printed, by its element's name and the arc or its part."""
     bevels: list[BevelNote] = field(default_factory=list)
+    round_features: list[RoundFeature] = field(default_factory=list)
+    """The mitres, slots and holes of a pipe or a rod."""
     notes: list[Text] = field(default_factory=list)
     """The lines under the caption, such as those that make other marks from this one."""

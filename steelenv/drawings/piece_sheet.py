@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from steelenv.drawings import symbols
 from steelenv.drawings.annotator import Annotator
+from steelenv.drawings.barrels import squared_up
 from steelenv.drawings.bill import piece_row
 from steelenv.drawings.cleaning import cleaned
 from steelenv.drawings.details import Detailer, part_detail
@@ -68,8 +69,8 @@ def piece_sheet(piece: Piece, units: Units) -> DrawingSheet:
     _require_drawable(piece)
     order = _order(piece, _METRIC if units is MILLIMETRES else _IMPERIAL)
     if piece.kind.is_round:
-        drawn = piece
-        detail = part_detail(piece, piece.quantity, order, section_letters())
+        drawn = squared_up(piece)
+        detail = part_detail(drawn, piece.quantity, order, section_letters())
     else:
         drawn = cleaned(piece)
         if drawn.kind is Kind.PLATE:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from steelenv.drawings.barrels import barrel_bores, barrel_caps, profiles, section_rings
 from steelenv.drawings.figure import arc_points
 from steelenv.steel.assembly import Assembly, Floats, Pose
 from steelenv.steel.contour import Bevel, Contour, Edge, Side
@@ -47,6 +48,8 @@ class Prism:
     """The outline on each of the two caps, as an array of 2 caps by n points by 3 coordinates."""
     corners: tuple[int, ...]
     """The indices of the outline's points that are corners, or the ends of an arc."""
+    round_piece: Piece | None = None
+    """If it is a pipe or a rod, its caps are that piece's `barrel_caps`, which need not be parallel."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +105,8 @@ class PrismModel:
 
 def flat_faces(piece: Piece) -> list[FlatFace]:
     """Return the piece's elements, or a bent plate's two legs as they are once it is formed."""
+    if piece.barrel:
+        return [FlatFace(slab, element) for slab, element in profiles(piece)]
     if piece.bends:
         return _formed_legs(piece)
     return [FlatFace(slab, element) for slab, element in piece.placed()]
@@ -109,6 +114,11 @@ def flat_faces(piece: Piece) -> list[FlatFace]:
 
 def prism_model(piece: Piece, pose: Pose) -> PrismModel:
     """Return the model of the piece at that pose."""
+    if piece.barrel:
+        return PrismModel(
+            prisms=(Prism(caps=pose.place(barrel_caps(piece)), corners=(), round_piece=piece),),
+            bores=tuple(PlacedBore(rims=pose.place(rims), hole=hole) for rims, hole in barrel_bores(piece)),
+        )
     faces = flat_faces(piece)
     prisms = [_formed_prism(piece)] if piece.bends else [_face_prism(face) for face in faces]
     # An opening is drawn as a prism in front of its face, since a prism has only one outline.
@@ -175,6 +185,11 @@ def _share_a_bolt(bore: PlacedBore, other: PlacedBore) -> bool:
 
 def cross_section(section: Section, x: float) -> list[Prism]:
     """Return a slice of the stock, with its fillets, that starts at `x` and is a millimetre thick."""
+    if section.kind.is_round:
+        return [
+            Prism(caps=np.array([[(cap, at.real, at.imag) for at in ring] for cap in (x, x + 1)]), corners=())
+            for ring in section_rings(section)
+        ]
     is_sloped = section.kind is Kind.CHANNEL and _SLOPED_CHANNEL.match(section.name)
     strips = [
         _sloped_flange(slab) if is_sloped and slab.normal == "z" else _strip(slab) for slab in section.slabs

@@ -13,6 +13,7 @@ from steelenv.families.modelling.fairness.details import Detail, details_of
 from steelenv.families.modelling.fairness.issued import Issue, latest_first, read_issue
 from steelenv.families.modelling.fairness.paper import Paper, UnfairError
 from steelenv.families.modelling.fairness.read_back import Reader, Reading
+from steelenv.families.modelling.fairness.round_reading import read_round
 from steelenv.sandbox.client import Sandbox
 from steelenv.steel.piece import Piece
 from steelenv.steel.section import Section
@@ -80,7 +81,8 @@ class DrawingReader:
         if mark not in self._by_mark:
             raise UnfairError(f"no sheet details {mark}")
         detail = self._by_mark[mark]
-        return Reader(self._paper(detail.page), detail.legend, self._own_sections).reading()
+        reader = Reader(self._paper(detail.page), detail.legend, self._own_sections)
+        return read_round(reader, detail.round_legend) if detail.round_legend else reader.reading()
 
     def issues(self, mark: str) -> list[Reading]:
         """Return the piece that each issue of a set gives for the mark, with the latest first."""
@@ -109,7 +111,7 @@ def _is_the_key(reading: Reading, piece: Piece) -> bool:
 
 def _is_plain(piece: Piece) -> bool:
     """Return whether the piece has nothing but square-edged outlines and through holes."""
-    if any(element.openings or element.outline.bevel_size for element in piece.elements):
+    if piece.barrel or any(element.openings or element.outline.bevel_size for element in piece.elements):
         return False
     return not any(hole.blind or hole.countersinks for hole in piece.holes)
 

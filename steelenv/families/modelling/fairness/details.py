@@ -7,11 +7,12 @@ from steelenv.contract.tasks import Files, Task
 from steelenv.drawings.index import DetailIndex
 from steelenv.drawings.sheets import DrawingSheet
 from steelenv.families.modelling.fairness.legend import Label, Legend, label_of, legend
+from steelenv.families.modelling.fairness.round_legend import RoundLegend, round_legend
 from steelenv.families.modelling.files import LEGEND
 from steelenv.records import checked, fields_of, line, parse, require_format
 
 LEGEND_FORMAT = 2
-"""Format 1 had no openings, printed radii, bevels, mitres or remarks on holes."""
+"""Format 1 had no openings, printed radii, bevels, mitres, remarks on holes or round pieces."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +26,7 @@ class Detail:
     notes: tuple[Label, ...]
     """These are the lines that make other marks from this one, which only the issues of a set have."""
     revision: Label
+    round_legend: RoundLegend | None = None
 
 
 @dataclass(frozen=True)
@@ -60,10 +62,12 @@ def read_legend_note(task: Task) -> Sequence[Detail]:
 
 
 def _detail(sheet: DrawingSheet, page: int, index: DetailIndex) -> Detail:
+    labels = legend(index, sheet.usual_hole)
     return Detail(
         page=page,
         mark=index.piece.mark,
-        legend=legend(index, sheet.usual_hole),
+        legend=labels,
+        round_legend=round_legend(index, labels),
         notes=tuple(label_of(text) for text in index.notes),
         revision=label_of(sheet.revision),
     )

@@ -171,7 +171,7 @@ class _LegendMaker:
         self.index = index
         self.usual_hole = usual_hole
         self.piece = index.piece
-        self.faces = flat_faces(self.piece)
+        self.faces = [] if self.piece.barrel else flat_faces(self.piece)
         self.slabs = {slab.name: slab for slab, _ in self.faces}
         self.twins = twins_of(self.faces)
         self.named: dict[Station, float] = {("x", "start"): self.piece.ends[0]}

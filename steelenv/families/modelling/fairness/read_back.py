@@ -123,7 +123,7 @@ class Reader:
             sign = 1 if ((high - low) / (frame.right * AXES[frame.look][axis])).real > 0 else -1
             if signs.setdefault(axis, sign) != sign:
                 raise UnfairError(f"two views disagree on which way {axis} runs")
-        if len(signs) < 3 and self.section.kind not in (Kind.PLATE, Kind.BEAM, Kind.TUBE):
+        if len(signs) < 3 and self.section.kind in (Kind.ANGLE, Kind.CHANNEL, Kind.TEE):
             signs |= hand_from_ink(self.paper, self.legend, self.section)
         return {"y": 1, "z": 1} | signs
 
