@@ -11,6 +11,7 @@ from importlib.metadata import version
 
 from steelenv.command import (
     check,
+    draw,
     export,
     generate,
     grade,
@@ -29,7 +30,7 @@ from steelenv.command.statuses import BAD_INPUT, BROKEN_PIPE, HARNESS_FAULT, INT
 from steelenv.errors import HarnessError, InputError, printable
 from steelenv.sandbox.isolation import COMMAND_OPTION, chosen_by
 
-_COMMANDS = (tasks, make, check, show, play, mcp, grade, oracle, generate, export, report, regrade, pin)
+_COMMANDS = (tasks, make, check, show, play, mcp, grade, oracle, draw, generate, export, report, regrade, pin)
 """The help lists them in this order."""
 
 

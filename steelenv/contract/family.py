@@ -3,6 +3,7 @@
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,15 @@ from steelenv.sandbox.client import Sandbox
 
 if TYPE_CHECKING:
     from steelenv.jobs.project import Project
+
+
+@dataclass(frozen=True)
+class Depiction:
+    """A depiction is a file that shows a task's key."""
+
+    content: bytes
+    fault: str = ""
+    """It says what of the key the file does not give, if there is anything."""
 
 
 class Family(ABC):
@@ -95,6 +105,10 @@ class Family(ABC):
         """Return the tasks that a user's own folder gives."""
         return ()
 
+    def project_remarks(self, project: "Project") -> Sequence[str]:
+        """Return a line for each of a user's pieces that gives fewer tasks than it might, with the reason."""
+        return ()
+
     def require_usable(self, task: Task, sandbox: Sandbox) -> None:  # noqa: B027
         """Raise `InputError` for a user's task that cannot be played, where only the sandbox can tell."""
 
@@ -166,6 +180,14 @@ class Family(ABC):
     def handout(self, task: Task, sandbox: Sandbox) -> Files:
         """Return the files that `steelenv show` writes: the given ones, and any that the tools offer."""
         return task.given
+
+    def draw_sheet(self, task: Task, is_metric: bool | None) -> Depiction:
+        """Return the PDF that `steelenv draw` writes of the task's key. None leaves the units open."""
+        raise InputError(f"the {self.name} family draws no keys")
+
+    def draw_solid(self, task: Task, sandbox: Sandbox) -> Depiction:
+        """Return the STEP file that `steelenv draw` writes of the task's key."""
+        raise InputError(f"the {self.name} family draws no keys")
 
     # Testing itself
 

@@ -44,7 +44,7 @@ class FaceDimensioner:
             dimension_round(face, hole_side)
             return
         self._annotator.index.faces[face.slab.name] = face.view
-        if self._is_gusset():
+        if self._takes_ordinates():
             self._add_ordinates()
         else:
             middle_cuts = self._dimension_end_cuts(given_elsewhere)
@@ -57,21 +57,24 @@ class FaceDimensioner:
             end = face.to_paper(face.end, face.datum) + _CENTRE_LINE_OVERHANG
             face.view.line(start, end, pen=Pen.CENTRE)
 
-    def _is_gusset(self) -> bool:
-        """Return whether this is a plate that chains would crowd, and so takes running dimensions.
+    def _takes_ordinates(self) -> bool:
+        """Return whether chains would crowd the face, so that it takes running dimensions both ways.
 
-        It has a skewed edge and holes in no rectangular grid, or else an opening or a curved edge.
+        That is so with an irregular opening, on a plate with any opening or a curved edge, and on a gusset:
+        a plate with a skewed edge, whose holes form no rectangular grid.
         """
         face, element = self._face, self._face.element
-        if face.piece.kind is not Kind.PLATE or face.notches or face.is_disc:
+        if face.notches or face.is_disc:
             return False
+        if face.piece.kind is not Kind.PLATE:
+            return any(is_skewed(edge) for opening in element.openings for edge in opening.edges)
         if element.openings or any(corner.leaving and corner.leaving.radius for corner in face.corners):
             return True
         is_any_skewed = any(is_skewed(edge) for edge in element.outline.edges)
         return is_any_skewed and grid_size(element.holes) > len(element.holes)
 
     def _add_ordinates(self) -> None:
-        """Give every corner and hole two running dimensions, each on the nearer side of the plate."""
+        """Give every corner and hole two running dimensions, each on the nearer side of the face."""
         for side in (DOWN, UP):
             self._add_ordinates_on(side, measured=0)
         for side in (LEFT, RIGHT):
@@ -87,11 +90,16 @@ class FaceDimensioner:
         middle = sum(limits[other]) / 2
         is_high_side = side in (UP, RIGHT)
 
-        points = [(corner.x, corner.q) for corner in face.dimensioned_corners]
+        corners = face.dimensioned_corners
+        if measured == 0:
+            corners = [corner for corner in (*corners, *face.set_back_ends()) if corner not in face.mitred]
+        points = [(corner.x, corner.q) for corner in corners]
         points += [(hole.x, hole.q) for hole in face.element.holes]
         nearest_last = sorted(points, key=lambda point: point[other], reverse=not is_high_side)
         on_datum = [point for point in nearest_last if is_among(point[measured], [datum])]
-        stations = {datum: face.point(*on_datum[-1])}
+        # A web or a flange need not reach the piece's end, or its own stock's edge.
+        origin = on_datum[-1] if on_datum else (face.start, face.low)
+        stations = {datum: face.point(*origin)}
         # Of points that share a station the furthest is kept, so that its extension line runs through all.
         for point in reversed(nearest_last):
             is_in_high_half = point[other] > middle

@@ -14,6 +14,7 @@ from steelenv.drawings.lettering import Text
 from steelenv.drawings.paper import HORIZONTAL, UP, VERTICAL
 from steelenv.drawings.round_dimensions import note_round
 from steelenv.drawings.styles import Style
+from steelenv.steel.assembly import Vector
 from steelenv.steel.piece import Hole
 from steelenv.steel.section import Kind
 
@@ -21,6 +22,8 @@ HoleGroup = tuple[Hole, ...]
 """A group is some holes of one size, which share a call-out."""
 
 _SAME_DIAMETER = 0.1
+_SHORTEST_LEADER = 16
+"""A leader that aimed at the centre of a hole with a larger radius, in points, would start inside it."""
 _MOST_REPEATED_GAUGES = 2
 """If more groups than this are all alike, they share one call-out."""
 _MOST_GAUGE_CALL_OUTS = 3
@@ -103,17 +106,31 @@ def _call_out(face: DrawnFace, holes: HoleGroup, usual_hole: float, behind_slots
     size_text = None
     remark_texts: list[Text] = []
     if style.calls_out_usual_holes or not is_usual or remarks:
+        targets, standoff = face.hole_centres(holes), _radius_on_paper(face, holes[0])
+        if style.is_fresh and standoff > _SHORTEST_LEADER:
+            targets, standoff = _rim_points(face, holes), 0
         size_text, *remark_texts = face.annotator.add_note(
             [_size_words(holes, style), *remarks],
-            face.hole_centres(holes),
+            targets,
             frame=_call_out_frame(holes, style),
-            standoff=_radius_on_paper(face, holes[0]),
+            standoff=standoff,
         )
     face.annotator.index.call_outs.append(
         CallOut(
             element=face.slab.name, holes=holes, size=size_text, view=face.view, remarks=tuple(remark_texts)
         )
     )
+
+
+def _rim_points(face: DrawnFace, holes: HoleGroup) -> list[Vector]:
+    """Return the points at which the diagonals leave each hole."""
+    points = []
+    for hole in holes:
+        for degrees in (45, 135, 225, 315):
+            outwards = cmath.rect(hole.diameter / 2, math.radians(degrees))
+            end = max(hole.reach, -hole.reach, key=lambda reach: (reach / outwards).real)
+            points.append(hole.centre + end + outwards)
+    return [face.point(point.real, point.imag) for point in points]
 
 
 def _machining_words(face: DrawnFace, hole: Hole) -> list[str]:

@@ -4,9 +4,11 @@ It leaves nothing to a shop's conventions: every hole is called out, every radiu
 is shown as its flat blank. It says nothing that the file does not, so it names no bolt, paint or customer.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from steelenv.drawings import symbols
+import numpy as np
+
 from steelenv.drawings.annotator import Annotator
 from steelenv.drawings.barrels import squared_up
 from steelenv.drawings.bill import piece_row
@@ -16,10 +18,11 @@ from steelenv.drawings.face_dimensions import FaceDimensioner
 from steelenv.drawings.faces import DrawnFace, is_short
 from steelenv.drawings.figure import Pen
 from steelenv.drawings.fittings import FittingDetailer
+from steelenv.drawings.lettering import typeset
 from steelenv.drawings.mitres import OPPOSITE_WALLS, twins_of
 from steelenv.drawings.paper import DOWN, LEFT, UP
 from steelenv.drawings.prisms import FlatFace, has_only_end_bevels, prism_model
-from steelenv.drawings.scales import shorten_to_fit
+from steelenv.drawings.scales import DrawingScale, MetricScale, Scale, shorten_to_fit
 from steelenv.drawings.sheets import DrawingSheet, detail_sheet, section_letters
 from steelenv.drawings.shop_order import Revision, ShopOrder
 from steelenv.drawings.shortening import Shortening
@@ -37,13 +40,20 @@ MOST_HOLES = 500
 """No sheet could give more corners or more holes legibly, so such a piece is refused before it is drawn."""
 
 _PAPERS = ((11, 8.5), (17, 11), (24, 18), (36, 24), (48, 36))
-_LONGEST_PLATE_VIEW = 700
-"""A plate that would be longer than this many points is shortened, as a member is."""
+_METRIC_SCALES = tuple(MetricScale(ratio) for ratio in (2, 5, 10, 15))
+# Views of these sizes, in points, leave room for their dimensions on A3 paper.
+_LONGEST_VIEW = 760
+_BROADEST_PLATE_VIEW = 400
+_BROADEST_MEMBER_VIEW = 180
 _LONGEST_SHEET_NUMBER = 12
 """The title block has room for so many letters of a mark. The caption and the bill have all of it."""
 
 _METRIC = replace(
-    METRIC_STYLE, name="steelenv", fabricator="DRAWN BY STEELENV FROM NC1", prints_cope_radius=True
+    METRIC_STYLE,
+    name="steelenv",
+    fabricator="DRAWN BY STEELENV FROM NC1",
+    prints_cope_radius=True,
+    zigzag_breaks=True,
 )
 _IMPERIAL = replace(
     _METRIC,
@@ -133,10 +143,23 @@ class _PieceDetailer(Detailer):
         assembly = Assembly(mark="", role="", main=replace(piece, bends=()), quantity=piece.quantity)
         letters = section_letters()
         super().__init__(assembly, FittingDetailer(assembly, letters), order, letters)
+        self._enlarge()
+
+    def _enlarge(self) -> None:
+        """Take the largest scale at which the views stay handy, since the piece has its sheet to itself."""
+        breadth = float(np.ptp(self.model.points[:, 1:], axis=0).max())
+        broadest = _BROADEST_PLATE_VIEW if self.is_flat else _BROADEST_MEMBER_VIEW
+        scales: Iterable[Scale] = _METRIC_SCALES if self.style.units is MILLIMETRES else DrawingScale
+        for scale in scales:
+            self.scale = scale
+            self.shortening = self._choose_shortening()
+            start, end = map(self.shortening.to_paper, self.piece.ends)
+            if breadth * self.shortening.scale <= broadest and end - start <= _LONGEST_VIEW:
+                return
 
     def _choose_shortening(self) -> Shortening:
         scale = self.scale.points_per_millimetre
-        if is_short(self.piece) or (self.is_flat and self.piece.length * scale <= _LONGEST_PLATE_VIEW):
+        if is_short(self.piece) or (self.is_flat and self.piece.length * scale <= _LONGEST_VIEW):
             return Shortening(scale)
         # No break may go through a long slot, or hide the end of a bend line.
         stations = [x for prism in self.prisms for x in prism.caps[..., 0].ravel().round(2).tolist()]
@@ -144,7 +167,7 @@ class _PieceDetailer(Detailer):
         for hole in self.piece.holes:
             reach = round(abs(hole.reach.real) + hole.diameter / 2)
             stations += [hole.x + offset for offset in range(-reach, reach + 1, max(round(hole.diameter), 1))]
-        return shorten_to_fit(stations, scale, _LONGEST_PLATE_VIEW, self.style)
+        return shorten_to_fit(stations, scale, _LONGEST_VIEW, self.style)
 
     def _needs_plan(self, face: FlatFace) -> bool:
         outline = face.element.outline
@@ -183,7 +206,10 @@ class _PieceDetailer(Detailer):
         self._add_face_notes(face)
         seen_from = "THE NEAR SIDE" if projection == "elevation" else "ABOVE"
         title = f"{wall.slab.name.upper()} ALONE, SEEN FROM {seen_from}"
-        symbols.write_title(annotator.view, title, self.style, self.style.text_size)
+        # The title goes above the view, since below the last one it would read as part of the caption.
+        box = annotator.view.box
+        centre = complex((box.left + box.right) / 2, box.top + self.style.text_size)
+        annotator.view.write(typeset(title, self.style), centre)
         return annotator.view
 
 

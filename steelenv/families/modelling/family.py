@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from steelenv.cad import builds, pieces
-from steelenv.contract.family import Family
+from steelenv.contract.family import Depiction, Family
 from steelenv.contract.labels import Label
 from steelenv.contract.scripts import Call, Mutant, Script, TrialSet
 from steelenv.contract.shell_forms import ShellForm
@@ -16,6 +16,7 @@ from steelenv.contract.tasks import DRAWING, Files, Task
 from steelenv.contract.tiers import Tier
 from steelenv.contract.tools import Attempt
 from steelenv.contract.verdicts import Verdict
+from steelenv.errors import InputError
 from steelenv.families.modelling import budgets, explain, files, folders, grade, keys, prompts, scripts
 from steelenv.families.modelling.attempt import ModellingAttempt
 from steelenv.families.modelling.failures.modes import MODES
@@ -32,6 +33,10 @@ from steelenv.steel.section import Section
 from steelenv.steel.tiers import TIERS, tier_named
 from steelenv.verifier.results import CHECKS, GATES
 
+_OWN_SHEET_NOTE = (
+    "steelenv drew this sheet from the piece's NC1 file. Every radius is printed, and every bevel and "
+    "countersink must be cut. A bent plate is shown as its flat blank; model it flat."
+)
 _LONGEST_FILE_NAME = 200
 """A longer name is taken for no file's, since merely asking for it would raise."""
 
@@ -83,7 +88,11 @@ class Modelling(Family):
         return [source.task() for source in folders.fixture_sources()]
 
     def project_tasks(self, project: Project) -> Sequence[Task]:
-        return [source.task() for source in folders.project_sources(project)]
+        tasks = [source.task() for source in folders.project_sources(project)]
+        return [*tasks, *folders.own_sheet_tasks(project)]
+
+    def project_remarks(self, project: Project) -> Sequence[str]:
+        return list(folders.undrawn_pieces(project))
 
     def task_of_file(self, path: Path) -> Task | None:
         """An NC1 file may have any name, so any file that no other family takes is read as one."""
@@ -123,6 +132,16 @@ class Modelling(Family):
     ) -> Files:
         return grade.read_answer(task, sandbox, answer, seconds)
 
+    def draw_sheet(self, task: Task, is_metric: bool | None) -> Depiction:
+        from steelenv.families.modelling.depiction import sheet_of
+
+        return sheet_of(_only_piece(task), is_metric)
+
+    def draw_solid(self, task: Task, sandbox: Sandbox) -> Depiction:
+        from steelenv.families.modelling.depiction import solid_of
+
+        return solid_of(_only_piece(task), sandbox)
+
     def oracle(self, task: Task, sandbox: Sandbox) -> Script:
         return scripts.oracle(task)
 
@@ -144,7 +163,15 @@ class Modelling(Family):
     def trials(self, tasks: Sequence[Task]) -> TrialSet:
         from steelenv.families.modelling.trials import project_trials
 
-        return project_trials(tasks)
+        # A piece is tried under both kinds of limit, so its task on our sheet would only repeat its tables'.
+        subjects = {self.cluster(task.id, ()) for task in tasks if task.kind != files.OWN_SHEET}
+        return project_trials(
+            [
+                task
+                for task in tasks
+                if task.kind != files.OWN_SHEET or self.cluster(task.id, ()) not in subjects
+            ]
+        )
 
     def explain(self, task: Task, sandbox: Sandbox, submission: Files, calls: Sequence[Record]) -> Label:
         return explain.explain(task, sandbox, submission, calls)
@@ -195,6 +222,13 @@ class Modelling(Family):
         return keys.import_key(record)
 
 
+def _only_piece(task: Task) -> Piece:
+    piece, *others = files.read_pieces(task)
+    if others:
+        raise InputError(f"it has {len(others) + 1} pieces, and only one can be drawn")
+    return piece
+
+
 def _sections_shown(task: Task) -> list[Section]:
     """Return the section of every piece on the drawing, so that a list does not say which is wanted."""
     sheet = ShownPieces.of(files.read_shown(task))
@@ -202,7 +236,9 @@ def _sections_shown(task: Task) -> list[Section]:
 
 
 def _ending(task: Task, has_tools: bool) -> str:
-    """Return the end of a level's prompt. Other tasks leave the conventions for the agent to know."""
+    """Return the end of a level's prompt, or an own sheet's. Other tasks leave the conventions unsaid."""
+    if task.kind == files.OWN_SHEET:
+        return f"\n{_OWN_SHEET_NOTE}\n"
     if task.level is None:
         return ""
     wanted, tier = files.read_pieces(task), tier_named(task.tier)

@@ -18,6 +18,9 @@ from steelenv.steel.section import Section
 FAMILY = "modelling"
 VERSION = 2
 
+OWN_SHEET = "own-sheet"
+"""This is the kind of a user's task whose sheet steelenv drew."""
+
 KEYS = "key-*.nc1"
 SHOWN = "shown.json"
 CONTEXT = "context.json"

@@ -5,18 +5,23 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from steelenv.contract.tasks import DRAWING
+from steelenv.contract.tasks import DRAWING, Task
 from steelenv.families.frozen_lists import DATA
 from steelenv.families.modelling.briefs import Brief, briefs
 from steelenv.families.modelling.files import Context
 from steelenv.families.modelling.frozen import held_out_geometries
 from steelenv.families.modelling.sources import ModellingSource, new_source
+from steelenv.jobs.intake.marks import JobPart
 from steelenv.jobs.intake.user_job import Intake
 from steelenv.jobs.job import Job
 from steelenv.jobs.project import Project, read_project
 from steelenv.steel.section import Kind
 from steelenv.steel.tiers import L1
+
+if TYPE_CHECKING:
+    from steelenv.families.modelling.own_sheets import Trial
 
 FIXTURES = DATA / "S1"
 
@@ -27,6 +32,32 @@ def project_sources(project: Project) -> Iterator[ModellingSource]:
             yield from _of_users_job(job, job.intake)
         else:
             yield from _of_generated_job(job)
+
+
+def own_sheet_tasks(project: Project) -> Iterator[Task]:
+    """Yield a drawing task for each of a user's pieces that has no sheet, if ours gives all of it."""
+    for job, part, trial in _trials(project):
+        if not trial.fault:
+            from steelenv.families.modelling.own_sheets import own_sheet_task
+
+            yield own_sheet_task(job.name, part.label, part.piece, trial.is_metric)
+
+
+def undrawn_pieces(project: Project) -> Iterator[str]:
+    """Yield a line for each of a user's pieces that has no sheet, and that ours would not give."""
+    for _, part, trial in _trials(project):
+        if trial.fault:
+            yield f"{part.file}: {part.label} stays a task of tables: {trial.fault}"
+
+
+def _trials(project: Project) -> Iterator[tuple[Job, JobPart, "Trial"]]:
+    for job in project.jobs:
+        if job.intake and job.intake.unsettled:
+            from steelenv.families.modelling.own_sheets import cached_trials
+
+            parts = list(job.intake.unsettled)
+            trials = cached_trials([part.piece for part in parts], job.intake.is_metric)
+            yield from ((job, part, trial) for part, trial in zip(parts, trials, strict=True))
 
 
 @cache

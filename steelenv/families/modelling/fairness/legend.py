@@ -67,6 +67,8 @@ class Holes:
     frame: Frame
     gauge: Label | None
     remarks: tuple[Label, ...] = ()
+    serves_two_walls: bool = False
+    """Whether a tube's opposite wall takes its holes from this call-out too, which its remarks must allow."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -278,6 +280,7 @@ class _LegendMaker:
             frame=self._frame(call_out.view),
             gauge=label_of(call_out.gauge) if call_out.gauge else None,
             remarks=tuple(map(label_of, call_out.remarks)),
+            serves_two_walls=drawn.name in self.twins.values(),
         )
 
     def _cut(self, axis: str, spots: set[Spot]) -> Cut:

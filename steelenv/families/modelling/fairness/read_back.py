@@ -217,6 +217,8 @@ class Reader:
         diameter, length = self.paper.length(sizes[0]), self.paper.length(sizes[-1])
         lines = self._gauge_lines(group, group.gauge) if group.gauge else {}
         said = [self._read(label) for label in group.remarks]
+        if said and group.serves_two_walls != ("THRU BOTH WALLS" in said):
+            raise UnfairError(f"{words} does not say which walls are drilled")
         like = remarks.hole(Hole(0, 0, diameter, length - diameter), said)
         for x, q, at in group.places:
             if self.paper.is_masked(at):
