@@ -10,6 +10,10 @@ class InputError(ValueError):
     """steelenv cannot use a file, a folder or a name that it was given."""
 
 
+class UnsupportedFileError(InputError):
+    """A file is sound, but holds something that steelenv does not model."""
+
+
 class NC1Error(InputError):
     """An NC1 file is damaged, or is past a limit. `line` is 0 if no one line is at fault."""
 
@@ -24,7 +28,7 @@ class NC1Error(InputError):
         return printable(": ".join(part for part in parts if part))
 
 
-class UnsupportedNC1Error(NC1Error):
+class UnsupportedNC1Error(NC1Error, UnsupportedFileError):
     """An NC1 file is sound, but holds something that steelenv does not model."""
 
 

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from steelenv.cad.solid_keys import SandboxedReader, key_file
 from steelenv.contract.discovery import families, family_named
 from steelenv.contract.labels import Mode
 from steelenv.contract.task_folders import HEADER, read_header, read_task
@@ -25,16 +26,22 @@ _MOST_REFUSALS = 3
 """An error names so many of a folder's refused files, one of which may be the task that was meant."""
 
 
+def open_project(folder: Folder, sandbox: str = "full") -> Project:
+    """Read a folder, a zip or a model. Its STEP solids and IFC models are read in that kind of sandbox."""
+    return read_project(folder, SandboxedReader(sandbox))
+
+
 def load_tasks(
     split: Names = None,
     tier: Names = None,
     project: Folder | None = None,
     family: Names = None,
+    sandbox: str = "full",
 ) -> list[Task]:
     """Return the benchmark's tasks, or a folder's or a zip's. It warns of refused files and shared marks."""
     if project is None:
         return select(frozen_tasks(), split, tier, family)
-    found = read_project(project)
+    found = open_project(project, sandbox)
     for fault in found.faults:
         warnings.warn(fault, stacklevel=2)
     return select(project_tasks(found), split, tier, family)
@@ -50,11 +57,11 @@ def project_tasks(project: Project) -> list[Task]:
     return [task for family in families().values() for task in family.project_tasks(project)]
 
 
-def checked_tasks(project: Folder | None) -> list[Task]:
+def checked_tasks(project: Folder | None, sandbox: str = "full") -> list[Task]:
     """Return the tasks for a harness that is about to score with them, and log whatever could be unfair."""
     if project is None:
         return frozen_tasks()
-    found = read_project(project)
+    found = open_project(project, sandbox)
     for text in (*found.faults, *found.warnings()):
         logging.getLogger("steelenv").warning(text)
     return project_tasks(found)
@@ -153,7 +160,7 @@ def find_task(task_id: str, project: Folder | Project | None = None) -> Task:
     if project is None and os.path.isfile(Path(task_id, HEADER)):  # noqa: PTH113
         return read_task(Path(task_id), read_header(Path(task_id)))
     if project is not None and not isinstance(project, Project):
-        project = read_project(project)
+        project = open_project(project)
     offered = project_tasks(project) if project else frozen_tasks()
     tasks = {task.id: task for task in offered}
     if task_id not in tasks and not project:
@@ -167,15 +174,16 @@ def find_task(task_id: str, project: Folder | Project | None = None) -> Task:
     raise InputError(printable(f"{task_id}: there is no such file or task; {'; '.join(hints)}"))
 
 
-def find_key(name: str, project: Folder | None = None) -> Task:
+def find_key(name: str, project: Folder | None = None, sandbox: str = "full") -> Task:
     """Return the task of a key's file, or of an id.
 
     The families are asked from the last to the first, so that one which takes any file can be listed first.
     """
+    path = key_file(Path(name), SandboxedReader(sandbox))
     for family in reversed(list(families().values())):
-        if task := family.task_of_file(Path(name)):
+        if task := family.task_of_file(path):
             return task
-    return find_task(name, project)
+    return find_task(name, None if project is None else open_project(project, sandbox))
 
 
 def with_options(task: Task, options: Mapping[str, Any]) -> Task:

@@ -37,7 +37,7 @@ def with_commas(text: str) -> list[str]:
 
 
 def add_key(
-    parser: ArgumentParser, help_text: str = "a task's id or folder, an NC1 file, or a run's JSON key"
+    parser: ArgumentParser, help_text: str = "a task's id or folder, an NC1 or STEP file, or a run's JSON key"
 ) -> None:
     parser.add_argument("key", metavar="KEY", help=help_text)
     add_project(parser)
@@ -45,7 +45,7 @@ def add_key(
 
 def add_project(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--project", metavar="DIR", help="take tasks from this folder or zip of your own files"
+        "--project", metavar="DIR", help="take tasks from this folder, zip or IFC model of your own"
     )
 
 

@@ -190,7 +190,7 @@ def _of_project(options: Namespace, tier_names: list[str]) -> _Selection:
 
     if options.level or options.seed is not None:
         raise InputError("--level and --seed are for fresh tasks, and not for --project")
-    offered = [task for task in checked_tasks(options.project) if task.tier in tier_names]
+    offered = [task for task in checked_tasks(options.project, options.sandbox) if task.tier in tier_names]
     require_each(offered, split=None, tier=options.tier, family=None)
     tasks: list[Task] = []
     for task in offered:

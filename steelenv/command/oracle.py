@@ -21,7 +21,7 @@ def run(options: Namespace) -> int:
     from steelenv.registry import find_key
     from steelenv.sandbox.client import shared_sandbox
 
-    task = find_key(options.key, options.project)
+    task = find_key(options.key, options.project, options.sandbox)
     sandbox = shared_sandbox(options.sandbox)
     source = family_named(task.family).oracle_answer(task, sandbox)
     # Python source is UTF-8, whatever the terminal's encoding.

@@ -4,8 +4,8 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from steelenv.jobs.project import Project, read_project
-from steelenv.registry import find_task
+from steelenv.jobs.project import Project
+from steelenv.registry import find_task, open_project
 from steelenv.runner.external_session import ExternalSession
 from steelenv.runner.results.folder import RUNS
 from steelenv.runner.results.manifest import saved_manifest
@@ -18,7 +18,7 @@ def open_session(options: Namespace, harness: str) -> ExternalSession:
 
     The budget and the player's name are kept from the folder's first command.
     """
-    project = None if options.project is None else read_project(options.project)
+    project = None if options.project is None else open_project(options.project, options.sandbox)
     task = find_task(options.task, project)
     path = options.out or Path(RUNS, f"{harness}-{task.id}")
     saved = saved_manifest(path).get("settings", {})

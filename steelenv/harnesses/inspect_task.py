@@ -34,7 +34,7 @@ def steelenv(
     from steelenv.sandbox.isolation import chosen_by
 
     # Inspect reads `-T project=2024` as a number.
-    offered = checked_tasks(None if project is None else str(project))
+    offered = checked_tasks(None if project is None else str(project), sandbox)
     tasks = select(offered, split, tier, family, headline=True)
     require_each(tasks, split, tier, family)
     if not tasks:

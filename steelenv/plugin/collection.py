@@ -10,11 +10,11 @@ from typing import Any
 import pytest
 
 from steelenv.contract.tasks import SPLITS, Task
-from steelenv.jobs.project import Project, read_project
+from steelenv.jobs.project import Project
 from steelenv.plugin.options import is_evaluation
 from steelenv.plugin.sample import in_sample_order
 from steelenv.plugin.task_ids import KnownIds
-from steelenv.registry import frozen_tasks, project_tasks, require_each, select
+from steelenv.registry import frozen_tasks, open_project, project_tasks, require_each, select
 
 MOST_WARNINGS = 5
 """The header shows only so many of a project's warnings, so that it fits on a screen."""
@@ -50,7 +50,7 @@ class TaskPlugin(ABC):
         self.project: Project | None = None
         if self.options.steelenv_project is not None:
             self.project_path = self.working_folder / self.options.steelenv_project
-            self.project = read_project(self.project_path)
+            self.project = open_project(self.project_path, self.options.steelenv_sandbox or "full")
         self.is_empty_shard = False
 
     @abstractmethod

@@ -11,7 +11,7 @@ import pytest
 from steelenv.contract.discovery import families, family_named
 from steelenv.contract.scripts import Trial
 from steelenv.contract.tasks import Task
-from steelenv.errors import InputError, UnsupportedNC1Error, printable
+from steelenv.errors import InputError, UnsupportedFileError, printable
 from steelenv.plugin.collection import TaskItem, TaskPlugin
 from steelenv.plugin.matrix import Matrix, run_mutant
 from steelenv.runner.agents.scripted import follow
@@ -126,6 +126,6 @@ def _play_oracle(task: Task, sandbox: Sandbox) -> Iterable[str]:
 
 def _report_refused_file(error: InputError, item: pytest.Item) -> None:
     """Skip a sound file that steelenv does not model, and fail any other."""
-    if isinstance(error, UnsupportedNC1Error):
+    if isinstance(error, UnsupportedFileError):
         raise pytest.skip.Exception(str(error), _use_item_location=True)
     raise error

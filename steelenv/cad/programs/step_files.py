@@ -1,5 +1,9 @@
-"""Reads a user's STEP file, in the sandbox, and refuses one that holds only a part of its model."""
+"""Reads and writes STEP files, in the sandbox. A user's that holds only a part of its model is refused."""
 
+import re
+from pathlib import Path
+
+import cadquery as cq
 from OCP.IFSelect import IFSelect_RetDone
 from OCP.STEPConstruct import STEPConstruct_ExternRefs
 from OCP.STEPControl import STEPControl_Reader
@@ -10,6 +14,7 @@ from steelenv.errors import InputError, printable
 from steelenv.verifier.geometry.topology import subshapes
 
 _STEP = (".stp", ".step", ".stpz", ".stpx")
+_TIME_STAMP = b"2000-01-01T00:00:00"
 
 
 def solids_of_step(path: str) -> list[TopoDS_Shape]:
@@ -32,3 +37,11 @@ def solids_of_step(path: str) -> list[TopoDS_Shape]:
             )
         )
     return solids
+
+
+def step_text(shape: cq.Shape) -> bytes:
+    """Return a shape as a STEP file, which is the same whenever it is made."""
+    path = Path("part.step")
+    shape.exportStep(str(path), write_pcurves=False)
+    # The kernel stamps a file with the time.
+    return re.sub(rb"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d", _TIME_STAMP, path.read_bytes(), count=1)

@@ -16,13 +16,13 @@ from steelenv.jobs.project import Project
 
 
 def project_tasks(project: Project) -> list[Task]:
-    """Return a task for each STEP assembly that has a PDF of instructions."""
+    """Return a task for each of the user's assemblies that has instructions."""
     return [
         _own_task(
             f"{project.name}-{product.label}-{USERS_OWN.name}",
             make_key=partial(_key_of_product, product),
             make_given=partial(_drawing_of_product, product),
-            paths={REFERENCE: product.step.path, DRAWING: product.pdf.path},
+            paths={REFERENCE: Path(product.step.display_name), DRAWING: Path(product.pdf.display_name)},
         )
         for product in project.products
     ]

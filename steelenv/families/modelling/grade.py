@@ -11,6 +11,9 @@ from steelenv.contract.tasks import Files, Task
 from steelenv.contract.verdicts import Verdict
 from steelenv.errors import HarnessError
 from steelenv.families.modelling.files import read_context, read_pieces
+from steelenv.jobs.intake.ledger import NC1_SUFFIXES
+from steelenv.nc1.reader import read_nc1
+from steelenv.oracle.source import oracle_source
 from steelenv.sandbox.client import Sandbox
 from steelenv.sandbox.request import Caps
 from steelenv.steel.tiers import tier_named
@@ -48,13 +51,20 @@ def read_answer(task: Task, sandbox: Sandbox, answer: str | Path, seconds: int |
     A model's script comes in a batch, where time counts, so its solids are left for `grade` to inspect.
     """
     try:
-        brep = build_solids(sandbox, source_of(answer), Caps(seconds=seconds or Caps.seconds)).value
+        brep = build_solids(sandbox, _source_of(answer), Caps(seconds=seconds or Caps.seconds)).value
         if isinstance(answer, str):
             return {UNINSPECTED: brep}
         cad.inspect(sandbox, brep, tier_named(task.tier).is_list)
     except BuildError as error:
         return failed_answer(why_unbuilt(answer, error))
     return {SOLID: brep}
+
+
+def _source_of(answer: str | Path) -> bytes | Path:
+    """Return an answer's script or solid. Another revision's NC1 file stands for the solid that it gives."""
+    if isinstance(answer, Path) and answer.suffix.lower() in NC1_SUFFIXES:
+        return oracle_source(read_nc1(answer)).encode()
+    return source_of(answer)
 
 
 def _has_only_valid_solids(verdict: Verdict) -> bool:

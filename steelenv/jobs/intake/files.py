@@ -14,6 +14,8 @@ from pathlib import Path, PurePosixPath
 from steelenv.errors import HarnessError, InputError, printable
 from steelenv.jobs.cache import cache_folder
 from steelenv.jobs.intake.ledger import (
+    IFC_SUFFIXES,
+    NC1_SUFFIXES,
     PDF_SUFFIXES,
     STEP_SUFFIXES,
     TABLE_NAME,
@@ -22,6 +24,7 @@ from steelenv.jobs.intake.ledger import (
     Ledger,
     progress,
 )
+from steelenv.jobs.intake.other_kinds import WHAT_IS_READ, describe_other_kind
 from steelenv.jobs.manifest import MANIFEST
 from steelenv.storage import PRIVATE, write_atomically
 
@@ -50,6 +53,10 @@ def find_files(root: Path, ledger: Ledger) -> list[JobFile]:
         found = [file for file in _walk(root, ledger) if _is_wanted(file, ledger)]
     elif root.suffix.lower() in ZIP_SUFFIXES and root.is_file():
         found = unpacker.unpack(JobFile(name=PurePosixPath(), path=root.absolute(), display_name=str(root)))
+    elif root.suffix.lower() in IFC_SUFFIXES + STEP_SUFFIXES and root.is_file():
+        found = [JobFile(name=PurePosixPath(root.name), path=root.absolute(), display_name=str(root))]
+    elif root.is_file() and (description := describe_other_kind(root)):
+        raise InputError(printable(f"{root}: {description}"))
     else:
         raise InputError(printable(f"{root}: there is no such folder or zip"))
 
@@ -72,12 +79,14 @@ def _is_wanted(file: JobFile, ledger: Ledger) -> bool:
     if any(part.startswith(".") for part in file.name.parts):
         ledger.note(file, _IS_HIDDEN)
         return False
-    if file.has_suffix(ledger.key_suffixes + PDF_SUFFIXES + ZIP_SUFFIXES):
+    if file.has_suffix(NC1_SUFFIXES + STEP_SUFFIXES + IFC_SUFFIXES + PDF_SUFFIXES + ZIP_SUFFIXES):
         return True
     if file.name.name == MANIFEST or file.name.name.lower() == TABLE_NAME:
         return True
-    key_format = "STEP" if ledger.key_suffixes == STEP_SUFFIXES else "NC1"
-    ledger.note(file, f"passed over: it is no {key_format} file, PDF or zip")
+    description = describe_other_kind(file.name)
+    if description:
+        ledger.unread[str(file)] = description
+    ledger.note(file, f"passed over: {description or WHAT_IS_READ}")
     return False
 
 

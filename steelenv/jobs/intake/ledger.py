@@ -11,10 +11,11 @@ from typing import TypeVar
 from steelenv.errors import InputError, printable
 from steelenv.jobs.cache import checksum
 
+IFC_SUFFIXES = (".ifc",)
 NC1_SUFFIXES = (".nc1", ".nc")
 PDF_SUFFIXES = (".pdf",)
 STEP_SUFFIXES = (".step", ".stp")
-ZIP_SUFFIXES = (".zip",)
+ZIP_SUFFIXES = (".zip", ".ifczip")
 TABLE_NAME = "steelenv-matches.csv"
 
 _TAG_LENGTH = 6
@@ -36,7 +37,7 @@ class JobFile:
     display_name: str = field(compare=False)
     """A message calls it this."""
     restore: Callable[[], None] | None = field(default=None, compare=False, repr=False)
-    """For an entry of a zip, this unpacks the copy at `path` again if it is damaged."""
+    """For a file in the cache, such as a zip's entry, this makes it again if it is lost or damaged."""
 
     def __str__(self) -> str:
         return str(self.name)
@@ -72,9 +73,9 @@ class Ledger:
     outcomes: dict[str, str] = field(default_factory=dict)
     refused: dict[str, InputError] = field(default_factory=dict)
     clashes: list[str] = field(default_factory=list)
-    """There is a warning here for each mark that different pieces have."""
-    key_suffixes: tuple[str, ...] = NC1_SUFFIXES
-    """Tasks are graded against the files that have these suffixes."""
+    """There is a warning here for each mark that different pieces have, and each key that may lack a cut."""
+    unread: dict[str, str] = field(default_factory=dict)
+    """It has each file of a shop's kind that steelenv does not read, with what to send instead."""
 
     def note(self, file: JobFile, outcome: str) -> None:
         """Record what became of a file, in place of any earlier outcome."""

@@ -47,21 +47,28 @@ class Intake:
 
 
 def read_user_job(
-    root: Path, files: Sequence[JobFile], pieces: Mapping[JobFile, Piece], ledger: Ledger
+    root: Path,
+    files: Sequence[JobFile],
+    other_keys: Sequence[JobFile],
+    pieces: Mapping[JobFile, Piece],
+    ledger: Ledger,
 ) -> Intake:
-    """Sort out a job's pieces and sheets, and note what became of each. `pieces` are its sound NC1 files."""
-    nc1_files = [file for file in files if file.has_suffix(NC1_SUFFIXES)]
+    """Sort out a job's pieces and sheets, and note what became of each.
+
+    `other_keys` are its STEP solids and IFC members, and `pieces` are all its sound keys.
+    """
+    key_files = [*(file for file in files if file.has_suffix(NC1_SUFFIXES)), *other_keys]
     pdf_files = [file for file in files if file.has_suffix(PDF_SUFFIXES)]
     pdfs = ledger.read_each(pdf_files, read_pdf, "PDFs")
     table = find_table(root, files, ledger)
-    rulings = read_table(table, nc1_files, pdfs, ledger) if table else []
+    rulings = read_table(table, key_files, pdfs, ledger) if table else []
 
     skipped = {ruling.nc1 for ruling in rulings if ruling.tier is None}
     for file in skipped:
         ledger.refused.pop(str(file), None)
         ledger.note(file, "left out by the table")
     kept = {file: piece for file, piece in pieces.items() if file not in skipped}
-    absent = [file for file in nc1_files if file not in kept]
+    absent = [file for file in key_files if file not in kept]
     parts = current_parts(kept, {ruling.nc1 for ruling in rulings}, absent, ledger)
 
     unreadable = [PdfPages(file=file) for file in pdf_files if file not in pdfs]

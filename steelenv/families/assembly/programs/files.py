@@ -3,7 +3,6 @@
 import io
 import json
 import random
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +12,7 @@ import cadquery as cq
 import numpy as np
 from OCP.gp import gp_Trsf
 
-from steelenv.cad.programs.step_files import solids_of_step
+from steelenv.cad.programs.step_files import solids_of_step, step_text
 from steelenv.drawings.prisms import flat_faces
 from steelenv.families.assembly.contacts.comparison import Reference
 from steelenv.families.assembly.contacts.kit import PartKind
@@ -37,7 +36,6 @@ _SQUARE = 1e-6
 """Two directions are square to each other if their cosine is under this."""
 _SAME_LENGTH_MM = 0.3
 """Sides that differ by less, as a mesh's may, are equally fit to lie along X."""
-_TIME_STAMP = b"2000-01-01T00:00:00"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,7 +55,7 @@ class _Frame(NamedTuple):
 def files_of(key: AssemblyKey) -> dict[str, bytes]:
     """Return all the files that the cache keeps for the key."""
     solids = _from_nc1(key) if key.reference is None else _from_step(key.reference, key.rules)
-    files = {f"{name}.step": _step_text(shape) for name, shape in solids.files.items()}
+    files = {f"{name}.step": step_text(shape) for name, shape in solids.files.items()}
     in_order = [solids.files[name] for name in sorted(solids.files)]
     return files | {
         REFERENCE_BREP: _brep_text(solids.reference),
@@ -174,13 +172,6 @@ def _moved_for_good(shape: cq.Shape, pose: Pose) -> cq.Shape:
 def _together(solids: Iterable[cq.Shape]) -> cq.Shape:
     first, *others = solids
     return cq.Compound.makeCompound([first, *others]) if others else first
-
-
-def _step_text(shape: cq.Shape) -> bytes:
-    path = Path("part.step")
-    shape.exportStep(str(path), write_pcurves=False)
-    # The kernel stamps a file with the time, and a task must be the same whenever it is made.
-    return re.sub(rb"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d", _TIME_STAMP, path.read_bytes(), count=1)
 
 
 def _brep_text(shape: cq.Shape) -> bytes:
