@@ -1,0 +1,160 @@
+"""A part view shows one end of the bare main piece, broken off: a flange in plan, or the web enlarged."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from steelenv.drawings import face_notes
+from steelenv.drawings.face_dimensions import FaceDimensioner
+from steelenv.drawings.faces import DrawnFace, is_among
+from steelenv.drawings.figure import Figure, Pen
+from steelenv.drawings.lettering import typeset
+from steelenv.drawings.paper import DOWN, LEFT, RIGHT, UP, Box
+from steelenv.drawings.prisms import FlatFace, Prism
+from steelenv.drawings.shop.annotators import ShopAnnotator
+from steelenv.drawings.shop.draft import Draft
+from steelenv.drawings.shop.end_cuts import end_station, only_cuts_at, vertices_at
+from steelenv.drawings.shop.signs import flag_options, write_under
+from steelenv.drawings.shortening import FAR_AWAY, Shortening
+from steelenv.drawings.symbols import draw_zigzag
+from steelenv.drawings.views import Projection
+from steelenv.steel.corners import COPE_RADIUS
+from steelenv.steel.inches import INCH
+
+_LOWER_PLANE = 0.55
+"""The section that shows a bottom flange is cut at this share of the depth."""
+_PAST_THE_CUT = (3 * INCH, 7 * INCH)
+"""A part view shows a length of plain steel from this range."""
+_ENLARGEMENT = 1.5
+
+# The rest are on the paper, in points.
+_UPPER_FLAG_RISE = (36, 58)
+_FLAG_SPREAD = (20, 44)
+_RING_MARGIN = 7
+_CAPTION_GAP = (14, 28)
+_TITLE_GAP = (6, 16)
+
+
+@dataclass(frozen=True)
+class PartView:
+    face: FlatFace
+    end: int
+    name: str
+    """A plan has a section's letter, and an enlarged detail a number."""
+
+    @property
+    def is_plan(self) -> bool:
+        return self.face.slab.normal == "z"
+
+
+def prisms_below(prisms: Sequence[Prism], plane: float) -> list[Prism]:
+    """Return what a section at that height shows when it looks down."""
+    below = []
+    for prism in prisms:
+        heights = prism.caps[..., 2].min(axis=0)
+        if heights.min() <= plane:
+            below.append(replace(prism, corners=tuple(n for n in prism.corners if heights[n] < plane)))
+    return below
+
+
+def prisms_above(prisms: Sequence[Prism], plane: float) -> list[Prism]:
+    return [prism for prism in prisms if prism.caps[..., 2].max() >= plane]
+
+
+def flag_part_view(draft: Draft, part: PartView, front: DrawnFace) -> None:
+    """Say on the elevation where the part view is taken."""
+    view = front.view
+    tip = front.to_paper(end_station(draft.piece, part.end), front.high).real
+    if not part.is_plan:
+        back = front.to_paper(_back_of_cuts(draft, part), front.high).real
+        corners = complex(tip, front.to_paper(0, front.low).imag), complex(back, front.to_paper(0, front.high).imag)
+        ring = Box.around(*corners).grown(_RING_MARGIN)
+        view.rectangle(*ring.corners, Pen.HIDDEN)
+        lift = _RING_MARGIN / draft.scale
+        inner_x = _back_of_cuts(draft, part) - part.end * lift
+        targets = [front.point(inner_x, front.high + lift), front.point(inner_x, front.low - lift)]
+        front.annotator.add_note([f"DET. {part.name}"], targets)
+        return
+    if part.face.slab.name == "top flange":
+        y = front.to_paper(0, front.high).imag + draft.rng.uniform(*_UPPER_FLAG_RISE)
+    else:
+        y = front.to_paper(0, front.high * _LOWER_PLANE).imag
+    flag_downward_section(draft, part.name, front, complex(tip, y), complex(tip, y))
+
+
+def flag_downward_section(draft: Draft, name: str, front: DrawnFace, left: complex, right: complex) -> None:
+    """Put the two flags of a section that looks down, beyond those points of the elevation."""
+    for foot, side in ((left, LEFT), (right, RIGHT)):
+        start = foot + side * draft.rng.uniform(*_FLAG_SPREAD)
+        front.view.add_clearest(flag_options(name, start, side, DOWN, draft.horizontal, draft.style))
+
+
+def draw_part_view(draft: Draft, part: PartView, given_elsewhere: Sequence[float]) -> Figure:
+    """Return the view with its dimensions and its title. It has none of the fittings or holes."""
+    annotator = _start(draft, part)
+    face = DrawnFace(only_cuts_at(part.face, draft.piece, part.end), annotator, draft.assembly.role)
+    whole_view = draft.index.faces.get(face.slab.name)
+    FaceDimensioner(face).dimension(UP, given_elsewhere)
+    annotator.finish_stations()
+    if whole_view:
+        draft.index.faces[face.slab.name] = whole_view
+    draft.index.part_views.setdefault(face.slab.name, []).append(face.view)
+    is_flush = _is_flush_cut(draft, face)
+    if not is_flush:
+        face_notes.add_notes(face, draft.usual_hole, ())
+
+    view = face.view
+    middle = sum(view.steel_box.corners) / 2 / draft.horizontal
+    view.move(0, 1 / draft.horizontal)
+    if is_flush:
+        caption = typeset("FLANGE CUT & CHIP", draft.style)
+        write_under(view, middle.real, draft.rng.uniform(*_CAPTION_GAP), caption, is_underlined=False)
+    title = section_title(part.name, draft) if part.is_plan else f"DETAIL {part.name}"
+    write_title(draft, view, middle.real, title)
+    return view
+
+
+def section_title(name: str, draft: Draft) -> str:
+    return f"SECTION {name}" if draft.habits.titles_views else f"{name} - {name}"
+
+
+def write_title(draft: Draft, view: Figure, x: float, words: str) -> None:
+    text = typeset(words, draft.style, draft.style.text_size - 1)
+    write_under(view, x, draft.rng.uniform(*_TITLE_GAP), text)
+
+
+def _start(draft: Draft, part: PartView) -> ShopAnnotator:
+    """Draw the steel from the end to a break line."""
+    broken_at = _back_of_cuts(draft, part) - part.end * draft.rng.uniform(*_PAST_THE_CUT)
+    kept = (-FAR_AWAY, broken_at) if part.end == LEFT else (broken_at, FAR_AWAY)
+    prisms: Sequence[Prism] = draft.model.prisms
+    projection: Projection = "plan" if part.is_plan else "elevation"
+    plane = draft.piece.section.depth * _LOWER_PLANE
+    if part.is_plan:
+        is_top = part.face.slab.name == "top flange"
+        prisms = prisms_above(prisms, plane) if is_top else prisms_below(prisms, plane)
+    scale = draft.scale if part.is_plan else draft.scale * _ENLARGEMENT
+    annotator = draft.start_view(projection, Shortening(scale, (kept,)), prisms)
+    view = annotator.view
+    draw_zigzag(view, broken_at * scale, view.steel_box.bottom, view.steel_box.top)
+    return annotator
+
+
+def _back_of_cuts(draft: Draft, part: PartView) -> float:
+    """Return the station, furthest from the end, that its cuts reach."""
+    stations = [vertex.x for vertex in vertices_at(part.face, draft.piece, part.end)]
+    return max(stations) if part.end == LEFT else min(stations)
+
+
+def _is_flush_cut(draft: Draft, face: DrawnFace) -> bool:
+    """Return whether the flange is only cut square and back to the web, which a caption can say."""
+    web = draft.piece.section.slabs[0]
+    if face.slab is web or face.element.outline.bevel_size:
+        return False
+    levels = (face.low, face.high, web.low, web.high)
+    corners = face.corners
+    is_square = all(
+        is_among(a.x, [b.x]) or is_among(a.q, [b.q])
+        for a, b in zip(corners, [*corners[1:], corners[0]], strict=True)
+    )
+    has_usual_radii = all(is_among(corner.radius, (0, COPE_RADIUS)) for corner in corners)
+    return is_square and has_usual_radii and all(is_among(corner.q, levels) for corner in corners)
