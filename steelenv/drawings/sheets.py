@@ -45,6 +45,8 @@ class DrawingSheet:
     revision: Text
     """The label in the title block that names the revision."""
     pens: PenSet = field(default_factory=USUAL_PENS.copy)
+    top_texts: list[Text] = field(default_factory=list)
+    """The texts of the table in the top corner, which is usually the bill of material."""
 
 
 def part_sheet(
@@ -178,7 +180,12 @@ def _blank_sheet(
     for table in (top_table, revisions, notes, title_block):
         figure.add(table)
     sheet = DrawingSheet(
-        size=(width, height), figure=figure, indexes={}, usual_hole=usual_hole, revision=revision
+        size=(width, height),
+        figure=figure,
+        indexes={},
+        usual_hole=usual_hole,
+        revision=revision,
+        top_texts=top_table.texts,
     )
     return _BlankSheet(
         sheet=sheet, top_table=top_table.box, bottom_tables=[revisions.box, notes.box, title_box]

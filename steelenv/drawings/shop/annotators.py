@@ -56,6 +56,10 @@ class ShopAnnotator(Annotator, ABC):
         """Give a fitting's station. It has a rival if another fitting stands almost at the same one."""
 
     @abstractmethod
+    def locate_fitting_holes(self, stations: Stations, ends: Stations, side: complex, name: str) -> None:
+        """Give the stations of a fitting's own holes."""
+
+    @abstractmethod
     def finish_stations(self) -> None:
         """Draw whatever had to wait until all the stations were known."""
 
@@ -226,6 +230,9 @@ class StubAnnotator(ShopAnnotator):
     ) -> None:
         self._add_station(point, ends, side, tag=f"(FOR {name})" if has_rival else "")
 
+    def locate_fitting_holes(self, stations: Stations, ends: Stations, side: complex, name: str) -> None:
+        self.locate_along_member(stations, ends, side, is_indexed=False)
+
     def finish_stations(self) -> None:
         """Mark the origin once, above the steel if any stub is there."""
         if not self._origins:
@@ -292,6 +299,12 @@ class OrdinateAnnotator(ShopAnnotator):
         """Put the station on the line of the web's holes, whatever side is asked for."""
         self._origins.setdefault(DOWN, ends[min(ends)])
         self._waiting[DOWN].append(_RunningStation(point, name, is_indexed=False))
+
+    def locate_fitting_holes(self, stations: Stations, ends: Stations, side: complex, name: str) -> None:
+        first = min(stations)
+        self.add_chain("x", stations, first, side, is_indexed=False)
+        self._origins.setdefault(side, ends[min(ends)])
+        self._waiting[side].append(_RunningStation(stations[first], name, is_indexed=False))
 
     def finish_stations(self) -> None:
         for side, stations in self._waiting.items():

@@ -86,7 +86,9 @@ def write_caption(draft: Draft, figure: Figure, main_view: DrawingView) -> None:
         return
 
     role = f"{assembly.role}S" if assembly.role and assembly.quantity > 1 else assembly.role
-    title = " ".join(f"{format_quantity(assembly.quantity)} {role} {assembly.mark or draft.piece.mark}".split())
+    title = " ".join(
+        f"{format_quantity(assembly.quantity)} {role} {assembly.mark or draft.piece.mark}".split()
+    )
     signs.write_under(figure, x, _CAPTION_GAP, typeset(title, style, style.text_size + _TITLE_LARGER))
     lines = []
     if assembly.site and assembly.site.grid:

@@ -3,9 +3,11 @@
 Each annotation avoids the earlier ones, so their order matters.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count, pairwise
 from typing import NamedTuple
+
+import numpy as np
 
 from steelenv.drawings import face_notes
 from steelenv.drawings.end_view import draw_end_view
@@ -43,6 +45,7 @@ _VERTICES_OF_TWO_COPES = 8
 """A web's end with more than these is too intricate for the elevation, and gets an enlarged detail."""
 _MASKING_REACH = 6 * INCH
 """An edge angle that comes this near to an end hides the cope there."""
+_FROM_ABOVE = np.array([0, 0, 1.0])
 _VIEW_GAP = (14, 30)
 
 
@@ -99,7 +102,7 @@ class ShopDetailer:
             return self.draft.faces[0]
         return upright
 
-    def _part_views(self, end: int, numbers: "map[str]") -> list[PartView]:
+    def _part_views(self, end: int, numbers: Iterator[str]) -> list[PartView]:
         if self.piece.kind is not Kind.BEAM or self.draft.is_column:
             return []
         parts = []
@@ -117,7 +120,9 @@ class ShopDetailer:
             return True
         x = end_station(self.piece, end)
         edge_angles = [fitting for fitting in self.draft.fittings if fitting.is_long]
-        is_masked = any(each.low[X] - _MASKING_REACH < x < each.high[X] + _MASKING_REACH for each in edge_angles)
+        is_masked = any(
+            each.low[X] - _MASKING_REACH < x < each.high[X] + _MASKING_REACH for each in edge_angles
+        )
         return is_masked and self.draft.habits.details_masked_cuts
 
     def _left_to_whole_view(self, face: FlatFace) -> FlatFace:
@@ -130,7 +135,9 @@ class ShopDetailer:
         """Return the views from the top of the sheet down: a plan, the main view, and the bottom flange."""
         draft = self.draft
         in_plan = self._fittings_for_plan()
-        fittings = FittingNotes(draft, whole, annotator, [each for each in draft.fittings if each not in in_plan])
+        fittings = FittingNotes(
+            draft, whole, annotator, [each for each in draft.fittings if each not in in_plan]
+        )
         fittings.draw_landings()
         is_deep = self.piece.kind in (Kind.BEAM, Kind.CHANNEL) or not draft.habits.uses_stubs
         FaceDimensioner(front).dimension(DOWN if is_deep else UP)
@@ -174,13 +181,14 @@ class ShopDetailer:
         """Return a column's fittings whose holes can be seen only from another side."""
         if not self.draft.is_column or not self.crossing:
             return []
-        from_above = self.draft.assembly.site.pose.axes[0] * 0 + (0, 0, 1) if self.draft.assembly.site else None
-        return [each for each in self.draft.fittings if each.weld and facing_bores([each], from_above)]
+        return [each for each in self.draft.fittings if each.weld and facing_bores([each], _FROM_ABOVE)]
 
     def _add_width(self, face: DrawnFace) -> None:
         """Dimension the side in view, where the section's name does not say which side that is."""
         if self.piece.kind in (Kind.ANGLE, Kind.TUBE, Kind.PLATE) and not self.piece.bends:
-            edges = {q: face.point(min(face.corner_xs_on(q) or [face.start]), q) for q in (face.low, face.high)}
+            edges = {
+                q: face.point(min(face.corner_xs_on(q) or [face.start]), q) for q in (face.low, face.high)
+            }
             face.annotator.add_chain(face.slab.across, edges, face.low, LEFT, is_overall=True)
 
     def _draw_plan(

@@ -54,11 +54,15 @@ def covered_holes(draft: Draft) -> list[Hole]:
     return [bore.hole for bore in draft.model.bores if any(_are_in_line(bore, other) for other in others)]
 
 
-def fitting_block(draft: Draft, annotator: ShopAnnotator, lines: list[NoteLine], bores: list[PlacedBore]) -> Figure:
+def fitting_block(
+    draft: Draft, annotator: ShopAnnotator, lines: list[NoteLine], bores: list[PlacedBore]
+) -> Figure:
     """Return a fitting's lines, with a call-out under them for each size of its holes."""
     style, size = draft.style, draft.style.units.size
     call_outs = []
-    for (diameter, travel), count in Counter((bore.hole.diameter, bore.hole.travel) for bore in bores).items():
+    for (diameter, travel), count in Counter(
+        (bore.hole.diameter, bore.hole.travel) for bore in bores
+    ).items():
         if style.calls_out_usual_holes:
             pattern = style.slot_call_out if travel else style.hole_call_out
             words = pattern.format(count=count, size=size(diameter), length=size(diameter + travel))
@@ -144,7 +148,9 @@ class FittingNotes:
             is_behind = is_far and not is_near
             outwards = first.low[X] + first.high[X] - sum(self.draft.piece.ends)
             way = complex(outwards, -1 if is_behind else 1)
-            self.annotator.add_block(block, mark_targets(first), way, pen=Pen.HIDDEN if is_behind else Pen.THIN)
+            self.annotator.add_block(
+                block, mark_targets(first), way, pen=Pen.HIDDEN if is_behind else Pen.THIN
+            )
 
     def _name(self, twins: Twins) -> str:
         words = mark_words(self.draft, twins[0].mark)
@@ -192,8 +198,7 @@ class FittingNotes:
         for end, outer in ((self.face.start, float(first.low[X])), (self.face.end, float(first.high[X]))):
             sticks_out = not self.face.start - FLUSH < outer < self.face.end + FLUSH
             if sticks_out or abs(outer - end) < (_END_ZONE if is_flat_on_face else FLUSH):
-                # A column's end plates are in its chain of lengths.
-                if abs(outer - end) > FLUSH and not (self.draft.is_column and not first.model.points.size):
+                if abs(outer - end) > FLUSH:
                     self._offset_from_end(end, outer, ends, level, side, first)
                 return
         point = (x, float(level[Y]), float(level[Z]))

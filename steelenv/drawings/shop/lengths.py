@@ -113,7 +113,9 @@ def add_work_point_length(draft: Draft, annotator: ShopAnnotator) -> None:
 def _add_setback(annotator: ShopAnnotator, corner: Vector, setback: float, way: int) -> None:
     """Write how far the steel stops short of its work point, as a negative figure in brackets."""
     sign = "-" if setback > 0 else "+"
-    annotator.add_stub("x", corner, f"({sign}{annotator.length_words(setback)})", UP, _ELEVATION_CLEARANCE, way)
+    annotator.add_stub(
+        "x", corner, f"({sign}{annotator.length_words(setback)})", UP, _ELEVATION_CLEARANCE, way
+    )
 
 
 def _add_slope(draft: Draft, site: Site, annotator: ShopAnnotator) -> None:

@@ -66,7 +66,10 @@ def flag_part_view(draft: Draft, part: PartView, front: DrawnFace) -> None:
     tip = front.to_paper(end_station(draft.piece, part.end), front.high).real
     if not part.is_plan:
         back = front.to_paper(_back_of_cuts(draft, part), front.high).real
-        corners = complex(tip, front.to_paper(0, front.low).imag), complex(back, front.to_paper(0, front.high).imag)
+        corners = (
+            complex(tip, front.to_paper(0, front.low).imag),
+            complex(back, front.to_paper(0, front.high).imag),
+        )
         ring = Box.around(*corners).grown(_RING_MARGIN)
         view.rectangle(*ring.corners, Pen.HIDDEN)
         lift = _RING_MARGIN / draft.scale

@@ -115,7 +115,11 @@ class ShopSections(FittingDetailer):
         for side in (LEFT, RIGHT):
             on_side = [centre for centre in centres if (centre[Y] - self.centre_y) * side > 0]
             if on_side and not (is_one_plate and side == RIGHT and len(on_side) < len(centres)):
-                y = self.centre_y if self.draft.is_column else float(middle[Y] + side * (self._high - middle)[Y])
+                y = (
+                    self.centre_y
+                    if self.draft.is_column
+                    else float(middle[Y] + side * (self._high - middle)[Y])
+                )
                 stations = {**_stations(on_side, Z, by=-side), datum: (0, y, datum)}
                 annotator.add_chain("z", stations, datum, side, is_indexed=False)
         if centres:
@@ -146,7 +150,9 @@ class ShopSections(FittingDetailer):
             bores = facing_bores([fitting], _ALONG_X)
             lines = [NoteLine(mark_words(self.draft, fitting.mark))]
             if fitting.piece.kind is Kind.ANGLE and not self.draft.style.calls_out_usual_holes:
-                lines[0] = NoteLine(f"{fitting.mark} OSL" if any(b.hole.travel for b in bores) else fitting.mark)
+                lines[0] = NoteLine(
+                    f"{fitting.mark} OSL" if any(b.hole.travel for b in bores) else fitting.mark
+                )
             block = fitting_block(self.draft, annotator, lines, bores)
             annotator.add_block(block, mark_targets(fitting), complex(side, -1 if bores else 1))
 

@@ -1,6 +1,7 @@
 """Invents what a generated job's title blocks say. No name in them is real."""
 
 import random
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 from steelenv.drawings.shop_order import Revision, ShopOrder
@@ -29,6 +30,9 @@ _WEEKS = 70
 """A job is drawn on a weekday within this many weeks of the first Monday. Both are arbitrary."""
 _RFI_NUMBERS = range(3, 60)
 _LATER_REVISIONS = ("1", "2")
+_RESUBMISSION_CHANCE = 0.3
+_RESUBMISSION_REASONS = ("RE-APPROVAL", "PER ARCH. COMMENTS", "REVISED AS NOTED")
+_LATEST_RELEASE_WEEKS = 3
 
 
 def order_of(frame: Frame, style: str | None = None) -> ShopOrder:
@@ -70,6 +74,19 @@ def revision_history(order: ShopOrder, rng: random.Random) -> tuple[Revision, ..
         reason = rng.choice((f"PER RFI {request}", "PER FIELD DIMS", "PER E.O.R. MARKUP"))
         revisions.append(Revision(name=name, date=day.strftime(date_format), reason=reason))
     return tuple(revisions)
+
+
+def with_own_revisions(order: ShopOrder, rng: random.Random) -> ShopOrder:
+    """Return the order as one sheet has it. Some sheets go round twice, and some are released late."""
+    date_format = _date_format(order.style.name)
+    submitted, released = order.revisions
+    day = datetime.strptime(released.date, date_format)
+    revisions = [submitted]
+    if rng.random() < _RESUBMISSION_CHANCE:
+        revisions.append(Revision(name="B", date=released.date, reason=rng.choice(_RESUBMISSION_REASONS)))
+        day += timedelta(weeks=1)
+    day += timedelta(weeks=rng.randrange(_LATEST_RELEASE_WEEKS))
+    return replace(order, revisions=(*revisions, replace(released, date=day.strftime(date_format))))
 
 
 def _date_format(style: str | None) -> str:

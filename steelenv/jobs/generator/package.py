@@ -10,13 +10,14 @@ from itertools import count
 from steelenv.drawings.pdf import pdf
 from steelenv.drawings.scan import scanned
 from steelenv.drawings.sheets import DrawingSheet, assembly_sheet, part_sheet
+from steelenv.drawings.shop.sheet import shop_part_sheet, shop_sheet
 from steelenv.drawings.shop_order import ShopOrder
 from steelenv.drawings.styles import METRIC_STYLE
 from steelenv.drawings.units import INCHES
 from steelenv.jobs.documents import Document, Shown
 from steelenv.jobs.frame import Frame
 from steelenv.jobs.generator.metric import in_metric
-from steelenv.jobs.generator.orders import order_of, revision_history
+from steelenv.jobs.generator.orders import order_of, revision_history, with_own_revisions
 from steelenv.jobs.generator.set_sheets import issue_sheets
 from steelenv.jobs.generator.sets import DrawingSet, drawing_set
 from steelenv.nc1.writer import format_nc1
@@ -57,13 +58,15 @@ class Package:
             frame = in_metric(frame)
         self.frame = frame
         order = order_of(frame, style)
-        self.order = replace(order, style=replace(order.style, is_fresh=is_fresh))
+        self.order = replace(order, style=replace(order.style, is_fresh=is_fresh or order.style.is_fresh))
         self.pieces = {piece.mark: piece for piece in frame.pieces}
         self.assemblies = {assembly.mark: assembly for assembly in frame.assemblies}
 
     @cached_property
     def documents(self) -> dict[str, Document]:
         """Return what each PDF holds, by its name."""
+        if self.order.style.habits:
+            return {document.name: document for document in self._shop_documents()}
         rng = random.Random(f"sheets {self.frame.name}")
         documents = [Document(name=f"parts/{mark}", kind="part", parts=(mark,)) for mark in self.pieces]
         documents += self._gather_documents(rng)
@@ -77,6 +80,8 @@ class Package:
 
     def draw(self, document: Document) -> list[DrawingSheet]:
         """Draw the sheets of any document of the job's pieces."""
+        if self.order.style.habits:
+            return self._shop_sheets(document)
         if document.kind == "set":
             return self._set_sheets(document)
         if document.assemblies:
@@ -114,7 +119,8 @@ class Package:
 
     def set_document(self, mark: str) -> Document | None:
         """Return the document of a piece's drawing set, if the piece can have one."""
-        if self.order.style.units is not INCHES:  # a set's notes are in inches
+        # A set's notes are in inches, and a shop with one assembly to a sheet draws every variant.
+        if self.order.style.units is not INCHES or self.order.style.habits:
             return None
         name = f"sets/{mark}"
         if assembly := self._assembly_by_main.get(mark):
@@ -130,6 +136,21 @@ class Package:
     @cached_property
     def _fitting_marks(self) -> list[str]:
         return sorted({mark for assembly in self.frame.assemblies for mark in _fitting_marks_of(assembly)})
+
+    def _shop_documents(self) -> Iterator[Document]:
+        """Yield a sheet for each assembly, which details no fitting, and a part sheet for each fitting."""
+        for assembly in self.frame.assemblies:
+            yield assembly_document(assembly.mark, [assembly], details_fittings=False)
+        for mark in self._fitting_marks:
+            yield Document(name=f"parts/{mark}", kind="part", parts=(mark,))
+
+    def _shop_sheets(self, document: Document) -> list[DrawingSheet]:
+        """Draw a page for each of the document's assemblies and parts, since no sheet has two."""
+        sheets = [shop_sheet(self._issued(mark), self.assemblies[mark]) for mark in document.assemblies]
+        return sheets + [shop_part_sheet(self._issued(mark), self.pieces[mark]) for mark in document.parts]
+
+    def _issued(self, mark: str) -> ShopOrder:
+        return with_own_revisions(self.order, random.Random(f"revisions {self.frame.name} {mark}"))
 
     def _gather_documents(self, rng: random.Random) -> Iterator[Document]:
         """Yield sheets of several fittings. Plates are apart from angles, as the shop cuts them."""
