@@ -44,13 +44,13 @@ class Draft:
         self.habits = order.style.habits
         self.usual_hole = order.usual_hole
         self.rng = random.Random(f"{order.job} {assembly.mark} {self.piece.mark}")
-        """It makes the small choices that a detailer makes by eye, so the same sheet is always drawn alike."""
+        """It makes the small choices that a detailer makes by eye, the same way every time."""
         self.index = DetailIndex(self.piece)
         self.letters = section_letters()
 
         self.faces = flat_faces(self.piece)
         self.model = with_shop_bolts(assembly)
-        self.fittings = [PlacedFitting.of(fitting) for fitting in assembly.fittings]
+        self.fittings = [PlacedFitting.of(fitting, self.piece) for fitting in assembly.fittings]
         self.sources = dict(zip(self.fittings, assembly.fittings, strict=True))
         """The assembly's own record of each placed fitting."""
         models = [self.model, *(fitting.model for fitting in self.fittings)]

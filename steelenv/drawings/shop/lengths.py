@@ -1,4 +1,4 @@
-"""This module gives an assembly's rival lengths, and ties it to the building by work points and elevations."""
+"""This module gives an assembly's rival lengths, its work points and its elevations."""
 
 import math
 from collections.abc import Sequence
