@@ -88,15 +88,15 @@ def test_a_step_file_whose_parts_are_in_other_files_says_so(files, command, tmp_
 
 
 def test_bad_input_is_named(grade, command, tmp_path):
-    first, *others = hinge()
+    first = hinge()[0]
     (tmp_path / "empty.step").touch()
     save(tmp_path / "good.step", hinge())
-    save(tmp_path / "fused.step", [first.fuse(*others)])
+    save(tmp_path / "none.step", [first.Faces()[0]])
     save(tmp_path / "apart.step", [first, first.translate((50, 0, 0))])
     cases = {
         ("good.step", "empty.step"): "empty.step: cannot be loaded",
         ("empty.step", "good.step"): "empty.step: it is no STEP file",
-        ("fused.step", "good.step"): "fused.step: it holds 1 solid",
+        ("none.step", "good.step"): "none.step: it holds 0 solids",
         ("apart.step", "good.step"): "apart.step: no two of its pieces are within 0.5 mm",
         ("gone.step", "good.step"): "gone.step: there is no such file",
         ("good.step", "good.step", "--penalty=-1"): "0 or more",
@@ -138,12 +138,13 @@ def test_the_self_test_and_the_check_of_such_a_folder(folder, pytester, command)
 
 @pytest.mark.slow
 def test_a_reference_that_is_no_assembly_costs_only_its_own_task(folder, pytester, command):
-    save(folder / "A" / "block.step", hinge()[:1])
+    pin = hinge()[0]
+    save(folder / "A" / "pins.step", [pin, pin.translate((50, 0, 0))])
     shutil.copy(folder / "manual.pdf", folder / "A")
     status, out, _ = command("check", folder)
     assert status == 1
-    assert "block.step: it holds 1 solid" in out
+    assert "pins.step: no two of its pieces" in out
     assert "Tasks: 1, 1 of A3." in out
     result = pytester.runpytest_inprocess("--steelenv-model=oracle", f"--steelenv-project={folder}")
     assert result.parseoutcomes()["passed"] == 1
-    result.stdout.fnmatch_lines(["*block.step: it holds 1 solid*"])
+    result.stdout.fnmatch_lines(["*pins.step: no two of its pieces*"])
