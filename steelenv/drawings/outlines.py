@@ -24,8 +24,8 @@ _WIDEST_FILLET = math.radians(135)
 """Past this, the corner that an arc rounds lies too far from the steel to dimension."""
 _SHORTEST_SIDE = 2.0
 """A fillet with less straight edge than this beside it could run past it, once the sizes are rounded."""
-_SHORTEST_PART = 0.5
-"""An arc is not split within this many millimetres of an end."""
+_SHORTEST_PART = 0.2
+"""An arc is not split within this many millimetres of an end, since it bulges no further there."""
 _SAME_CIRCLE = 0.1
 _DECIMAL_PLACES = 4
 

@@ -40,8 +40,6 @@ class ContourReader:
         self, corners: Sequence[FaceCorner], points: Sequence[complex], sawn: Mapping[int, Bevel]
     ) -> Contour:
         """Return the contour through the corners, which lie at the points. `sawn` has its mitres' bevels."""
-        if any(point == points[number - 1] for number, point in enumerate(points)):
-            raise UnfairError(f"an edge of the {self.face.name} is too short to dimension")
         vertices = []
         number = 0
         while number < len(corners):
@@ -56,8 +54,12 @@ class ContourReader:
                 vertices.append(_vertex(arc_start, math.copysign(radius, turn), self._bevels(first.arc)))
             leaving = corners[last].leaving
             bevels = (sawn[last],) if last in sawn else self._bevels(leaving)
-            vertices.append(_vertex(start, self._signed_radius(leaving), bevels))
+            # Rounding may leave nothing of a very short edge.
+            if start != points[(last + 1) % len(points)]:
+                vertices.append(_vertex(start, self._signed_radius(leaving), bevels))
             number = last + 1
+        if len(vertices) < 2:
+            raise UnfairError(f"a cut in the {self.face.name} is too small to dimension")
         return Contour(tuple(vertices))
 
     def _corner_radius(self, corner: FaceCorner, to_other_half: float) -> float:
@@ -111,6 +113,8 @@ def _tangent_points(points: Sequence[complex], number: int, radius: float) -> tu
     """Return where an arc that rounds one of the points starts and ends, and the angle by which it turns."""
     here = points[number]
     to_previous, to_next = points[number - 1] - here, points[(number + 1) % len(points)] - here
+    if not (to_previous and to_next):
+        raise UnfairError("an edge beside a rounded corner is too short to dimension")
     turn = cmath.phase(to_next / -to_previous)
     tangent_length = radius * math.tan(abs(turn) / 2)
     start = here + to_previous / abs(to_previous) * tangent_length
