@@ -21,7 +21,7 @@ from steelenv.steel.section import Kind, Section
 _POUNDS_PER_CUBIC_MM = 0.2836 / INCH**3
 _KILOGRAMS_PER_POUND = 0.45359237
 _SERIES_NAMED_BY_WEIGHT = ("W", "M", "S", "HP", "C", "MC", "WT", "MT", "ST")
-"""Their names give a depth and a weight: in inches and lb/ft as in W12X26, or in mm and kg/m as in W310X39."""
+"""Their names give a depth and a weight: inches and lb/ft in W12X26, or mm and kg/m in W310X39."""
 _ROOT_FILLETS = {Kind.BEAM: 4, Kind.CHANNEL: 2, Kind.TEE: 2}
 """An angle's one fillet is left out, since its rounded toes nearly make up for it."""
 
