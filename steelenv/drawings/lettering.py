@@ -30,6 +30,9 @@ _SPACE_AFTER_FRACTION = 0.08
 _NUMERATOR_BASELINE = 0.16
 _DENOMINATOR_BASELINE = -0.87
 
+_CLOSE_FRACTION = r"(?:(?<=\d)[ -])?(?<![/\d])(\d+/\d+)(?![/\d])"
+"""This finds a fraction with the space or hyphen after its whole number, and passes over a date."""
+
 
 class _FractionForm(NamedTuple):
     """This sets a fraction hard against its whole number. Its lengths are multiples of the font's size."""
@@ -144,7 +147,7 @@ def _typeset_line(words: str, font: str, size: float, is_stacked: bool) -> _Type
 @lru_cache(maxsize=4096)
 def _typeset_close(words: str, font: str, size: float, form: _FractionForm) -> _TypesetLine:
     """Typeset a line in which nothing parts a fraction from its whole number, even in L3-1/2X3."""
-    parts = re.split(r"(?:(?<=\d)[ -])?(\d+/\d+)", words)
+    parts = re.split(_CLOSE_FRACTION, words)
     runs: list[TextRun] = []
     x = 0.0
     for index, part in enumerate(parts):

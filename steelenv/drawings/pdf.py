@@ -13,8 +13,6 @@ from steelenv.drawings.sheets import DrawingSheet
 _ROUND_JOIN = 1
 """This is the PDF format's code for a rounded corner between two segments."""
 _FRACTION_BAR_WIDTH = 0.4
-_MASK_INSET = 0.5
-"""The white behind a text stops this far inside the top and the bottom of its box."""
 
 
 def pdf(sheets: Sequence[DrawingSheet]) -> bytes:
@@ -26,7 +24,7 @@ def pdf(sheets: Sequence[DrawingSheet]) -> bytes:
         for sheet in sheets:
             canvas.setPageSize(sheet.size)
             _draw_strokes(canvas, sheet.figure.strokes, sheet.pens)
-            _draw_masks(canvas, sheet.figure.texts)
+            _draw_masks(canvas, sheet.figure.texts, sheet.mask_inset)
             _draw_texts(canvas, sheet.figure.texts)
             canvas.showPage()
         canvas.save()
@@ -57,12 +55,12 @@ def _path(points: Sequence[complex], is_filled: bool = False) -> str:
     return f"{first} m {' l '.join(rest)} l {paint}"
 
 
-def _draw_masks(canvas: Canvas, texts: Sequence[Text]) -> None:
+def _draw_masks(canvas: Canvas, texts: Sequence[Text], inset: float) -> None:
     """Paint white behind each text, so that a line under it does not make it hard to read."""
     masks = []
     for text in texts:
         box = text.box
-        bottom, height = box.bottom + _MASK_INSET, box.height - 2 * _MASK_INSET
+        bottom, height = box.bottom + inset, box.height - 2 * inset
         masks.append(f"{box.left:.2f} {bottom:.2f} {box.width:.2f} {height:.2f} re f")
     white_fill, black_fill = "1 g", "0 g"
     pen_for_fraction_bars = f"[] 0 d {_FRACTION_BAR_WIDTH} w"

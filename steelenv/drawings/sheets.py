@@ -45,6 +45,8 @@ class DrawingSheet:
     revision: Text
     """The label in the title block that names the revision."""
     pens: PenSet = field(default_factory=USUAL_PENS.copy)
+    mask_inset: float = 0.5
+    """The white behind a text stops this many points inside the top and the bottom of its box."""
     top_texts: list[Text] = field(default_factory=list)
     """The texts of the table in the top corner, which is usually the bill of material."""
 

@@ -72,6 +72,8 @@ class ShopDetailer:
         self.parts = self._part_views(LEFT, numbers)
         self.sections = ShopSections(draft)
         self.parts += self._part_views(RIGHT, numbers)
+        self.left_faces = {face.slab.name: self._left_to_whole_view(face) for face in draft.faces}
+        """Each face without the cuts that part views give, by its name."""
         self.shortening = choose_shortening(draft, self.sections.unbroken_stations)
         self.covered = covered_holes(draft)
 
@@ -81,7 +83,7 @@ class ShopDetailer:
         outer_face, _ = lengths.outer_faces(draft)
         origin = outer_face if outer_face < self.piece.ends[0] else None
         annotator = draft.start_view(projection, self.shortening, draft.prisms, draft.bores, origin)
-        front = DrawnFace(self._left_to_whole_view(self.main_face), annotator, draft.assembly.role)
+        front = self._drawn(self.main_face, annotator)
         whole = DrawnFace(self.main_face, annotator, draft.assembly.role)
         views = self._draw_aligned_views(front, whole, annotator)
 
@@ -116,6 +118,8 @@ class ShopDetailer:
         return parts
 
     def _needs_enlarging(self, end: int) -> bool:
+        if not all(is_cut_only_at_ends(face, self.piece) for face in self.crossing):
+            return False
         if len(vertices_at(self.main_face, self.piece, end)) > _VERTICES_OF_TWO_COPES:
             return True
         x = end_station(self.piece, end)
@@ -126,8 +130,13 @@ class ShopDetailer:
         return is_masked and self.draft.habits.details_masked_cuts
 
     def _left_to_whole_view(self, face: FlatFace) -> FlatFace:
-        """Return the face without the cuts that its part views give."""
-        return squared(face, self.piece, *(part.end for part in self.parts if part.face is face))
+        """Square each end that has its own plan, or an enlarged detail, which gives the flanges' ends too."""
+        ends = {part.end for part in self.parts if part.face is face or not part.is_plan}
+        return squared(face, self.piece, *sorted(ends))
+
+    def _drawn(self, face: FlatFace, annotator: ShopAnnotator) -> DrawnFace:
+        faces = list(self.left_faces.values())
+        return DrawnFace(self.left_faces[face.slab.name], annotator, self.draft.assembly.role, faces)
 
     def _draw_aligned_views(
         self, front: DrawnFace, whole: DrawnFace, annotator: ShopAnnotator
@@ -147,15 +156,14 @@ class ShopDetailer:
         gauged = []
         for face in self.crossing:
             side = DOWN if face.slab.name == "bottom flange" else UP
-            left = self._left_to_whole_view(face)
-            flange = DrawnFace(left, annotator, draft.assembly.role)
+            flange = self._drawn(face, annotator)
             has_fittings = bool(in_plan) and side == UP
             if self.piece.kind is Kind.BEAM and not has_fittings and face_notes.gauge_groups(flange):
                 stations = {hole.x: flange.point(hole.x, hole.q) for hole in face.element.holes}
                 annotator.locate_along_member(stations, whole.end_stations(side), side)
                 gauged.append(flange)
-            elif _is_worked(left) or has_fittings or self.piece.bends:
-                plans[side].append(self._draw_plan(left, side, whole, in_plan if has_fittings else []))
+            elif _is_worked(self.left_faces[face.slab.name]) or has_fittings or self.piece.bends:
+                plans[side].append(self._draw_plan(face, side, whole, in_plan if has_fittings else []))
 
         fittings.locate()
         annotator.finish_stations()
@@ -185,7 +193,9 @@ class ShopDetailer:
 
     def _add_width(self, face: DrawnFace) -> None:
         """Dimension the side in view, where the section's name does not say which side that is."""
-        if self.piece.kind in (Kind.ANGLE, Kind.TUBE, Kind.PLATE) and not self.piece.bends:
+        if self.piece.kind in (Kind.ANGLE, Kind.TUBE, Kind.PLATE) and not (
+            self.piece.bends or self.draft.is_column
+        ):
             edges = {
                 q: face.point(min(face.corner_xs_on(q) or [face.start]), q) for q in (face.low, face.high)
             }
@@ -203,7 +213,7 @@ class ShopDetailer:
             plane = (front.low + front.high) / 2 - 1
             prisms, bores = prisms_above(prisms, plane), [bore for bore in bores if bore.centre[2] > plane]
         annotator = draft.start_view("plan", self.shortening, prisms, bores)
-        drawn = DrawnFace(face, annotator, draft.assembly.role)
+        drawn = self._drawn(face, annotator)
         FaceDimensioner(drawn).dimension(side, given_elsewhere=front.cuts_through(face.slab))
         notes = FittingNotes(draft, drawn, annotator, fittings)
         notes.locate()

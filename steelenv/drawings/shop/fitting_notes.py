@@ -33,6 +33,8 @@ _END_ZONE = 6 * INCH
 _MARK_INSET = 10
 _LONGEST_PLY_GAP = 2 * INCH
 
+_STUD_HEAD = 1.65
+"""A stud's head is about this many times as wide as its shank."""
 _ALONG_AXIS = 0.99
 """A unit direction lies along an axis if it has this much in it."""
 
@@ -107,7 +109,8 @@ class FittingNotes:
         twins = defaultdict(list)
         for fitting in sorted(fittings, key=lambda fitting: fitting.low[X]):
             twins[fitting.mark, round(fitting.low[X]), round(fitting.low[self.across])].append(fitting)
-        self.groups: list[Twins] = list(twins.values())
+        self.groups: list[Twins] = [group for group in twins.values() if not self._is_facing_stud(group[0])]
+        self.studs = [fitting for fitting in fittings if self._is_facing_stud(fitting)]
 
     def draw_landings(self) -> None:
         """Point a circled X at each face that is seen edge on and takes the next member."""
@@ -122,6 +125,7 @@ class FittingNotes:
 
     def locate(self) -> None:
         """Give each fitting's station, or its offset from the end that it is near."""
+        self._locate_studs()
         placed = [(self._station_of(twins), twins) for twins in self.groups]
         given: list[float] = []
         for x, twins in placed:
@@ -133,6 +137,7 @@ class FittingNotes:
                 self._locate_by_face(x, twins, has_rival)
 
     def mark(self) -> None:
+        self._mark_studs()
         for twins in self.groups:
             first = twins[0]
             source = self.draft.sources[first]
@@ -151,6 +156,33 @@ class FittingNotes:
             self.annotator.add_block(
                 block, mark_targets(first), way, pen=Pen.HIDDEN if is_behind else Pen.THIN
             )
+
+    def _is_facing_stud(self, fitting: PlacedFitting) -> bool:
+        is_stud = self.draft.sources[fitting].role == "STUD"
+        return is_stud and bool(abs(fitting.pose.x @ self.line_of_sight) > _ALONG_AXIS)
+
+    def _locate_studs(self) -> None:
+        """Draw each stud's head around its shank, and dimension the studs as if they were holes."""
+        feet = [stud.foot for stud in self.studs if stud.foot]
+        if not feet:
+            return
+        for stud, foot in zip(self.studs, feet, strict=True):
+            radius = _STUD_HEAD * stud.piece.section.depth / 2 * self.draft.scale
+            self.view.circle(self.view.to_paper(foot), radius, Pen.OUTLINE)
+        face = self.face
+        stations = {round(foot[X], 1): foot for foot in sorted(feet, key=lambda foot: -foot[self.across])}
+        start = face.end_stations(UP)[face.start]
+        self.annotator.add_chain("x", {face.start: start, **stations}, face.start, UP, is_indexed=False)
+        lines = {round(foot[self.across], 1): foot for foot in sorted(feet)}
+        lines[face.high] = face.point(face.start, face.high)
+        self.annotator.add_chain(face.slab.across, lines, face.high, LEFT, is_indexed=False)
+
+    def _mark_studs(self) -> None:
+        for mark, count in Counter(stud.mark for stud in self.studs).items():
+            studs = [stud for stud in self.studs if stud.mark == mark]
+            size = self.draft.style.units.size(studs[0].piece.section.depth)
+            lines = [f"{mark} STUD {size} DIA", f"({count} REQ'D)"]
+            self.annotator.add_note(lines, [stud.foot for stud in studs if stud.foot])
 
     def _name(self, twins: Twins) -> str:
         words = mark_words(self.draft, twins[0].mark)
@@ -171,7 +203,7 @@ class FittingNotes:
         landing = self.draft.sources[twins[0]].placed_landing
         if landing and abs(landing.normal[X]) > _ALONG_AXIS:
             return landing.point[X]
-        return float(twins[0].low[X])
+        return twins[0].foot[X] if twins[0].foot else float(twins[0].low[X])
 
     def _is_within_length(self, fitting: PlacedFitting) -> bool:
         return bool(self.face.start - FLUSH < fitting.low[X] and fitting.high[X] < self.face.end + FLUSH)

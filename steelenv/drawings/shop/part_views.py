@@ -12,7 +12,7 @@ from steelenv.drawings.paper import DOWN, LEFT, RIGHT, UP, Box
 from steelenv.drawings.prisms import FlatFace, Prism
 from steelenv.drawings.shop.annotators import ShopAnnotator
 from steelenv.drawings.shop.draft import Draft
-from steelenv.drawings.shop.end_cuts import end_station, only_cuts_at, vertices_at
+from steelenv.drawings.shop.end_cuts import end_station, is_cut_only_at_ends, only_cuts_at, vertices_at
 from steelenv.drawings.shop.signs import flag_options, write_under
 from steelenv.drawings.shortening import FAR_AWAY, Shortening
 from steelenv.drawings.symbols import draw_zigzag
@@ -94,7 +94,11 @@ def flag_downward_section(draft: Draft, name: str, front: DrawnFace, left: compl
 def draw_part_view(draft: Draft, part: PartView, given_elsewhere: Sequence[float]) -> Figure:
     """Return the view with its dimensions and its title. It has none of the fittings or holes."""
     annotator = _start(draft, part)
-    face = DrawnFace(only_cuts_at(part.face, draft.piece, part.end), annotator, draft.assembly.role)
+    faces = [
+        only_cuts_at(face, draft.piece, part.end) if is_cut_only_at_ends(face, draft.piece) else face
+        for face in draft.faces
+    ]
+    face = DrawnFace(faces[draft.faces.index(part.face)], annotator, draft.assembly.role, faces)
     whole_view = draft.index.faces.get(face.slab.name)
     FaceDimensioner(face).dimension(UP, given_elsewhere)
     annotator.finish_stations()

@@ -25,6 +25,8 @@ _COLUMN_SPACING = (50, 110)
 _WIDEST_ROW = 1000
 _TALLEST_COLUMN = 600
 _TABLE_MARGIN = 6
+_MASK_INSET = 2
+"""A frame fits its words so closely that a larger mask would rub it out."""
 _SHIFTS = sorted(product(range(-300, 301, 12), range(-204, 205, 12)), key=lambda shift: abs(complex(*shift)))
 """The views are moved together by the least of these that takes them clear of the tables."""
 
@@ -59,6 +61,7 @@ def shop_sheet(order: ShopOrder, assembly: Assembly, has_tables: bool = True) ->
         shop_notes=partial(_draw_shop_notes, assembly),
     )
     sheet.indexes = {assembly.main.mark: draft.index}
+    sheet.mask_inset = _MASK_INSET
     if draft.habits.has_even_pens:
         sheet.pens = EVEN_PENS
     if not has_tables:
@@ -153,7 +156,6 @@ def _draw_shop_notes(assembly: Assembly, order: ShopOrder) -> tuple[Figure, Text
         notes["WELDS"] = "E70XX"
     if not order.style.calls_out_usual_holes:
         notes["COPE RADIUS"] = size(COPE_RADIUS)
-    if assembly.role:
-        notes |= _COATINGS[assembly.finish]
+    notes |= _COATINGS[assembly.finish] if assembly.role else {"FINISH": "SEE ASSEMBLY"}
     table = draw_table("UNLESS NOTED", list(notes), [list(notes.values())], order.style)
     return table.figure, table.rows[0][0]
