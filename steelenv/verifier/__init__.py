@@ -10,6 +10,7 @@
 
 `search` drives the last two stages, to find the placement that passes most checks. `several` pairs many
 solids with many pieces. `results` has the answer's form, and `geometry` has the tools that the stages share.
+A pipe or a rod takes the last three stages in `barrel` instead.
 The limits are those of `steelenv.steel.tiers`, and docs/verifier.md states the rules.
 
 Lengths are in millimetres. In the key's frame, x runs along the piece. An element (a plate, web, flange, leg

@@ -8,6 +8,7 @@ from steelenv.steel.piece import Piece
 from steelenv.steel.section import Kind
 from steelenv.steel.tiers import Limits
 from steelenv.verifier import gates
+from steelenv.verifier.barrel.search import round_grading
 from steelenv.verifier.checks.volume import check_volume
 from steelenv.verifier.gates import GateError, Submission
 from steelenv.verifier.geometry.rounds import DEBURR
@@ -48,27 +49,30 @@ def grade(analysis: SolidAnalysis, piece: Piece, limits: Limits) -> PieceResult:
 
 def grading(analysis: SolidAnalysis, piece: Piece, limits: Limits) -> Iterator[float | PieceResult]:
     """Grade step by step. Yield ceilings on the solid's reward as more is measured, and last its result."""
-    key = key_of(piece)
-    body = KeyBody(key, piece.section.slabs)
     try:
-        # A solid with a pocket has a feature, so the two gates cannot both fail.
-        if key.holes and not _has_features(analysis, piece):
-            gates.stop("has_features", f"the solid has no opening, and the piece has {len(key.holes)} holes")
-        if not key.has_blind_holes and any(is_surely_blind(bore, key) for bore in analysis.bores):
-            yield 0  # it will stop at a gate, but only a placement can say where
-        volume = check_volume(analysis.solid.volume, body, limits)
-        volume_failures = 0 if volume.passed else 1
-        search = PlacementSearch(analysis, body, limits)
-        for failures in search.run():
-            yield (len(CHECKS) - failures - volume_failures) / len(CHECKS)
-        pockets = search.leader.pockets
-        if pockets and not key.has_blind_holes:
-            gates.stop("no_blind_holes", str(pockets), at=pockets.first)
+        yield from (round_grading if piece.barrel else _flat_grading)(analysis, piece, limits)
     except GateError as error:
         yield PieceResult(gate=error.gate, reason=error.reason, at=error.at)
-    else:
-        checks = search.leader.checks | {"volume": volume}
-        yield PieceResult(checks={name: checks[name] for name in CHECKS})
+
+
+def _flat_grading(analysis: SolidAnalysis, piece: Piece, limits: Limits) -> Iterator[float | PieceResult]:
+    key = key_of(piece)
+    body = KeyBody(key, piece.section.slabs)
+    # A solid with a pocket has a feature, so the two gates cannot both fail.
+    if key.holes and not _has_features(analysis, piece):
+        gates.stop("has_features", f"the solid has no opening, and the piece has {len(key.holes)} holes")
+    if not key.has_blind_holes and any(is_surely_blind(bore, key) for bore in analysis.bores):
+        yield 0  # it will stop at a gate, but only a placement can say where
+    volume = check_volume(analysis.solid.volume, body, limits)
+    volume_failures = 0 if volume.passed else 1
+    search = PlacementSearch(analysis, body, limits)
+    for failures in search.run():
+        yield (len(CHECKS) - failures - volume_failures) / len(CHECKS)
+    pockets = search.leader.pockets
+    if pockets and not key.has_blind_holes:
+        gates.stop("no_blind_holes", str(pockets), at=pockets.first)
+    checks = search.leader.checks | {"volume": volume}
+    yield PieceResult(checks={name: checks[name] for name in CHECKS})
 
 
 def _has_features(analysis: SolidAnalysis, piece: Piece) -> bool:

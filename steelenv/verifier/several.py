@@ -9,6 +9,7 @@ from scipy.optimize import linear_sum_assignment
 from steelenv.contract.verdicts import Verdict
 from steelenv.errors import InputError
 from steelenv.steel.piece import Piece
+from steelenv.steel.round_work import round_area
 from steelenv.steel.tiers import Limits
 from steelenv.verifier.gates import Submission
 from steelenv.verifier.geometry.arrays import Floats
@@ -94,4 +95,6 @@ def _volume_penalties(analyses: list[SolidAnalysis | PieceResult], pieces: list[
 
 
 def _rough_volume(piece: Piece) -> float:
+    if piece.barrel:
+        return round_area(piece) * piece.length
     return sum(slab.thickness * element.outline.area for slab, element in piece.placed())

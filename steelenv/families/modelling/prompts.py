@@ -13,6 +13,7 @@ from steelenv.steel.tiers import PieceTier, Wording
 
 _UPRIGHT = "Length runs along +X, and the underside is at z = 0."
 _CENTRED = f"{_UPRIGHT} The section is centred on y = 0."
+_ON_AXIS = "Length runs along +X, and the section is centred on the X axis."
 _FRAMES = {
     Kind.PLATE: "The plate lies flat in XY, with its thickness up from z = 0.",
     Kind.ANGLE: "Length runs along +X, with the heel on the X axis, leg A along +Y and leg B along +Z.",
@@ -20,6 +21,8 @@ _FRAMES = {
     Kind.CHANNEL: _CENTRED,
     Kind.TEE: _CENTRED,
     Kind.TUBE: _CENTRED,
+    Kind.PIPE: _ON_AXIS,
+    Kind.ROD: _ON_AXIS,
 }
 _ROLLED = "Flanges and legs have parallel faces. Root fillets and toe radii may be left out."
 _SIMPLIFICATIONS = {
@@ -29,6 +32,8 @@ _SIMPLIFICATIONS = {
     Kind.BEAM: _ROLLED,
     Kind.CHANNEL: _ROLLED,
     Kind.TEE: _ROLLED,
+    Kind.PIPE: "Leave out any threads.",
+    Kind.ROD: "Leave out any threads, and the head of a stud.",
 }
 _INCHES = "The drawing may be in feet and inches; an inch is 25.4 mm."
 _METRIC = "The drawing is in millimetres."
@@ -42,7 +47,7 @@ _BARE_PLATE = (
 )
 """A very small model copies plain names, or an example's numbers, but fills in these blanks."""
 _COPE_RADIUS = (
-    "An inside corner of a cope or a flange cut has a radius of 1/2 inch, which is not dimensioned."
+    "An inside corner of a cope or a flange cut has a radius of {radius}, which is not dimensioned."
 )
 _FLAT_BLANK = (
     "A bent plate is drawn formed, but model it as the flat blank that the shop cuts. Its size label gives "
@@ -116,14 +121,14 @@ def first_step(pieces: Sequence[Piece], tier: PieceTier, has_tools: bool) -> str
     return f"\n{_BARE_PLATE.format(hand_in=hand_in)}\n"
 
 
-def conventions(pieces: Sequence[Piece], tier: PieceTier) -> str:
+def conventions(pieces: Sequence[Piece], tier: PieceTier, is_metric: bool = False) -> str:
     """Return a paragraph of the trade's conventions that these pieces turn on, if there are any."""
     if not tier.is_drawn:
         return ""
     edges = (edge for piece in pieces for element in piece.elements for edge in element.outline.edges)
     sentences = []
     if any(edge.radius and not edge.is_half_circle for edge in edges):
-        sentences.append(_COPE_RADIUS)
+        sentences.append(_COPE_RADIUS.format(radius="12.7 mm" if is_metric else "1/2 inch"))
     if any(piece.bends for piece in pieces):
         sentences.append(_FLAT_BLANK)
     return f"\n{' '.join(sentences)}\n" if sentences else ""

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from steelenv.errors import printable
+from steelenv.steel.barrel import Barrel, End, RadialHole
 from steelenv.steel.contour import Bevel, Contour, Side, Vertex, tidy
 from steelenv.steel.piece import Element, Hole, Piece
 from steelenv.steel.section import Kind, Slab
@@ -19,16 +20,28 @@ _COUNTERSINKS = (
     "Cut every countersink. It is a cone with its diameter on the surface named, which narrows to the hole "
     "at its depth. Its angle is the cone's full angle."
 )
+_TURNS = "A turn is an angle about the X axis, in degrees from +Y towards +Z."
+_SAWN_ENDS = (
+    "Each end is one plane. A mitred end is so many degrees from square, and its long point is on the "
+    "outside surface, at the x and the turn given."
+)
+_AIMED = "Each hole and slot has parallel sides, and is aimed at the axis from its turn. Slots run along x."
+_REACHES = {
+    Kind.PIPE: "Each row goes through only the one wall that is at its turn.",
+    Kind.ROD: "Each row goes right through the rod.",
+}
+_END_NAMES = {End.START: "start", End.FAR: "far end"}
+_ROOTS = {True: "half circle", False: "square"}
 _LEAST_SETBACK = 0.2
 """Exporters write rounding noise as bevels. One that is narrower than this is far inside every limit."""
 
 
 def is_plain_plate(piece: Piece) -> bool:
     """Return whether it is a rectangular plate with at most one even grid of plain round holes."""
-    plate = piece.elements[0]
-    if piece.kind is not Kind.PLATE or piece.bends or plate.openings:
+    if piece.kind is not Kind.PLATE or piece.bends:
         return False
-    if plate.outline != Contour.rectangle(0, 0, piece.length, piece.section.width):
+    (plate,) = piece.elements
+    if plate.openings or plate.outline != Contour.rectangle(0, 0, piece.length, piece.section.width):
         return False
     xs, ys = _hole_lines(plate)
     full_grid = {Hole(x, y, plate.holes[0].diameter) for x in xs for y in ys}
@@ -42,6 +55,9 @@ def plate_table(piece: Piece) -> str:
 
 def element_tables(piece: Piece) -> Iterator[str]:
     """Yield the paragraphs and tables that describe any piece, element by element."""
+    if piece.barrel:
+        yield from _round_tables(piece, piece.barrel)
+        return
     yield markdown_table(("requirement", "value"), _stock_facts(piece))
     yield from _legend(piece)
     for slab, element in piece.placed():
@@ -91,6 +107,40 @@ def _plate_facts(piece: Piece) -> Iterator[tuple[str, str]]:
         yield f"first hole from the edge, along the {axis}", _mm(positions[0])
         if len(positions) > 1:
             yield f"spacing along the {axis}", _mm(positions[1] - positions[0])
+
+
+def _round_tables(piece: Piece, barrel: Barrel) -> Iterator[str]:
+    sizes = [("outside diameter", _mm(piece.section.depth))]
+    if piece.kind is Kind.PIPE:
+        sizes.append(("wall thickness", _mm(piece.section.web_thickness)))
+    yield markdown_table(("requirement", "value"), [*_stock_facts(piece), *sizes])
+    legend = [_TURNS, _SAWN_ENDS]
+    if barrel.holes or barrel.end_slots:
+        legend += [_AIMED, _REACHES[piece.kind]]
+    yield " ".join(legend)
+
+    ends = [
+        (_END_NAMES[sawn.end], _mm(sawn.tip), _mm(sawn.angle), _mm(sawn.turn) if sawn.angle else "")
+        for sawn in barrel.ends
+    ]
+    yield f"Ends:\n\n{markdown_table(('end', 'x', 'degrees from square', 'turn of the long point'), ends)}"
+    if barrel.holes:
+        holes = [
+            (_mm(hole.x), _mm(hole.turn), _mm(hole.diameter), _slot_length(hole)) for hole in barrel.holes
+        ]
+        heads = ("x", "turn", "diameter", "slot length overall")
+        yield f"Holes, by their middles:\n\n{markdown_table(heads, holes)}"
+    if barrel.end_slots:
+        slots = [
+            (_END_NAMES[slot.end], _mm(slot.turn), _mm(slot.width), _mm(slot.root), _ROOTS[slot.is_rounded])
+            for slot in barrel.end_slots
+        ]
+        slot_heads = ("open at", "turn", "width", "x of the deepest point", "closed end")
+        yield f"End slots:\n\n{markdown_table(slot_heads, slots)}"
+
+
+def _slot_length(hole: RadialHole) -> str:
+    return _mm(hole.diameter + hole.travel) if hole.travel else ""
 
 
 def _legend(piece: Piece) -> Iterator[str]:

@@ -10,12 +10,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from steelenv.families.modelling.round_table import round_statements
+
 Row = dict[str, str]
 """A row of a Markdown table has its cells under their columns' headings."""
 
 _NUMBER = r"-?[\d.]+"
 _ELEMENT_HEADING = re.compile(r"^## .*$", re.MULTILINE)
 _TITLED_TABLE = re.compile(r"^(Outline|Opening|Holes).*:\n\n((?:\|.*\n)+)", re.MULTILINE)
+_ROUND_TABLE = re.compile(r"^(Ends|Holes|End slots)\b.*:\n\n((?:\|.*\n)+)", re.MULTILINE)
 _SURFACES = re.compile(rf"from (?P<normal>[yz]) = (?P<low>{_NUMBER}) to [yz] = (?P<high>{_NUMBER})\.")
 _BEVEL = re.compile(rf"({_NUMBER}) in at . = ({_NUMBER}), ({_NUMBER}) deep")
 _COUNTERSINK = re.compile(rf"diameter ({_NUMBER}) at . = ({_NUMBER}), ({_NUMBER}) deep")
@@ -88,13 +91,17 @@ class _TableEdge:
 def source_from_tables(prompt: str) -> str | None:
     """Return a script for the piece that a prompt describes, or None if it has no requirement table."""
     head, *elements = _ELEMENT_HEADING.split(prompt)
-    requirements = {row["requirement"]: row["value"] for row in _rows(head) if "requirement" in row}
+    first_tables = _ROUND_TABLE.sub("", head)
+    requirements = {row["requirement"]: row["value"] for row in _rows(first_tables) if "requirement" in row}
     if not requirements:
         return None
     lines = ["import cadquery as cq", "steel, cuts = [], []"]
     for text in elements:
         lines += _element_statements(text)
-    if not elements:
+    if "outside diameter" in requirements:
+        tables = {title: _rows(table) for title, table in _ROUND_TABLE.findall(head)}
+        lines += round_statements(requirements, tables)
+    elif not elements:
         lines += _plate_statements(requirements)
     lines.append("result = steel[0].fuse(*steel[1:]).clean() if steel[1:] else steel[0]")
     lines.append("result = result.cut(*cuts) if cuts else result")
