@@ -10,6 +10,7 @@ import numpy as np
 import shapely
 from shapely import Geometry
 
+from steelenv.drawings.barrel_lines import barrel_lines
 from steelenv.drawings.prisms import Prism
 from steelenv.drawings.shortening import FAR_AWAY
 from steelenv.steel.assembly import Floats
@@ -64,7 +65,7 @@ def project_prisms(prisms: Sequence[Prism]) -> ProjectedLines:
         visible += line_strings(own.visible.difference(interior))
         hidden += line_strings(own.visible.intersection(interior))
         hidden += line_strings(own.hidden)
-        occluders.append(Occluder(silhouette=own.silhouette, back=prism.caps[..., 2].min()))
+        occluders.append(Occluder(silhouette=own.silhouette, back=_back_of(prism)))
         silhouette = silhouette.union(own.silhouette)
         interior = silhouette.buffer(-_EDGE_TOLERANCE, join_style="mitre")
     all_visible = shapely.MultiLineString([line.coords for line in visible])
@@ -90,6 +91,14 @@ def _nearest_first(prism: Prism) -> tuple[float, bool]:
     return -round(prism.caps[..., 2].max(), 1), not _is_face_on(prism.caps)
 
 
+def _back_of(prism: Prism) -> float:
+    """Return the z behind which it hides a hole. A pipe that lies across the view hides its own far wall."""
+    depths = prism.caps[..., 2]
+    if prism.round_piece and not _is_face_on(prism.caps):
+        return float(depths.min() + depths.max()) / 2 - _EDGE_TOLERANCE
+    return float(depths.min())
+
+
 def _not_under(hidden: list[Geometry], visible: Geometry) -> list[Geometry]:
     """Return the parts of the hidden lines that no visible line covers, joined end to end."""
     merged = shapely.union_all(hidden, grid_size=_GRID)
@@ -106,6 +115,10 @@ def _is_face_on(caps: Floats) -> bool:
 
 def _lines_of(prism: Prism) -> _PrismLines:
     caps = prism.caps
+    if prism.round_piece:
+        visible, hidden = barrel_lines(prism.round_piece, caps)
+        hull = shapely.MultiPoint(caps[..., :2].reshape(-1, 2)).convex_hull
+        return _PrismLines(silhouette=hull, visible=visible, hidden=hidden)
     near_cap = caps[caps[:, 0, 2].argmax()]
     if _is_face_on(caps):
         face = shapely.Polygon(near_cap[:, :2])

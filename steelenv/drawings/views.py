@@ -128,7 +128,8 @@ class DrawingView(AnnotatedFigure):
             x, y, z = self.camera @ bore.centre
             if not any(occluder.hides(x, y, z) for occluder in occluders):
                 open_centres.add(complex(x, y))
-            is_hidden = all(abs(complex(x, y) - centre) > _IN_LINE_TOLERANCE for centre in open_centres)
+            is_covered = all(abs(complex(x, y) - centre) > _IN_LINE_TOLERANCE for centre in open_centres)
+            is_hidden = is_covered or bore.is_closed_towards(towards_reader)
             is_filled = self.style.fills_holes and bore.hole.diameter < _LARGEST_FILLED_HOLE
             if np.ptp(rims[:, 0, 2]) > _EDGE_ON_TOLERANCE:
                 on_paper = self._rims_on_paper(rims)

@@ -24,6 +24,8 @@ _AnyHole = TypeVar("_AnyHole", Hole, RadialHole)
 _BOLTS = {8: 12, 10: 16, 12: 20, 14: 22, 16: 24}
 """A bolt of so many sixteenths of an inch gives way to the metric bolt of this diameter."""
 _BOLT_LENGTH_STEP = 5
+_LONGEST_BOLT_SLOT = 2
+"""A slot whose travel is more than this many widths takes a plate, and so keeps its size."""
 _GRADES = {"A992": "350W", "A36": "300W", "A500-C": "350W-C"}
 """These are the nearest grades of CSA G40.21. Any other keeps its ASTM name."""
 
@@ -85,6 +87,8 @@ def _bolt(diameter: float) -> float:
 
 def _hole(hole: _AnyHole) -> _AnyHole:
     """Return the standard hole of the metric bolt, or else a hole of the nearest whole millimetres."""
+    if hole.travel > _LONGEST_BOLT_SLOT * hole.diameter:
+        return hole
     bolt = _BOLTS.get(sixteenths(hole.diameter) - 1)
     diameter = MILLIMETRES.standard_hole(bolt) if bolt else round(hole.diameter)
     return replace(hole, diameter=float(diameter), travel=float(round(hole.travel)))
