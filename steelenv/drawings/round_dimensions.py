@@ -25,13 +25,15 @@ from steelenv.drawings.lettering import Text
 from steelenv.drawings.paper import DOWN, LEFT, RIGHT, UP
 from steelenv.drawings.round_index import RoundFeature
 from steelenv.steel.assembly import Vector
-from steelenv.steel.barrel import End, SawnEnd, tidy_turn
+from steelenv.steel.barrel import End, SawnEnd, direction, tidy_turn
 from steelenv.steel.piece import Piece
 from steelenv.steel.round_work import barrel_of
 from steelenv.steel.section import Kind
 
-DIRECTION_WORDS = {UP: "UP", DOWN: "DOWN", LEFT: "LEFT", RIGHT: "RIGHT"}
-"""These name the directions on the finished sheet."""
+# These name the directions on the finished sheet, on which a column may stand upright.
+_DIRECTION_WORDS = {UP: "UP", DOWN: "DOWN", LEFT: "LEFT", RIGHT: "RIGHT"}
+_WALL_NAMES = {UP: "TOP", DOWN: "BOTTOM", LEFT: "LEFT", RIGHT: "RIGHT"}
+
 _NEAR_TURN = 180
 """The side of a piece at this turn faces the reader of its elevation."""
 _CENTRE_LINE_OVERHANG = 9
@@ -113,7 +115,8 @@ def _note_slots(face: DrawnFace) -> None:
         length = style.format_length(units.steps(abs(barrel_of(face.piece).sawn(end).tip - root)))
         size = f"SLOT {units.size(width)}{units.mark} x {length} LG"
         for place in _places(face.piece, alike):
-            lines = [size, *_place_words(face, place), "ON CTR, FULL R" if is_rounded else "ON CTR, SQ END"]
+            lines = [size, *_place_words(face, place, names_walls=True)]
+            lines.append("ON CTR, FULL R" if is_rounded else "ON CTR, SQ END")
             point = on_outside(face.piece, root, place.turn)
             _index(face, "slot", end, [point], face.annotator.add_note(lines, [point]))
 
@@ -152,21 +155,33 @@ def _places(piece: Piece, turns: Sequence[float]) -> list[_Place]:
     return list(dict.fromkeys(places))
 
 
-def _place_words(face: DrawnFace, place: _Place) -> list[str]:
-    if place.is_through:
-        walls = "THRU" if face.piece.kind is Kind.ROD else "THRU BOTH WALLS"
-    elif is_level(place.turn):
-        walls = "NEAR WALL ONLY" if round(place.turn) == _NEAR_TURN else "FAR WALL ONLY"
-    else:
-        walls = "ONE WALL ONLY"
-    return [walls] if is_square(place.turn) else [walls, _angle_words(face, place.turn)]
+def _place_words(face: DrawnFace, place: _Place, names_walls: bool = False) -> list[str]:
+    """Say which walls are cut. A slot's are named, since one that is seen edge on hardly shows."""
+    is_rod = face.piece.kind is Kind.ROD
+    through = "THRU" if is_rod else "THRU BOTH WALLS"
+    if not is_square(place.turn):
+        return [through if place.is_through else "ONE WALL ONLY", _angle_words(face, place.turn)]
+    if not place.is_through:
+        return [f"{_wall_name(face, place.turn)} WALL ONLY"]
+    if not names_walls:
+        return [through]
+    walls = f"{_wall_name(face, place.turn)} & {_wall_name(face, place.turn + 180)}"
+    return [f"THRU {walls}" if is_rod else f"THRU {walls} WALLS"]
+
+
+def _wall_name(face: DrawnFace, turn: float) -> str:
+    """Name the wall at a quarter turn by where it lies on the finished sheet."""
+    outwards = direction(turn)
+    if is_level(turn):
+        return "NEAR" if outwards.real < 0 else "FAR"
+    return _WALL_NAMES[(UP if outwards.imag > 0 else DOWN) / face.annotator.horizontal]
 
 
 def _angle_words(face: DrawnFace, turn: float) -> str:
     """Say how far round from the near side a turn is, and which way that starts on the finished sheet."""
     rise = math.remainder(_NEAR_TURN - turn, 360)
     way = (UP if rise > 0 else DOWN) / face.annotator.horizontal
-    return f"{round(abs(rise), 1):g}° {DIRECTION_WORDS[way]} FROM NEAR SIDE"
+    return f"{round(abs(rise), 1):g}° {_DIRECTION_WORDS[way]} FROM NEAR SIDE"
 
 
 def _index(
