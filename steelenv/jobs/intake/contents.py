@@ -2,14 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import combinations
 
 from steelenv.jobs.intake.ledger import progress
 from steelenv.jobs.intake.marks import JobPart
+from steelenv.jobs.intake.objections import marks_like, objection
 from steelenv.jobs.intake.pages import PdfPages
-from steelenv.jobs.intake.sheet_text import SheetText
+from steelenv.jobs.intake.sheet_text import SheetText, spellings_in_text
 from steelenv.steel.piece import Piece
 from steelenv.steel.section import Kind
 from steelenv.steel.tiers import DRAWING_LIMITS, H4, L3, L4, L5, L6, PieceTier
@@ -56,6 +57,8 @@ class Offer:
     kind: SheetKind
     parts: tuple[JobPart, ...]
     sheet: PdfPages
+    objection: str | None = None
+    """It says why the pages cannot be taken, if they cannot."""
 
     @property
     def tier(self) -> PieceTier:
@@ -72,7 +75,10 @@ class TextIndex:
         self._parts_by_mark = _by_unique_mark(parts, self._ignores_case)
         self._offers: dict[tuple[JobPart, SheetKind], list[Offer]] = defaultdict(list)
         for page in progress(pages, "sheets"):
-            for offer in self._offers_of(page):
+            text = page.text
+            for offer in self._offers_of(page, text):
+                causes = (objection(page, text, part.piece) for part in offer.parts)
+                offer = replace(offer, objection=next(filter(None, causes), None))
                 self._offers[offer.parts[0], offer.kind].append(offer)
 
     def offers(self, part: JobPart, kind: SheetKind) -> list[Offer]:
@@ -84,7 +90,7 @@ class TextIndex:
         words = text.possible_marks
         if self._ignores_case:
             words = {word.casefold() for word in words}
-        parts = [self._parts_by_mark[word] for word in words if word in self._parts_by_mark]
+        parts = {self._parts_by_mark[word] for word in words if word in self._parts_by_mark}
         return sorted(parts, key=lambda part: part.file)
 
     def members_carrying(self, text: SheetText, part: JobPart) -> list[JobPart]:
@@ -97,14 +103,20 @@ class TextIndex:
             if not _is_fitting(named) and has_length(text, named.piece)
         ]
 
-    def _offers_of(self, page: PdfPages) -> list[Offer]:
-        text = page.text
+    def _offers_of(self, page: PdfPages, text: SheetText) -> list[Offer]:
         named = self.parts_named(text)
-        if len(named) == 1:
-            if is_a_drawing(page, named[0].piece) and not _are_on_another_member(text, named):
-                return [Offer(kind=SheetKind.OWN, parts=(named[0],), sheet=page)]
-        elif 1 < len(named) <= MOST_ON_A_SHEET:
+        if not 0 < len(named) <= MOST_ON_A_SHEET:
+            return []
+        # A job may have NC1 files for only a few of the pieces on a plan.
+        fellows = {word for part in named for word in marks_like(text, part.piece.mark)}
+        if len(fellows) > MOST_ON_A_SHEET:
+            return []
+        if len(named) > 1:
             return list(_offers_of_several(page, text, named))
+        piece = named[0].piece
+        is_shown = len(fellows) <= 1 or (has_length(text, piece) and not missing_hole_sizes(text, piece))
+        if is_shown and is_a_drawing(page, piece) and not _are_on_another_member(text, named):
+            return [Offer(kind=SheetKind.OWN, parts=(named[0],), sheet=page)]
         return []
 
 
@@ -122,7 +134,7 @@ def missing_hole_sizes(text: SheetText, piece: Piece) -> list[float]:
 def is_a_drawing(sheet: PdfPages, piece: Piece) -> bool:
     """Return whether pages that name a piece are its drawing, and not a letter about it or a list."""
     text = sheet.text
-    has_graphics = any(page.has_graphics for page in sheet.pages)
+    has_graphics = any(page.ink.has_graphics for page in sheet.pages)
     describes_piece = has_graphics or has_length(text, piece) or text.count_section(piece.section.name) > 0
     return describes_piece and not text.has_list_title
 
@@ -192,7 +204,12 @@ def _should_ignore_case(parts: Sequence[JobPart], pages: Sequence[PdfPages]) -> 
 
 
 def _by_unique_mark(parts: Sequence[JobPart], ignores_case: bool) -> dict[str, JobPart]:
-    """Return the parts by mark, without any mark that two of them have."""
+    """Return the parts by mark, without any mark that two of them have.
+
+    A part is also found by its mark turned round, unless that is another's mark.
+    """
     marks = [part.piece.mark.casefold() if ignores_case else part.piece.mark for part in parts]
     uses = Counter(marks)
-    return {mark: part for mark, part in zip(marks, parts, strict=True) if mark and uses[mark] == 1}
+    by_mark = {mark: part for mark, part in zip(marks, parts, strict=True) if mark and uses[mark] == 1}
+    turned = {other: part for mark, part in by_mark.items() for other in spellings_in_text(mark) if not uses[other]}
+    return turned | by_mark

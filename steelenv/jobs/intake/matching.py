@@ -7,8 +7,10 @@ from steelenv.jobs.intake.contents import Offer, SheetKind, TextIndex, is_a_draw
 from steelenv.jobs.intake.ledger import JobFile, list_briefly
 from steelenv.jobs.intake.marks import JobPart
 from steelenv.jobs.intake.names import FileNameIndex
+from steelenv.jobs.intake.objections import marks_like, objection
 from steelenv.jobs.intake.pages import PdfPages
 from steelenv.jobs.intake.revisions import are_of_one_revision, bare_stem, current_files, supersedes
+from steelenv.jobs.intake.sheet_text import SheetText, turned_round
 from steelenv.steel.tiers import PieceTier
 
 _RECENT_DOUBTS = 9
@@ -76,22 +78,25 @@ class Matcher:
     def _by_name(self, part: JobPart, pdfs: list[PdfPages], method: str) -> _Candidates:
         offers = []
         for pdf in pdfs:
-            if objection := self._objection_in_text(part, pdf):
-                self._doubt(part, objection)
+            text = pdf.text
+            if doubt := self._objection_in_text(part, pdf, text):
+                self._doubt(part, doubt)
             else:
-                offers.append(Offer(kind=SheetKind.OWN, parts=(part,), sheet=pdf))
+                cause = objection(pdf, text, part.piece)
+                offers.append(Offer(kind=SheetKind.OWN, parts=(part,), sheet=pdf, objection=cause))
         return _Candidates(method=method, offers=offers)
 
-    def _objection_in_text(self, part: JobPart, pdf: PdfPages) -> str | None:
+    def _objection_in_text(self, part: JobPart, pdf: PdfPages, text: SheetText) -> str | None:
         """Return why a PDF's text overrules its name, which a scanner or a portal may have given it."""
-        text, mark = pdf.text, part.piece.mark
+        mark = part.piece.mark
         marks_named = [named.piece.mark for named in self.text_index.parts_named(text)]
+        marks_named = marks_named or marks_like(text, mark)
         # A bare number may be its mark, unless the sheet says that another number is.
         may_be_bare = mark.isdecimal() and not any(named.isdecimal() for named in marks_named)
         has_bare_mark = may_be_bare and int(mark) in text.metric_lengths
         if marks_named and not (has_bare_mark or text.has_mark(mark) or text.has_mark(bare_stem(part.file))):
             return f"the text of {pdf} names {list_briefly(marks_named)}, and not it"
-        if bare_stem(pdf.file) == mark:
+        if bare_stem(pdf.file) in (mark, *turned_round(mark)):
             return None
         if members := self.text_index.members_carrying(text, part):
             return f"{pdf} is the assembly of {list_briefly(member.piece.mark for member in members)}"
@@ -104,7 +109,12 @@ class Matcher:
         for candidates in search:
             usable = [offer for offer in candidates.offers if self._is_usable(part, offer, named_files)]
             current = set(current_files([offer.sheet.file for offer in usable]))
-            offers = _without_copies([offer for offer in usable if offer.sheet.file in current])
+            # A sheet that cannot be taken still supersedes its older revisions.
+            offers = [offer for offer in usable if offer.sheet.file in current]
+            for offer in offers:
+                if offer.objection:
+                    self._doubt(part, f"{offer.sheet} {offer.objection}")
+            offers = _without_copies([offer for offer in offers if not offer.objection])
             if len(offers) == 1:
                 (offer,) = offers
                 return Match(tier=offer.tier, parts=offer.parts, sheet=offer.sheet, method=candidates.method)

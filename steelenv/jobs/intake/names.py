@@ -10,6 +10,7 @@ from steelenv.jobs.intake.ledger import JobFile
 from steelenv.jobs.intake.marks import JobPart
 from steelenv.jobs.intake.pages import PdfPages
 from steelenv.jobs.intake.revisions import bare_stem, supersedes
+from steelenv.jobs.intake.sheet_text import spellings_in_text, turned_round
 
 _NOT_A_SHEET = {"arrangement", "cert", "certificate", "erection", "list", "mtr", "plan", "rfi", "transmittal"}
 """A PDF with one of these words in its name is no piece's own sheet."""
@@ -43,7 +44,8 @@ class FileNameIndex:
 
         self._by_whole_name: dict[_ScopedName, list[PdfPages]] = defaultdict(list)
         self._by_mark_in_name: dict[str, list[PdfPages]] = defaultdict(list)
-        marks = {part.piece.mark.casefold() for part in parts if not part.piece.mark.isdigit()} - {""}
+        own = {part.piece.mark.casefold() for part in parts if not part.piece.mark.isdigit()} - {""}
+        marks = {other: mark for mark in own for other in spellings_in_text(mark)} | {mark: mark for mark in own}
         for pdf in pdfs:
             for stem in _stems(pdf.file):
                 for scoped in _scopes(stem, pdf.file):
@@ -54,7 +56,8 @@ class FileNameIndex:
     def named_for(self, part: JobPart) -> Iterator[list[PdfPages]]:
         """Yield groups of PDFs whose whole name is the part's, the surest group first.
 
-        Its file's name comes before its mark, and its own folder before the rest of the job.
+        Its file's name comes before its mark, and its own folder before the rest of the job. Its mark
+        turned round comes last, and only if no other NC1 file has that name.
         """
         for name in dict.fromkeys((*_stems(part.file), part.piece.mark)):
             for scoped in _scopes(name, part.file):
@@ -65,6 +68,11 @@ class FileNameIndex:
                 if rival_spellings:  # B1 and b1 are often two pieces, so now the letter case must agree
                     pdfs = [pdf for pdf in pdfs if name in _stems(pdf.file)]
                 yield pdfs
+        for name in turned_round(part.piece.mark):
+            for scoped in _scopes(name, part.file):
+                own_name = _ScopedName(name=part.piece.mark.casefold(), folder=scoped.folder)
+                if not self._rival_spellings(scoped, part) and not self._rival_spellings(own_name, part):
+                    yield self._by_whole_name[scoped]
 
     def mentioning(self, part: JobPart) -> list[PdfPages]:
         """Return the PDFs that have the part's mark, and no other, among the words of their names."""
@@ -96,10 +104,12 @@ def _scopes(name: str, file: JobFile) -> tuple[_ScopedName, _ScopedName]:
     return _ScopedName(name=folded, folder=file.name.parent), _ScopedName(name=folded, folder=None)
 
 
-def _only_mark_in_name(file: JobFile, marks: set[str]) -> str | None:
+def _only_mark_in_name(file: JobFile, marks: dict[str, str]) -> str | None:
+    """Return the one mark among the words of a file's name. `marks` gives each by all of its spellings."""
     stem = bare_stem(file).casefold()
     words = _WORD.findall(stem)
-    found = marks.intersection(_PHRASE_BREAK.split(stem)) or marks.intersection(words)
+    spellings = marks.keys() & set(_PHRASE_BREAK.split(stem)) or marks.keys() & set(words)
+    found = {marks[spelling] for spelling in spellings}
     if len(found) == 1 and _NOT_A_SHEET.isdisjoint(words):
         return found.pop()
     return None

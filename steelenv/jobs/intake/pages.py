@@ -6,30 +6,31 @@ import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from steelenv.drawings.scan import PDFIUM_LOCK
 from steelenv.jobs.cache import cache_folder, cached_file, code_digest
+from steelenv.jobs.intake.ink import Ink, read_ink
+from steelenv.jobs.intake.labels import Label, labels_of, plain
 from steelenv.jobs.intake.ledger import JobFile, progress
+from steelenv.jobs.intake.letters import read_runs
 from steelenv.jobs.intake.sheet_text import SheetText
 from steelenv.versions import versions_of
 
 MOST_BYTES = 200_000_000
 """A larger PDF or STEP file is refused, to bound the memory that reading it takes."""
 
-_LEAST_PATHS = 8
-"""A page with this many paths is taken for a drawing. A letter has at most a few rules."""
+_MOST_LETTERS = 100_000
+"""A page with more is a report, so its letters' places are not read. A crowded sheet has a tenth as many."""
 _HASH_LENGTH = 24
 _TIME_OR_ID = re.compile(rb"(?<=/CreationDate\(D:)\d{14}|(?<=/ID\[<)[0-9A-F]{32}><[0-9A-F]{32}")
 
 
 @dataclass(frozen=True)
 class Page:
-    text: str
-    has_graphics: bool
-    """It says whether the page has an image or many lines, as a letter that names a mark does not."""
+    labels: tuple[Label, ...]
+    ink: Ink
 
 
 @dataclass(frozen=True)
@@ -47,11 +48,16 @@ class PdfPages:
 
     @property
     def text(self) -> SheetText:
-        return SheetText("\n".join(page.text for page in self.pages))
+        return SheetText(tuple(page.labels for page in self.pages))
 
     @property
     def has_text(self) -> bool:
-        return any(page.text.strip() for page in self.pages)
+        return any(page.labels for page in self.pages)
+
+    @property
+    def is_readable(self) -> bool:
+        """Return whether the text layer holds the drawing's own figures, so that they can be checked."""
+        return not any(page.ink.is_scan for page in self.pages) and self.text.is_readable
 
     @property
     def page_numbers(self) -> tuple[int, ...]:
@@ -99,15 +105,14 @@ def read_pdf(file: JobFile) -> PdfPages:
 
 
 def _read_page(document: Any, index: int) -> Page:
-    from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE, FPDF_PAGEOBJ_PATH
-
     with closing(document[index]) as page, closing(page.get_textpage()) as text_page:
-        graphics = page.get_objects([FPDF_PAGEOBJ_PATH, FPDF_PAGEOBJ_IMAGE])
-        first_types = [graphic.type for graphic in islice(graphics, _LEAST_PATHS)]
-        return Page(
-            text=text_page.get_text_range(errors="replace"),
-            has_graphics=len(first_types) == _LEAST_PATHS or FPDF_PAGEOBJ_IMAGE in first_types,
-        )
+        page_box = page.get_bbox()
+        if text_page.count_chars() > _MOST_LETTERS:
+            lines = map(plain, text_page.get_text_range(errors="replace").splitlines())
+            labels = tuple(Label(line) for line in lines if line)
+        else:
+            labels = labels_of(read_runs(text_page, page_box))
+        return Page(labels=labels, ink=read_ink(page, page_box, labels))
 
 
 @contextmanager
