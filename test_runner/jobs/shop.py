@@ -6,6 +6,7 @@ import zipfile
 from reportlab.pdfgen.canvas import Canvas
 
 from steelenv.families.modelling.folders import project_sources
+from steelenv.jobs.intake.section_names import SECTION_NAME
 from steelenv.jobs.project import read_project
 from test_verifier.nc1_text import nc1
 
@@ -19,10 +20,17 @@ def beam(mark, length=3000, section=("IPE200", "I", 200, 100, 8.5, 5.6, 12)):
 
 
 def pdf(*pages):
-    """Return a PDF of these pages, each given as lines of text parted by |."""
+    """Return a PDF of these pages, each given as lines of text parted by |.
+
+    A page of several lines gets an outline, and the section of `plate` if it names none.
+    """
     sheet = Canvas(file := io.BytesIO(), invariant=True)
     for page in pages:
-        for number, text in enumerate(filter(None, page.split("|"))):
+        lines = list(filter(None, page.split("|")))
+        if len(lines) > 1:
+            sheet.rect(300, 700, 200, 100)
+            lines += [] if SECTION_NAME.search(page) else ["PL10"]
+        for number, text in enumerate(lines):
             sheet.drawString(50, 800 - 15 * number, text)
         sheet.showPage()
     sheet.save()

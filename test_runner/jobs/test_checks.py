@@ -20,13 +20,13 @@ FRACTIONS = ("W14X22", "I", 349.25, 127, 7.94, 6.35, 10)
     [
         (INCHES, '3\'-8 3/4|4 ~ 13/16"Ø|3/4"Ø A325 BOLTS'),
         (INCHES, "3' - 8¾\"|Ø13/16"),
-        (INCHES, "3'-83|4|(4) 13/16\" DIA. HOLES"),
+        (INCHES, '3-83/4|(4) 13/16" DIA. HOLES'),
         (INCHES, "44-3/4|0.8125 DIA"),
         (INCHES, "1137|Ø20.6"),
         (plate("p1", 1250.5), "1250,5|4 Ø18"),
         (plate("p1", 1250), "1 250|2*ø18|M16"),
     ],
-    ids=["feet", "typeset", "stacked", "inches", "in mm", "comma", "thousands"],
+    ids=["feet", "typeset", "run together", "inches", "in mm", "comma", "thousands"],
 )
 def test_a_sheet_that_agrees_gets_no_warning(arrive, piece, text):
     assert read_project(arrive({"p1.nc1": piece, "p1.pdf": pdf(text)})).warnings() == []
@@ -44,7 +44,7 @@ def test_a_sheet_that_agrees_gets_no_warning(arrive, piece, text):
         (INCHES, "3'-8 3/4|15/16Ø", ['holes of 13/16" (20.64 mm), and the sheet has no', "calls for 15/16Ø"]),
         (INCHES, "3'-8 3/4|15/16Ø|HOLES 13/16 U.N.O.", ["calls for 15/16Ø"]),
         (plate("p1"), "212|Ø18", ["length is 200 mm, and the sheet's nearest is 212 mm"]),
-        (plate("p1"), "200|18|4 Ø22", ["calls for Ø22"]),
+        (plate("p1"), "200|18|4 Ø22", ["holes of 18 mm, and the sheet has no", "calls for Ø22"]),
     ],
     ids=["length", "hole", "hole and note", "metric length", "metric hole"],
 )
@@ -57,13 +57,13 @@ def test_a_sheet_that_disagrees_is_named(arrive, command, piece, text, warnings)
 
 
 def test_sections_that_the_catalogue_would_get_wrong_are_named_and_looked_up_in_the_job(arrive):
-    unlisted = ("UB254x146x31", "I", 251.4, 146.1, 8.6, 6, 7.6)
+    unlisted = ("BU250x146", "I", 251.4, 146.1, 8.6, 6, 7.6)
     pieces = {"a.nc1": beam("a", 900, FRACTIONS), "b.nc1": beam("b", 900, unlisted), "c.nc1": beam("c")}
     folder = arrive(pieces)
     assert read_project(folder).warnings() == [
         "a.nc1: W14X22 has a web of 6.35 mm, and the catalogue's is 5.84; has a flange of 7.94 mm, and the "
         "catalogue's is 8.51. lookup_shape gives the job's own sizes.",
-        "b.nc1: UB254x146x31 is not in the catalogue. lookup_shape gives the job's own sizes.",
+        "b.nc1: BU250x146 is not in the catalogue. lookup_shape gives the job's own sizes.",
     ]
     with Episode(load_tasks(project=folder)[2]) as episode:
         assert "web thickness: 6.35\n" in episode.call("lookup_shape", designation="W14x22").text

@@ -73,7 +73,7 @@ JOBS = {
         {"B1-L1": None},
     ),
     "a skipped member keeps its assembly": (
-        {"p1.nc1": plate("p1"), "B1.nc1": beam("B1"), "x.pdf": pdf("B1 3000|p1 200|Ø18|Ø22")}
+        {"p1.nc1": plate("p1"), "B1.nc1": beam("B1"), "x.pdf": pdf("B1 IPE200 3000|p1 200|Ø18|Ø22")}
         | skipping("B1.nc1"),
         {"p1-L1": None},
     ),
@@ -89,7 +89,7 @@ JOBS = {
     "a damaged revision still supersedes": ({"old/p1.nc1": plate("p1"), "p1.nc1": "torn"}, {}),
     "a void piece has no live sheet": ({"void/p1.nc1": plate("p1"), "p1.pdf": scan()}, {"p1-L1": None}),
     "a fitting's namesake is an assembly": (
-        {"7.nc1": plate("p1"), "8.nc1": beam("B1"), "7.pdf": pdf("B1 3000|p1 200|Ø18|Ø22")},
+        {"7.nc1": plate("p1"), "8.nc1": beam("B1"), "7.pdf": pdf("B1 IPE200 3000|p1 200|Ø18|Ø22")},
         {"B1-L3": "7.pdf", "p1-L1": None},
     ),
     "a name from macOS": (
@@ -190,7 +190,9 @@ def test_an_agent_gets_only_its_page_of_hundreds_and_always_the_same_bytes(arriv
     pages = [f"p{number}|{200 + number}" for number in range(300)]
     folder = arrive({"all.pdf": pdf(*pages), "x.nc1": plate("p217", 417)})
     first = load_tasks(project=folder)[0].given[DRAWING]
-    assert [page.get_textpage().get_text_range() for page in pdfium.PdfDocument(first)] == ["p217\r\n417"]
+    assert [page.get_textpage().get_text_range() for page in pdfium.PdfDocument(first)] == [
+        "p217\r\n417\r\nPL10"
+    ]
     shutil.rmtree(tmp_path / "cache")
     time.sleep(1)  # PDFium stamps a file to the second
     assert load_tasks(project=folder)[0].given[DRAWING] == first

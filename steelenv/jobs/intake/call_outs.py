@@ -22,7 +22,9 @@ _FASTENER = re.compile(
     r"(?i)(?<![A-Z])(?:(?:BOLT|STUD|ROD|ANCHOR|ANCH|PIPE|(?:RE)?BAR|WASHER|NUT|SCREW)S?|HILTI|KWIK|HSA|DBA|H\.?S\.?"
     r"|A\.B|A(?:307|325|490)[NX]?|F\d{4})(?![A-Z\d])"
 )
-_DEFAULT = re.compile(r"(?i)\bU[./]?(?:N[./]?O|O[./]?N)\b|\bU[./]N\b|\bUNLESS\b|\bEXCEPT\b|\b(?:ALL|OPEN) HOLES\b")
+_DEFAULT = re.compile(
+    r"(?i)\bU[./]?(?:N[./]?O|O[./]?N)\b|\bU[./]N\b|\bUNLESS\b|\bEXCEPT\b|\b(?:ALL|OPEN) HOLES\b"
+)
 _HEADING = re.compile(r"(?i)(?:\w+ )?HOLES?(?: SIZE| DIA\.?| Ø)? ?:?")
 _IN_THE_MEMBER = re.compile(r"(?i)\bIN (?:BEAM|COL|MAIN|MEMBER|WEB|FL|GIRDER|BRACE)")
 FITTING_MARK = re.compile(r"\b[a-z]{1,3}\d{1,6}\b")
@@ -75,8 +77,11 @@ def _diameters(label: Label, neighbours: Neighbours, own_marks: set[str]) -> Ite
             return
         note = [label, *neighbours.of(label, *_SAME_NOTE)]
         # A bill may have the size in one column, and what it is the size of in another.
-        may_be_fastener = any(_FASTENER.search(each.text) for each in (*note, *neighbours.of(label, *_SAME_ROW)))
-        is_default = any(_DEFAULT.search(each.text) for each in note) or any(
+        may_be_fastener = any(
+            _FASTENER.search(each.text) for each in (*note, *neighbours.of(label, *_SAME_ROW))
+        )
+        remarks = [each for each in note if each is label or not any(map(str.isdigit, each.text))]
+        is_default = any(_DEFAULT.search(each.text) for each in remarks) or any(
             _HEADING.fullmatch(each.text) for each in neighbours.of(label, *_SAME_CELL)
         )
         near = (label, *neighbours.of(label, *_TWO_LINES_AWAY))
@@ -88,8 +93,15 @@ def _diameters(label: Label, neighbours: Neighbours, own_marks: set[str]) -> Ite
         else:
             owner = Owner.PIECE
         size = found[1] or found[2] or found[3]
-        is_in_inches = bool(found[1]) or "/" in size or '"' in size or float(size.replace(",", ".")) < _LEAST_METRIC_DIAMETER
-        millimetres = lengths_in(size if not is_in_inches else size.replace(",", "."), is_metric=not is_in_inches)
+        is_in_inches = (
+            bool(found[1])
+            or "/" in size
+            or '"' in size
+            or float(size.replace(",", ".")) < _LEAST_METRIC_DIAMETER
+        )
+        millimetres = lengths_in(
+            size if not is_in_inches else size.replace(",", "."), is_metric=not is_in_inches
+        )
         for each in millimetres[:1]:
             yield HoleSize(each, found[0], owner)
 

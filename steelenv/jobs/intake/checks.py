@@ -98,8 +98,9 @@ def _compare(match: Match, intake: Intake) -> Iterator[Finding]:
     sizes = hole_sizes(text, first.piece.mark)
     is_metric = _is_metric(text, first.piece, intake.is_metric)
     dimensions = Dimensions.of(text, is_metric)
-    # Where other pieces are detailed, the figures that this piece leaves over are theirs.
-    is_alone = match.tier is L3 and all(text.count_section(part.piece.section.name) < 2 for part in named - {first} if part.piece.section != first.piece.section)
+    is_alone = match.tier is L3 and not any(
+        _is_detailed_too(text, part.piece, first.piece) for part in named - {first}
+    )
     for part in match.parts:
         faults = [
             *_length_faults(text, part.piece, is_metric, is_alone),
@@ -112,22 +113,33 @@ def _compare(match: Match, intake: Intake) -> Iterator[Finding]:
     for size in sizes:
         is_a_hole = size.owner is Owner.PIECE and _SMALLEST_HOLE < size.millimetres < _LARGEST_HOLE
         if is_a_hole and not has_near(known, size.millimetres, DRAWING_LIMITS.diameter):
-            yield Finding(first, sheet, f"the sheet calls for {size.words}, and the NC1 has no hole of that size.")
+            yield Finding(
+                first, sheet, f"the sheet calls for {size.words}, and the NC1 has no hole of that size."
+            )
+
+
+def _is_detailed_too(text: SheetText, other: Piece, piece: Piece) -> bool:
+    """Return whether a sheet names another piece's section both in its bill and again, as under a detail."""
+    return other.section != piece.section and text.count_section(other.section.name) > 1
 
 
 def _is_metric(text: SheetText, piece: Piece, is_metric_job: bool) -> bool:
-    """Return whether a sheet is in millimetres. It is in the job's units unless only the others give its length."""
+    """Return whether a sheet is in millimetres. It has the job's units unless only others give its length."""
     in_millimetres = has_near(text.metric_lengths, piece.length, DRAWING_LIMITS.bbox)
     in_inches = has_near(text.imperial_lengths, piece.length, DRAWING_LIMITS.bbox)
-    if in_millimetres == in_inches or "'" in text.lines and not is_metric_job:
+    if in_millimetres == in_inches:
         return is_metric_job
-    return in_millimetres
+    return in_millimetres and "'" not in text.lines
 
 
 def _length_faults(text: SheetText, piece: Piece, is_metric: bool, is_alone: bool) -> Iterator[str]:
     lengths = text.metric_lengths if is_metric else text.imperial_lengths
     if is_alone:
-        stated = {length for length in text.stated_lengths(piece.section, is_metric) if abs(length - piece.length) < _RIVAL_LENGTH}
+        stated = {
+            length
+            for length in text.stated_lengths(piece.section, is_metric)
+            if abs(length - piece.length) < _RIVAL_LENGTH
+        }
         lengths = stated or lengths
     if lengths and not has_near(lengths, piece.length, DRAWING_LIMITS.bbox):
         in_nc1 = format_size(piece.length, is_metric)
@@ -152,7 +164,9 @@ def _position_findings(
     part: JobPart, sheet: PdfPages, dimensions: Dimensions, is_metric: bool, is_alone: bool
 ) -> Iterator[Finding]:
     if part.piece.bends:
-        yield Finding(part, sheet, "a bent plate's holes and cuts are dimensioned as formed", is_warning=False)
+        yield Finding(
+            part, sheet, "a bent plate's holes and cuts are dimensioned as formed", is_warning=False
+        )
         return
     outcome = check_positions(part.piece, dimensions, is_alone)
     if outcome.unchecked:
@@ -162,7 +176,9 @@ def _position_findings(
         if miss.figure is None:
             yield Finding(part, sheet, f"the NC1 has {place}, and no dimension on the sheet gives that.")
         else:
-            yield Finding(part, sheet, f"the NC1 has {place}, and the sheet has {format_size(miss.figure, is_metric)}.")
+            yield Finding(
+                part, sheet, f"the NC1 has {place}, and the sheet has {format_size(miss.figure, is_metric)}."
+            )
 
 
 def _round_sizes(piece: Piece) -> Iterator[float]:

@@ -211,5 +211,7 @@ def _by_unique_mark(parts: Sequence[JobPart], ignores_case: bool) -> dict[str, J
     marks = [part.piece.mark.casefold() if ignores_case else part.piece.mark for part in parts]
     uses = Counter(marks)
     by_mark = {mark: part for mark, part in zip(marks, parts, strict=True) if mark and uses[mark] == 1}
-    turned = {other: part for mark, part in by_mark.items() for other in spellings_in_text(mark) if not uses[other]}
+    turned = {
+        other: part for mark, part in by_mark.items() for other in spellings_in_text(mark) if not uses[other]
+    }
     return turned | by_mark

@@ -43,13 +43,21 @@ class Dimensions:
     """Each of these stands alone, as a dimension does, and is not said to be a fitting's."""
     numbers: list[float]
     """These are all of them, in every reading."""
+    section_degrees: set[int]
+    """The names of sections read these ways. One on a dimension's line reads along its member."""
 
     @classmethod
     def of(cls, text: SheetText, is_metric: bool) -> "Dimensions":
         plain = [dimension for labels in text.pages for dimension in _plain_dimensions(labels, is_metric)]
         without_names = _WORD_WITH_FIGURES.sub("|", SECTION_NAME.sub("|", text.lines))
         numbers = all_readings(without_names, is_metric) | {dimension.length for dimension in plain}
-        return cls(plain=sorted(plain, key=_length), numbers=sorted(numbers))
+        ways = {
+            label.degrees % 180
+            for labels in text.pages
+            for label in labels
+            if SECTION_NAME.search(label.text)
+        }
+        return cls(plain=sorted(plain, key=_length), numbers=sorted(numbers), section_degrees=ways)
 
     def plain_near(self, length: float, tolerance: float) -> range:
         """Return the indexes of the plain dimensions that are within the tolerance of a length."""
@@ -75,7 +83,10 @@ def _plain_dimensions(labels: Sequence[Label], is_metric: bool) -> Iterator[Dime
 
     for label in labels:
         if gauge := _GAUGE.search(label.text):
-            yield from (Dimension(length, None, label.centre, label.size) for length in lengths_in(gauge[1], is_metric)[:1])
+            yield from (
+                Dimension(length, None, label.centre, label.size)
+                for length in lengths_in(gauge[1], is_metric)[:1]
+            )
         if label in others:
             continue
         words, lengths = _REMARK.sub("", label.text).strip(), []

@@ -11,7 +11,7 @@ NUMBER_START = r"(?<![\d./])"
 
 _FEET_AND_INCHES = re.compile(
     rf"""{NUMBER_START}
-    (?: (?P<feet>\d{{1,3}}) (?: '[ ]?-?[ ]? | -(?=(?:1[01]|\d)(?![\d/.])) ) )?  # some shops print no foot sign
+    (?: (?P<feet>\d{{1,3}}) (?: '[ ]?-?[ ]? | -(?=(?:1[01]|\d)(?![\d/.])) ) )?  # a foot sign is optional
     (?: (?:(?P<whole>\d{{1,3}})(?P<link>[ -]))? (?P<fraction>{FRACTION})
       | (?P<decimal>\d{{0,3}}\.\d+|\d{{1,3}}) (?![\d/']) )
     | {NUMBER_START} (?P<only_feet>\d{{1,3}})'
@@ -34,7 +34,9 @@ def all_readings(text: str, is_metric: bool) -> set[float]:
     readings = set(lengths_in(text, is_metric))
     if is_metric:  # a comma or a point may also part thousands
         return readings | {float(re.sub(r"\D", "", number)) for number in _GROUPED_THOUSANDS.findall(text)}
-    return readings | {INCH * other for found in _FEET_AND_INCHES.finditer(text) for other in _other_inches(found)}
+    return readings | {
+        INCH * other for found in _FEET_AND_INCHES.finditer(text) for other in _other_inches(found)
+    }
 
 
 def _inches(found: re.Match[str]) -> float:

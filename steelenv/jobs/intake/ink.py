@@ -85,7 +85,9 @@ def _objects(holder: Any, count: Any, get: Any, depth: int) -> Iterator[tuple[in
         elif kind == raw.FPDF_PAGEOBJ_FORM and depth:
             raw.FPDFPageObj_GetMatrix(item, matrix := raw.FS_MATRIX())
             placing = PdfMatrix.from_raw(matrix)
-            for inner, box in _objects(item, raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject, depth - 1):
+            for inner, box in _objects(
+                item, raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject, depth - 1
+            ):
                 yield inner, placing.on_rect(*box)
 
 
@@ -96,7 +98,9 @@ def _fills(box: Bounds, page: Bounds) -> bool:
 def _leaves(box: Bounds, page: Bounds) -> bool:
     """Return whether a box lies partly on the page and partly off it."""
     left, bottom, right, top = page
-    is_off = box[0] < left - _BLEED or box[1] < bottom - _BLEED or box[2] > right + _BLEED or box[3] > top + _BLEED
+    is_off = (
+        box[0] < left - _BLEED or box[1] < bottom - _BLEED or box[2] > right + _BLEED or box[3] > top + _BLEED
+    )
     return is_off and box[0] < right and box[1] < top and box[2] > left and box[3] > bottom
 
 
@@ -111,12 +115,16 @@ def _has_bare_dimension(lines: list[Bounds], labels: Sequence[Label]) -> bool:
     return bool(found) and max(found)[1] < _LEAST_COVER
 
 
-def _longest_dimension(lines: list[Bounds], figures: list[tuple[complex, float]]) -> Iterator[tuple[float, float]]:
-    """Yield the length of the longest level dimension, if there is one, and the share that has ink beside it."""
+def _longest_dimension(
+    lines: list[Bounds], figures: list[tuple[complex, float]]
+) -> Iterator[tuple[float, float]]:
+    """Yield the length of the longest level dimension, if any, and the share that has ink beside it."""
     if not figures:
         return
     thickest = _LINE_WIDTH * max(size for _, size in figures)
-    level_lines = sorted((box for box in lines if box[3] - box[1] < thickest), key=lambda box: box[0] - box[2])
+    level_lines = sorted(
+        (box for box in lines if box[3] - box[1] < thickest), key=lambda box: box[0] - box[2]
+    )
     for line in level_lines[:_MOST_CANDIDATES]:
         left, y, right, _ = line
         length = right - left
@@ -131,7 +139,7 @@ def _longest_dimension(lines: list[Bounds], figures: list[tuple[complex, float]]
 
 
 def _reach(line: Bounds, size: float, lines: list[Bounds]) -> tuple[float, float] | None:
-    """Return the levels between which a dimension's steel must show, if both its ends have extension lines."""
+    """Return the levels between which a dimension's steel must show, if it has both extension lines."""
     left, y, right, _ = line
     slack = _END_SLACK * size
     crossing = [box for box in lines if box[2] - box[0] < _LINE_WIDTH * size and box[1] <= y <= box[3]]

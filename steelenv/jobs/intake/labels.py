@@ -77,7 +77,9 @@ class _Line:
         size = max(run.size, line.size)
         # Figures of one number share a size and a baseline. Any others that touch are two numbers.
         is_in_step = abs(run.size - line.size) + abs(run.baseline - line.baseline) < SPACE * size / 2
-        are_two_numbers = line.text[-1].isdigit() and run.text[0].isdigit() and (not is_in_step or "/" in run.text)
+        are_two_numbers = (
+            line.text[-1].isdigit() and run.text[0].isdigit() and (not is_in_step or "/" in run.text)
+        )
         is_within_fraction = line.text.endswith("/") or run.text.startswith("/")
         is_apart = run.left - line.right > SPACE * size and not is_within_fraction
         line.text += f" {run.text}" if is_apart or are_two_numbers else run.text

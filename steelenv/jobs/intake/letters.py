@@ -69,7 +69,9 @@ def _continues(run: Run, letter: Run, follows_space: bool) -> bool:
         letter.degrees == run.degrees
         and abs(letter.size - run.size) < slack
         and abs(letter.baseline - run.baseline) < slack
-        and -OVERLAP < (letter.left - run.right) / run.size < (_WIDEST_TYPED_GAP if follows_space else _WIDEST_GAP)
+        and -OVERLAP
+        < (letter.left - run.right) / run.size
+        < (_WIDEST_TYPED_GAP if follows_space else _WIDEST_GAP)
     )
 
 

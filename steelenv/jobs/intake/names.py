@@ -45,7 +45,9 @@ class FileNameIndex:
         self._by_whole_name: dict[_ScopedName, list[PdfPages]] = defaultdict(list)
         self._by_mark_in_name: dict[str, list[PdfPages]] = defaultdict(list)
         own = {part.piece.mark.casefold() for part in parts if not part.piece.mark.isdigit()} - {""}
-        marks = {other: mark for mark in own for other in spellings_in_text(mark)} | {mark: mark for mark in own}
+        marks = {other: mark for mark in own for other in spellings_in_text(mark)} | {
+            mark: mark for mark in own
+        }
         for pdf in pdfs:
             for stem in _stems(pdf.file):
                 for scoped in _scopes(stem, pdf.file):

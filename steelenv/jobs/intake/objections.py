@@ -7,7 +7,9 @@ from steelenv.jobs.intake.pages import PdfPages
 from steelenv.jobs.intake.sheet_text import SheetText, spellings_in_text
 from steelenv.steel.piece import Piece
 
-_GRADE_OR_BOLT = re.compile(r"(?i)A(?:36|53|307|325|490|500|529|563|572|588|913|992)|F436|[SE]\d[357][05]|E70|M\d\d")
+_GRADE_OR_BOLT = re.compile(
+    r"(?i)A(?:36|53|307|325|490|500|529|563|572|588|913|992)|F436|[SE]\d[357][05]|E70|M\d\d"
+)
 """These look like marks, and are on sheets of every piece."""
 
 
@@ -32,7 +34,9 @@ def marks_like(text: SheetText, mark: str) -> list[str]:
         return []
     forms = {_form(spelling) for spelling in (mark, *spellings_in_text(mark))}
     alike = (word for word in text.possible_marks if _form(word) in forms)
-    return sorted(word for word in alike if not _GRADE_OR_BOLT.fullmatch(word) and word not in text.section_names)
+    return sorted(
+        word for word in alike if not _GRADE_OR_BOLT.fullmatch(word) and word not in text.section_names
+    )
 
 
 def _form(word: str) -> str:

@@ -45,7 +45,8 @@ def check_positions(piece: Piece, dimensions: Dimensions, is_alone: bool) -> Out
     """Compare a piece's places with a sheet. `is_alone` says that no other piece is detailed there."""
     groups = stations_of(piece)
     # The piece may lie level or stand upright, and the way that uses more dimensions is the sheet's.
-    usual = max((UsualSettingOut(groups, dimensions, degrees) for degrees in (0, 90)), key=lambda way: len(way.used))
+    ways = [UsualSettingOut(groups, dimensions, degrees) for degrees in (0, 90)]
+    usual = max(ways, key=lambda way: (len(way.used), way.degrees in dimensions.section_degrees))
     misses = _chance_fits(groups, dimensions, usual) if is_alone else []
     unreached = list(_unreached(groups, dimensions, usual, piece))
     for group, place in unreached:
@@ -59,7 +60,8 @@ def check_positions(piece: Piece, dimensions: Dimensions, is_alone: bool) -> Out
         return Outcome(list(dict.fromkeys(with_figures)))
     if misses and not usual.used and len(dimensions.plain) <= _MOST_STRAY_FIGURES:
         return Outcome([], "its text has no dimensions of holes or cuts")
-    if unreached and not misses:
+    has_round_mitre = piece.barrel is not None and any(end.angle for end in piece.barrel.ends)
+    if (unreached or has_round_mitre) and not misses:
         return Outcome([], "some places follow from a slope or a radius")
     return Outcome(list(dict.fromkeys(misses)))
 
@@ -71,7 +73,9 @@ def _unreached(
         on_axis = [group for group in groups if group.is_lengthwise == is_lengthwise]
         if any(map(usual.unplaced, on_axis)):
             reached = reachable(on_axis, dimensions, piece.ends if is_lengthwise else None)
-            yield from ((group, place) for group in on_axis for place in usual.unplaced(group) if place not in reached)
+            yield from (
+                (group, place) for group in on_axis for place in usual.unplaced(group) if place not in reached
+            )
 
 
 def _chance_fits(groups: Sequence[Stations], dimensions: Dimensions, usual: UsualSettingOut) -> list[Miss]:
@@ -110,12 +114,14 @@ def _left_over_for(
         for each in usual.left_over(link, 2 * tolerance if is_gauge else tolerance):
             figure = dimensions.plain[each].length
             if abs(figure - link.distance) > DRAWING_LIMITS.position:
-                options.append((abs(figure - link.distance), Miss(group.feature, link.distance, link.datum, figure)))
+                options.append(
+                    (abs(figure - link.distance), Miss(group.feature, link.distance, link.datum, figure))
+                )
     return min(options)[1] if options else None
 
 
 def _given_in_a_fittings_view(dimensions: Dimensions, usual: UsualSettingOut) -> Iterator[Miss]:
-    """Yield each place that only a figure among strangers gives, while one among the piece's is nearly right."""
+    """Yield each place whose figure stands among others', while one among the piece's is nearly right."""
     plain = dimensions.plain
     own = {(plain[each].length, plain[each].degrees) for each in usual.used}
 
@@ -126,8 +132,17 @@ def _given_in_a_fittings_view(dimensions: Dimensions, usual: UsualSettingOut) ->
 
     for group, link in usual.used.values():
         rivals = [plain[each] for each in usual.left_over(link, _NEARLY_RIGHT)]
-        rivals = [rival for rival in rivals if (rival.length, rival.degrees) not in own and is_among_own(rival)]
-        fitting = [plain[each] for each in dimensions.plain_near(link.distance, ROUNDING) if plain[each].degrees == link.degrees]
+        rivals = [
+            rival for rival in rivals if (rival.length, rival.degrees) not in own and is_among_own(rival)
+        ]
+        fitting = [
+            plain[each]
+            for each in dimensions.plain_near(link.distance, ROUNDING)
+            if plain[each].degrees == link.degrees
+        ]
         for rival in rivals:
-            if all(abs(each.centre - rival.centre) > _ANOTHER_VIEW * rival.size and not is_among_own(each) for each in fitting):
+            if all(
+                abs(each.centre - rival.centre) > _ANOTHER_VIEW * rival.size and not is_among_own(each)
+                for each in fitting
+            ):
                 yield Miss(group.feature, link.distance, link.datum, rival.length)

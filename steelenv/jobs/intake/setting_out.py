@@ -56,10 +56,13 @@ class UsualSettingOut:
         """Return the distances by which a place would usually be given, that from the nearest datum first."""
         at = bisect_left(group.places, place)
         beside = [other for other in group.places[max(at - 1, 0) : at + 2] if other in self._placed[group]]
-        return [*self._datum_links(group, place), *(self._chain_link(group, place, other) for other in beside)]
+        return [
+            *self._datum_links(group, place),
+            *(self._chain_link(group, place, other) for other in beside),
+        ]
 
     def left_over(self, link: Link, tolerance: float) -> list[int]:
-        """Return the unused dimensions that read the link's way and are near its distance, the nearest first."""
+        """Return the unused dimensions that read the link's way and are near its distance, nearest first."""
         plain = self._dimensions.plain
         near = self._dimensions.plain_near(link.distance, tolerance)
         spare = [each for each in near if each not in self.used and plain[each].degrees == link.degrees]
@@ -93,7 +96,9 @@ class UsualSettingOut:
         return links
 
 
-def reachable(groups: Sequence[Stations], dimensions: Dimensions, ends: tuple[float, float] | None) -> set[float]:
+def reachable(
+    groups: Sequence[Stations], dimensions: Dimensions, ends: tuple[float, float] | None
+) -> set[float]:
     """Return the places on one axis that any chain of the sheet's numbers reaches, from any datum.
 
     `ends` are the piece's, if the axis is the lengthwise one.
@@ -109,7 +114,9 @@ def reachable(groups: Sequence[Stations], dimensions: Dimensions, ends: tuple[fl
         datums = (*group.datums, *group.other_datums, *origins)
         for place in group.places:
             distances = [abs(place - datum) for datum in datums]
-            if group.centre is not None and (group.centre in group.datums or _mirror_image(group, place) is not None):
+            if group.centre is not None and (
+                group.centre in group.datums or _mirror_image(group, place) is not None
+            ):
                 distances.append(2 * abs(place - group.centre))
             if any(map(is_given, distances)):
                 reached.add(place)

@@ -130,7 +130,7 @@ def turned_round(mark: str) -> list[str]:
 
 
 def spellings_in_text(mark: str) -> list[str]:
-    """Return the other ways in which a sheet may print a mark, as far as they can be told from other words."""
+    """Return the other ways in which a sheet may print a mark, if they can be told from other words."""
     return turned_round(mark) if sum(map(str.isdigit, mark)) >= _LEAST_TURNED_DIGITS else []
 
 

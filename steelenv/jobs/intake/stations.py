@@ -58,11 +58,18 @@ def _lengthwise(piece: Piece) -> Iterator[Stations]:
         yield Stations("holes", True, _distinct(hole.x for hole in barrel.holes), {start: "start"}, others)
 
     # A cut that slopes through one element ends the others at places that follow from their thicknesses.
-    slopes = {element.name: [box[::2] for box in _odd_edges(element, with_bevels=False)] for element in piece.elements}
+    slopes = {
+        element.name: [box[::2] for box in _odd_edges(element, with_bevels=False)]
+        for element in piece.elements
+    }
     cuts = []
     for element in piece.elements:
         spans = [span for name, spans in slopes.items() if name != element.name for span in spans]
-        cuts += [corner.x for corner in _corners(element) if not any(_is_within(corner.x, span, -SAME_STATION) for span in spans)]
+        cuts += [
+            corner.x
+            for corner in _corners(element)
+            if not any(_is_within(corner.x, span, -SAME_STATION) for span in spans)
+        ]
     cuts += [slot.root for slot in barrel.end_slots] if barrel else []
     places = _distinct(x for x in cuts if not _is_at(x, (start, end)))
     spans = [box[::2] for element in piece.elements for box in _odd_edges(element)]
@@ -73,7 +80,12 @@ def _lengthwise(piece: Piece) -> Iterator[Stations]:
 def _crosswise(piece: Piece, slab: Slab, element: Element) -> Iterator[Stations]:
     low, high = element.outline.bounds[1::2] if piece.kind is Kind.PLATE else slab.span
     centre = (low + high) / 2
-    surfaces = [level for other in piece.section.slabs if other.normal == slab.across for level in (other.low, other.high)]
+    surfaces = [
+        level
+        for other in piece.section.slabs
+        if other.normal == slab.across
+        for level in (other.low, other.high)
+    ]
     others = (low, high, centre, *surfaces)
     edges = {high: "edge", low: "edge"}
     if slab.name == "web":
@@ -88,16 +100,22 @@ def _crosswise(piece: Piece, slab: Slab, element: Element) -> Iterator[Stations]
     for holes in groups:
         places = _distinct(hole.q for hole in holes)
         implied = frozenset(places if odd_edges else ())
-        is_even = all(_is_at(a + b, [2 * centre], SAME_STATION) for a, b in zip(places, places[::-1], strict=True))
+        is_even = all(
+            _is_at(a + b, [2 * centre], SAME_STATION) for a, b in zip(places, places[::-1], strict=True)
+        )
         datums = hole_datums | {centre: "centre line"} if is_even else hole_datums
         yield Stations(f"holes in its {slab.name}", False, places, datums, others, centre, implied)
 
     cut_datums = hole_datums | edges if centre in hole_datums else edges
     middle = sum(piece.ends) / 2
-    corners = [corner for corner in _corners(element) if not _is_at(corner.q, (low, high, *surfaces), SAME_STATION)]
+    corners = [
+        corner for corner in _corners(element) if not _is_at(corner.q, (low, high, *surfaces), SAME_STATION)
+    ]
     spans = [box[1::2] for box in odd_edges]
     # A cut that is flush with a surface may be given a little clearance.
-    spans += [(level - DRAWING_LIMITS.outline, level + DRAWING_LIMITS.outline) for level in (low, high, *surfaces)]
+    spans += [
+        (level - DRAWING_LIMITS.outline, level + DRAWING_LIMITS.outline) for level in (low, high, *surfaces)
+    ]
     for is_at_start in (True, False):
         places = _distinct(corner.q for corner in corners if (corner.x < middle) == is_at_start)
         implied = frozenset(q for q in places if any(_is_within(q, span) for span in spans))
