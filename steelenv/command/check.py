@@ -47,6 +47,7 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
 
 
 def run(options: Namespace) -> int:
+    from steelenv.contract.discovery import families
     from steelenv.jobs.intake.ledger import TABLE_NAME
     from steelenv.jobs.intake.standards import describe_standards
     from steelenv.registry import open_project, project_tasks
@@ -67,6 +68,8 @@ def run(options: Namespace) -> int:
     _print_section("Refused", refused)
     _print_section("Warnings", warnings)
     _print_section("Pieces with no sheet", _by_cause(unsettled))
+    remarks = [line for family in families().values() for line in family.project_remarks(project)]
+    _print_section("Pieces that steelenv could not draw", remarks)
     _print_section("Not read", _by_cause(project.ledger.unread.items()))
     _print_section("Not checked", _not_checked(intakes, lists_all))
     if lists_all:
@@ -80,6 +83,8 @@ def run(options: Namespace) -> int:
     tiers = Counter(task.tier for task in tasks if task.id not in unusable)
     counts = [str(tiers.total()), *(f"{tiers[tier]} of {tier}" for tier in sorted(tiers))]
     print(f"Tasks: {', '.join(counts)}.")
+    if drawn := sum(task.kind == "own-sheet" for task in tasks):
+        print(f"Of those, on sheets that steelenv drew: {drawn}.")
     _report_unmatched(intakes, options.job, options.write_table)
 
     if not tiers:
