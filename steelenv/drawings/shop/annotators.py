@@ -189,7 +189,7 @@ class StubAnnotator(ShopAnnotator):
         levels: Iterable[float] | None = None,
     ) -> None:
         start, end = self.index.piece.ends
-        if axis == "x" and len(stations) > 2 and datum == start:
+        if axis == "x" and len(stations) > 2 and datum == start and not is_overall:
             # The shop leaves a chain open at its far end.
             stations = {x: point for x, point in stations.items() if x != end}
         is_through_holes = self.view.projection == "section" or any(

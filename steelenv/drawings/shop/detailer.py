@@ -4,7 +4,7 @@ Each annotation avoids the earlier ones, so their order matters.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import count, pairwise
+from itertools import count, groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ import numpy as np
 from steelenv.drawings import face_notes
 from steelenv.drawings.end_view import draw_end_view
 from steelenv.drawings.face_dimensions import FaceDimensioner
-from steelenv.drawings.faces import DrawnFace
+from steelenv.drawings.faces import DrawnFace, is_skewed
 from steelenv.drawings.figure import Figure
 from steelenv.drawings.fitting_groups import PlacedFitting, X
 from steelenv.drawings.paper import DOWN, LEFT, RIGHT, UP
@@ -43,6 +43,8 @@ _BOTTOM_SECTION_HEIGHT = 0.2
 """The section that shows a whole bottom flange is cut at this share of the depth."""
 _VERTICES_OF_TWO_COPES = 8
 """A web's end with more than these is too intricate for the elevation, and gets an enlarged detail."""
+_VERTICES_OF_A_MITRE = 2
+"""So is a sloping end with more than these."""
 _MASKING_REACH = 6 * INCH
 """An edge angle that comes this near to an end hides the cope there."""
 _FROM_ABOVE = np.array([0, 0, 1.0])
@@ -99,8 +101,7 @@ class ShopDetailer:
     def _choose_main_face(self) -> FlatFace:
         """Return the web, or the one leg of an angle that has the work in it."""
         upright = next((face for face in self.draft.faces if face.slab.normal == "y"), None)
-        is_lone_angle = self.piece.kind is Kind.ANGLE and not self.draft.fittings
-        if upright is None or (is_lone_angle and not _is_worked(upright)):
+        if upright is None or (self.piece.kind is Kind.ANGLE and not _is_worked(upright)):
             return self.draft.faces[0]
         return upright
 
@@ -120,7 +121,12 @@ class ShopDetailer:
     def _needs_enlarging(self, end: int) -> bool:
         if not all(is_cut_only_at_ends(face, self.piece) for face in self.crossing):
             return False
-        if len(vertices_at(self.main_face, self.piece, end)) > _VERTICES_OF_TWO_COPES:
+        vertices = vertices_at(self.main_face, self.piece, end)
+        edges = [edge for edge in self.main_face.element.outline.edges if not edge.radius]
+        is_sloped = any(
+            is_skewed(edge) for edge in edges for v in vertices if edge.start == complex(v.x, v.q)
+        )
+        if len(vertices) > _VERTICES_OF_TWO_COPES or (is_sloped and len(vertices) > _VERTICES_OF_A_MITRE):
             return True
         x = end_station(self.piece, end)
         edge_angles = [fitting for fitting in self.draft.fittings if fitting.is_long]
@@ -151,6 +157,7 @@ class ShopDetailer:
         is_deep = self.piece.kind in (Kind.BEAM, Kind.CHANNEL) or not draft.habits.uses_stubs
         FaceDimensioner(front).dimension(DOWN if is_deep else UP)
         self._add_width(whole)
+        _join_holes(front)
 
         plans: dict[complex, list[DrawingView]] = {UP: [], DOWN: []}
         gauged = []
@@ -215,6 +222,7 @@ class ShopDetailer:
         annotator = draft.start_view("plan", self.shortening, prisms, bores)
         drawn = self._drawn(face, annotator)
         FaceDimensioner(drawn).dimension(side, given_elsewhere=front.cuts_through(face.slab))
+        _join_holes(drawn)
         notes = FittingNotes(draft, drawn, annotator, fittings)
         notes.locate()
         annotator.finish_stations()
@@ -253,6 +261,14 @@ class ShopDetailer:
         figure.move(0, 1 / draft.horizontal)
         captions.write_caption(draft, figure, main_view)
         return figure
+
+
+def _join_holes(face: DrawnFace) -> None:
+    """Carry each station's extension line on through all of the holes at that station."""
+    for x, holes in groupby(sorted(face.element.holes, key=lambda hole: hole.x), key=lambda hole: hole.x):
+        lines = [hole.q for hole in holes]
+        if len(lines) > 1:
+            face.view.line(face.to_paper(x, min(lines)), face.to_paper(x, max(lines)))
 
 
 def _is_worked(face: FlatFace) -> bool:

@@ -130,7 +130,8 @@ class FittingNotes:
         given: list[float] = []
         for x, twins in placed:
             has_rival = any(FLUSH < abs(x - other) < _RIVALS for other, _ in placed)
-            if self._own_holes(twins) and self._is_within_length(twins[0]):
+            has_work_point = self.draft.sources[twins[0]].work_point
+            if self._own_holes(twins) and (has_work_point or self._is_within_length(twins[0])):
                 self._locate_by_holes(twins)
             elif all(abs(x - other) > FLUSH for other in given):
                 given.append(x)
@@ -293,7 +294,8 @@ def is_end_fitting(draft: Draft, fitting: PlacedFitting) -> bool:
     start, end = draft.piece.ends
     overhang = max(start - fitting.low[X], fitting.high[X] - end)
     is_flat_splice = not draft.sources[fitting].weld and len(fitting.model.prisms) == 1
-    return bool(FLUSH < overhang < _END_ZONE / 2 and not is_flat_splice)
+    is_beside = fitting.is_long or draft.sources[fitting].role == "GUSSET"
+    return bool(FLUSH < overhang < _END_ZONE / 2 and not (is_flat_splice or is_beside))
 
 
 def _are_in_line(bore: PlacedBore, other: PlacedBore) -> bool:

@@ -31,9 +31,9 @@ def outer_faces(draft: Draft) -> tuple[float, float]:
 
 
 def shown_work_points(draft: Draft) -> tuple[Vector, ...]:
-    """Return the work points that the shop draws. Every shop draws those of a brace or a sloping beam."""
+    """Return the work points that the shop draws. Every shop draws those of a brace."""
     site = draft.assembly.site
-    if site and (draft.habits.gives_setbacks or draft.assembly.role == "BRACE" or site.slope):
+    if site and (draft.habits.gives_setbacks or draft.assembly.role == "BRACE"):
         return site.work_points
     return ()
 

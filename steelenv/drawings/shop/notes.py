@@ -83,6 +83,7 @@ def leader_paths(leader: Leader, width: float) -> Iterator[tuple[complex, comple
         target = max(leader.targets, key=lambda point: (point.conjugate() * offset).real)
         shelf = Box.around(target + offset, target + offset + across * width * leader.horizontal)
         cost = abs(knee) + _ON_STEEL_COST * shelf.grown(_SHOULDER).overlaps(leader.steel)
+        cost += _ON_STEEL_COST / 2 * leader.steel.contains(Box.around(target + offset / 2))
         cost += _OTHER_WAY_COST * ((across * leader.way.real < 0) + (up * leader.way.imag < 0))
         paths.append((cost, target, target + offset, across))
     paths.sort(key=lambda path: path[0])
