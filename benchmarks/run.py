@@ -157,6 +157,11 @@ BENCHMARKS = {
         commands=["-m test_verifier.opinion.compare --skip 5100 --count 10000"],
         environment=ONE_THREAD,
     ),
+    "other-keys": Benchmark(
+        description="how many posed solids become keys, and the time of ten times the STEP or IFC pieces",
+        commands=["-m benchmarks.other_keys"],
+        environment=ONE_THREAD,
+    ),
     "properties": Benchmark(
         description="the verifier's properties, on ten times as many pieces, drawn afresh",
         commands=["-m pytest -n auto --hypothesis-profile=long test_verifier/test_properties.py"],
