@@ -33,6 +33,8 @@ _END_ZONE = 6 * INCH
 _MARK_INSET = 10
 _LONGEST_PLY_GAP = 2 * INCH
 
+_STUD_HEAD = 1.65
+"""A stud's head is about this many times as wide as its shank."""
 _ALONG_AXIS = 0.99
 """A unit direction lies along an axis if it has this much in it."""
 
@@ -107,7 +109,8 @@ class FittingNotes:
         twins = defaultdict(list)
         for fitting in sorted(fittings, key=lambda fitting: fitting.low[X]):
             twins[fitting.mark, round(fitting.low[X]), round(fitting.low[self.across])].append(fitting)
-        self.groups: list[Twins] = list(twins.values())
+        self.groups: list[Twins] = [group for group in twins.values() if not self._is_facing_stud(group[0])]
+        self.studs = [fitting for fitting in fittings if self._is_facing_stud(fitting)]
 
     def draw_landings(self) -> None:
         """Point a circled X at each face that is seen edge on and takes the next member."""
@@ -122,17 +125,20 @@ class FittingNotes:
 
     def locate(self) -> None:
         """Give each fitting's station, or its offset from the end that it is near."""
+        self._locate_studs()
         placed = [(self._station_of(twins), twins) for twins in self.groups]
         given: list[float] = []
         for x, twins in placed:
             has_rival = any(FLUSH < abs(x - other) < _RIVALS for other, _ in placed)
-            if self._own_holes(twins) and self._is_within_length(twins[0]):
+            has_work_point = self.draft.sources[twins[0]].work_point
+            if self._own_holes(twins) and (has_work_point or self._is_within_length(twins[0])):
                 self._locate_by_holes(twins)
             elif all(abs(x - other) > FLUSH for other in given):
                 given.append(x)
                 self._locate_by_face(x, twins, has_rival)
 
     def mark(self) -> None:
+        self._mark_studs()
         for twins in self.groups:
             first = twins[0]
             source = self.draft.sources[first]
@@ -151,6 +157,33 @@ class FittingNotes:
             self.annotator.add_block(
                 block, mark_targets(first), way, pen=Pen.HIDDEN if is_behind else Pen.THIN
             )
+
+    def _is_facing_stud(self, fitting: PlacedFitting) -> bool:
+        is_stud = self.draft.sources[fitting].role == "STUD"
+        return is_stud and bool(abs(fitting.pose.x @ self.line_of_sight) > _ALONG_AXIS)
+
+    def _locate_studs(self) -> None:
+        """Draw each stud's head around its shank, and dimension the studs as if they were holes."""
+        feet = [stud.foot for stud in self.studs if stud.foot]
+        if not feet:
+            return
+        for stud, foot in zip(self.studs, feet, strict=True):
+            radius = _STUD_HEAD * stud.piece.section.depth / 2 * self.draft.scale
+            self.view.circle(self.view.to_paper(foot), radius, Pen.OUTLINE)
+        face = self.face
+        stations = {round(foot[X], 1): foot for foot in sorted(feet, key=lambda foot: -foot[self.across])}
+        start = face.end_stations(UP)[face.start]
+        self.annotator.add_chain("x", {face.start: start, **stations}, face.start, UP, is_indexed=False)
+        lines = {round(foot[self.across], 1): foot for foot in sorted(feet)}
+        lines[face.high] = face.point(face.start, face.high)
+        self.annotator.add_chain(face.slab.across, lines, face.high, LEFT, is_indexed=False)
+
+    def _mark_studs(self) -> None:
+        for mark, count in Counter(stud.mark for stud in self.studs).items():
+            studs = [stud for stud in self.studs if stud.mark == mark]
+            size = self.draft.style.units.size(studs[0].piece.section.depth)
+            lines = [f"{mark} STUD {size} DIA", f"({count} REQ'D)"]
+            self.annotator.add_note(lines, [stud.foot for stud in studs if stud.foot])
 
     def _name(self, twins: Twins) -> str:
         words = mark_words(self.draft, twins[0].mark)
@@ -171,7 +204,7 @@ class FittingNotes:
         landing = self.draft.sources[twins[0]].placed_landing
         if landing and abs(landing.normal[X]) > _ALONG_AXIS:
             return landing.point[X]
-        return float(twins[0].low[X])
+        return twins[0].foot[X] if twins[0].foot else float(twins[0].low[X])
 
     def _is_within_length(self, fitting: PlacedFitting) -> bool:
         return bool(self.face.start - FLUSH < fitting.low[X] and fitting.high[X] < self.face.end + FLUSH)
@@ -261,7 +294,8 @@ def is_end_fitting(draft: Draft, fitting: PlacedFitting) -> bool:
     start, end = draft.piece.ends
     overhang = max(start - fitting.low[X], fitting.high[X] - end)
     is_flat_splice = not draft.sources[fitting].weld and len(fitting.model.prisms) == 1
-    return bool(FLUSH < overhang < _END_ZONE / 2 and not is_flat_splice)
+    is_beside = fitting.is_long or draft.sources[fitting].role == "GUSSET"
+    return bool(FLUSH < overhang < _END_ZONE / 2 and not (is_flat_splice or is_beside))
 
 
 def _are_in_line(bore: PlacedBore, other: PlacedBore) -> bool:
