@@ -160,7 +160,7 @@ def _drilled_part(slab: Slab, hole: Hole) -> Slab:
 def with_shop_bolts(assembly: Assembly) -> PrismModel:
     """Return the main piece's model, with a bolt in each hole that lines up with a bolted fitting's."""
     model = prism_model(assembly.main, Pose())
-    bolted = [fitting for fitting in assembly.fittings if not fitting.weld]
+    bolted = [fitting for fitting in assembly.fittings if not fitting.weld and not fitting.is_loose]
     fitting_bores = [bore for fitting in bolted for bore in prism_model(fitting.piece, fitting.pose).bores]
     return replace(model, bores=tuple(_with_bolt(bore, fitting_bores) for bore in model.bores))
 

@@ -243,7 +243,7 @@ def _ending(task: Task, has_tools: bool) -> str:
         return ""
     wanted, tier = files.read_pieces(task), tier_named(task.tier)
     first_step = prompts.first_step(wanted, tier, has_tools) if task.level == 1 else ""
-    return prompts.conventions(wanted, tier) + first_step
+    return prompts.conventions(wanted, tier, files.read_context(task).is_metric) + first_step
 
 
 @cache
