@@ -107,12 +107,17 @@ class Annotator:
                 self.index_span(axis, (datum, value), text)
 
     def add_running_labels(
-        self, axis: str, points: Sequence[Vector], labels: Sequence[Text], side: complex
+        self,
+        axis: str,
+        points: Sequence[Vector],
+        labels: Sequence[Text],
+        side: complex,
+        is_outermost: bool = False,
     ) -> list[Text]:
         """Add running dimensions from the first point, with these labels, and return the labels as placed."""
         anchors = [self.view.to_paper(point) for point in points]
         along = self.direction_of(axis)
-        levels = self._line_levels(along, side)
+        levels = self._line_levels(along, side, is_overall=is_outermost)
         options = (draw_running(anchors, labels, along, level, self.style) for level in levels)
         return self.view.add_clearest(options).texts
 

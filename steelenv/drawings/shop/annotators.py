@@ -4,7 +4,7 @@ import random
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, dropwhile
+from itertools import chain, dropwhile, pairwise
 from typing import NamedTuple
 
 from steelenv.drawings.annotator import HOLE_GROUP_GAP, Annotator, Stations
@@ -25,13 +25,16 @@ _CHAINED_FROM_END = 12 * INCH
 """A group that starts this near to the left end is chained from it, and needs no running dimension."""
 
 # A line stands at least so many points from the steel. Each view draws its own from these ranges.
-_HOLE_CHAIN_CLEARANCE = (26, 40)
+_HOLE_CHAIN_CLEARANCE = (32, 44)
 _SECTION_CLEARANCE = (14, 24)
 _STUB_CLEARANCE = {UP: (34, 50), DOWN: (24, 44)}
 _OVERALL_MARGIN = (14, 30)
 """The overall dimension stands this far outside all the others."""
 _LEAST_OVERALL_CLEARANCE = 42
 _LEADER_STRETCH = (0.85, 1.3)
+_SHORTEST_LINK = 5
+"""The figures of a chain's links that are shorter than this many points would stand in a heap."""
+_ORIGIN_ABOVE_CHANCE = 0.4
 _LABEL_PART_GAP = 0.3
 _STUB_FALLBACK_COST = 3
 
@@ -67,6 +70,43 @@ class ShopAnnotator(Annotator, ABC):
         along = self.view.direction_of(axis)
         # A figure must stand above its line once an upright column has been turned.
         return self.horizontal if along == VERTICAL and self.horizontal != HORIZONTAL else along
+
+    def add_chain(
+        self,
+        axis: str,
+        stations: Stations,
+        datum: float,
+        side: complex,
+        *,
+        beside: Sequence[Vector] = (),
+        is_overall: bool = False,
+        prefix: str = "",
+        is_indexed: bool = True,
+        levels: Iterable[float] | None = None,
+    ) -> None:
+        """Add a chain. If its inner links would be too small to tell apart, measure each from the datum."""
+        if not is_overall:
+            stations = self._chain_stations(axis, stations, datum)
+        values = sorted(stations)
+        inner_links = [(high - low) * self.view.shortening.scale for low, high in pairwise(values[1:-1])]
+        chains = [stations]
+        if is_indexed and min(inner_links, default=_SHORTEST_LINK) < _SHORTEST_LINK:
+            datum = datum if datum in stations else values[0]
+            nearest_first = sorted(set(values) - {datum}, key=lambda value: abs(value - datum))
+            chains = [{datum: stations[datum], value: stations[value]} for value in nearest_first]
+        for links in chains:
+            super().add_chain(
+                axis,
+                links,
+                datum,
+                side,
+                beside=beside,
+                is_overall=is_overall,
+                prefix=prefix,
+                is_indexed=is_indexed,
+                levels=levels or (None if beside or is_overall else self._chain_levels(axis, links, side)),
+            )
+            levels = None
 
     def add_note(
         self,
@@ -147,6 +187,14 @@ class ShopAnnotator(Annotator, ABC):
     def length_words(self, length: float) -> str:
         return self.style.format_length(self.style.units.steps(abs(length)))
 
+    def _chain_stations(self, axis: str, stations: Stations, datum: float) -> Stations:
+        """Return the stations that the shop would chain."""
+        return stations
+
+    def _chain_levels(self, axis: str, stations: Stations, side: complex) -> Iterator[float] | None:
+        """Return the levels to try for a chain's line, or None for the nearest."""
+        return None
+
     def _steel_edge(self, along: complex, side: complex) -> float:
         levels = [(corner / along).imag for corner in self.view.steel_box.corners]
         return max(levels) if (side / along).imag > 0 else min(levels)
@@ -175,39 +223,19 @@ class StubAnnotator(ShopAnnotator):
         self._origins: dict[complex, Vector] = {}
         """Each side that has a stub, with the point from which it is measured."""
 
-    def add_chain(
-        self,
-        axis: str,
-        stations: Stations,
-        datum: float,
-        side: complex,
-        *,
-        beside: Sequence[Vector] = (),
-        is_overall: bool = False,
-        prefix: str = "",
-        is_indexed: bool = True,
-        levels: Iterable[float] | None = None,
-    ) -> None:
+    def _chain_stations(self, axis: str, stations: Stations, datum: float) -> Stations:
+        """Leave a chain along the piece open at its far end."""
         start, end = self.index.piece.ends
-        if axis == "x" and len(stations) > 2 and datum == start and not is_overall:
-            # The shop leaves a chain open at its far end.
-            stations = {x: point for x, point in stations.items() if x != end}
-        is_through_holes = self.view.projection == "section" or any(
-            hole.q in stations for hole in self.index.piece.holes
-        )
-        if axis != "x" and is_through_holes and not (beside or is_overall or levels):
-            levels = self.levels_beyond(self._hole_clearance, self.direction_of(axis), side)
-        super().add_chain(
-            axis,
-            stations,
-            datum,
-            side,
-            beside=beside,
-            is_overall=is_overall,
-            prefix=prefix,
-            is_indexed=is_indexed,
-            levels=levels,
-        )
+        if axis == "x" and len(stations) > 2 and datum == start:
+            return {x: point for x, point in stations.items() if x != end}
+        return stations
+
+    def _chain_levels(self, axis: str, stations: Stations, side: complex) -> Iterator[float] | None:
+        """Stand a chain through holes well off the steel, so that a cope's depth fits inside it."""
+        is_through_holes = any(hole.q in stations for hole in self.index.piece.holes)
+        if axis != "x" and (is_through_holes or self.view.projection == "section"):
+            return self.levels_beyond(self._hole_clearance, self.direction_of(axis), side)
+        return None
 
     def locate_along_member(
         self, stations: Stations, ends: Stations, side: complex, is_indexed: bool = True
@@ -223,12 +251,15 @@ class StubAnnotator(ShopAnnotator):
                 self.index_span("x", (start, group[0]), text)
             if len(group) > 1:
                 levels = self._from(level, HORIZONTAL, side)
-                super().add_chain("x", members, start, side, is_indexed=is_indexed, levels=levels)
+                self.add_chain("x", members, start, side, is_indexed=is_indexed, levels=levels)
 
     def locate_fitting(
         self, point: Vector, ends: Stations, side: complex, name: str, has_rival: bool
     ) -> None:
-        self._add_station(point, ends, side, tag=f"(FOR {name})" if has_rival else "")
+        if abs(point[0] - min(ends)) <= _CHAINED_FROM_END:
+            self.locate_along_member({point[0]: point}, ends, side, is_indexed=False)
+        else:
+            self._add_station(point, ends, side, tag=f"(FOR {name})" if has_rival else "")
 
     def locate_fitting_holes(self, stations: Stations, ends: Stations, side: complex, name: str) -> None:
         self.locate_along_member(stations, ends, side, is_indexed=False)
@@ -237,8 +268,8 @@ class StubAnnotator(ShopAnnotator):
         """Mark the origin once, above the steel if any stub is there."""
         if not self._origins:
             return
-        side = UP if UP in self._origins else DOWN
-        anchor = self.view.to_paper(self._origins[side])
+        side = UP if UP in self._origins or self.rng.random() < _ORIGIN_ABOVE_CHANCE else DOWN
+        anchor = self.view.to_paper(self._origins.get(side) or self._origins[DOWN])
         levels = self.levels_beyond(self._stub_clearances[side], HORIZONTAL, side)
         self.view.add_clearest(signs.draw_origin(anchor, HORIZONTAL, level, self.style) for level in levels)
 
@@ -315,7 +346,8 @@ class OrdinateAnnotator(ShopAnnotator):
                 for length, station in zip(lengths, stations, strict=True)
             ]
             points = [origin, *(station.point for station in stations)]
-            _, *texts = self.add_running_labels("x", points, [typeset("0", self.style), *labels], side)
+            labels.insert(0, typeset("0", self.style))
+            _, *texts = self.add_running_labels("x", points, labels, side, is_outermost=True)
             for station, text in zip(stations, texts, strict=True):
                 if station.is_indexed:
                     self.index_span("x", (origin[0], station.point[0]), text)

@@ -22,6 +22,7 @@ from steelenv.drawings.shop.annotators import ShopAnnotator
 from steelenv.drawings.shop.draft import Draft
 from steelenv.drawings.shop.end_cuts import cut_ends, end_station, is_cut_only_at_ends, squared, vertices_at
 from steelenv.drawings.shop.fitting_notes import FittingNotes, covered_holes, facing_bores
+from steelenv.drawings.shop.masking import add_masked_patch
 from steelenv.drawings.shop.part_views import (
     PartView,
     draw_part_view,
@@ -178,6 +179,7 @@ class ShopDetailer:
         face_notes.add_notes(front, draft.usual_hole, self.covered)
         for flange in gauged:
             face_notes.call_out_gauges(flange)
+        add_masked_patch(draft, whole, annotator)
         fittings.mark()
         captions.mark_main_piece(draft, whole, annotator)
         self.sections.flag(annotator.view)

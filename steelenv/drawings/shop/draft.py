@@ -14,7 +14,7 @@ from steelenv.drawings.shop.annotators import OrdinateAnnotator, ShopAnnotator, 
 from steelenv.drawings.shop_order import ShopOrder
 from steelenv.drawings.shortening import Shortening
 from steelenv.drawings.views import DrawingView, Projection
-from steelenv.steel.assembly import Assembly
+from steelenv.steel.assembly import Assembly, Fitting
 from steelenv.steel.inches import INCH
 from steelenv.steel.section import Kind
 
@@ -25,10 +25,13 @@ _CENTRE_LINE_OVERHANG = 9
 class ShopView(DrawingView):
     """Its centre lines stop at the steel that it shows, which may be only one end of the piece."""
 
-    centre_pen = Pen.CENTRE
+    centre_pen: Pen | None = Pen.CENTRE
+    """With none, the view has no centre lines."""
 
     def line(self, *points: complex, pen: Pen = Pen.THIN, is_filled: bool = False) -> None:
         if pen is Pen.CENTRE:
+            if self.centre_pen is None:
+                return
             box = self.steel_box.grown(_CENTRE_LINE_OVERHANG)
             points = tuple(complex(min(max(point.real, box.left), box.right), point.imag) for point in points)
             pen = self.centre_pen
@@ -51,8 +54,7 @@ class Draft:
         self.faces = flat_faces(self.piece)
         self.model = with_shop_bolts(assembly)
         self.fittings = [PlacedFitting.of(fitting, self.piece) for fitting in assembly.fittings]
-        self.sources = dict(zip(self.fittings, assembly.fittings, strict=True))
-        """The assembly's own record of each placed fitting."""
+        self._sources = {(fitting.piece.mark, fitting.pose): fitting for fitting in assembly.fittings}
         models = [self.model, *(fitting.model for fitting in self.fittings)]
         self.prisms = [prism for model in models for prism in model.prisms]
         self.bores = [bore for model in models for bore in model.bores]
@@ -62,6 +64,10 @@ class Draft:
         """The direction in a view that will be horizontal on the sheet."""
         self.is_rolled = self.style.heel_up and self.piece.kind is Kind.ANGLE and not assembly.fittings
         self.scale = self._choose_scale().points_per_millimetre
+
+    def source_of(self, fitting: PlacedFitting) -> Fitting:
+        """Return the assembly's own record of a placed fitting."""
+        return self._sources[fitting.mark, fitting.pose]
 
     def start_view(
         self,

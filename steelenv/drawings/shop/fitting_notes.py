@@ -116,7 +116,7 @@ class FittingNotes:
         """Point a circled X at each face that is seen edge on and takes the next member."""
         drawn = set()
         for fitting in (fitting for twins in self.groups for fitting in twins):
-            landing = self.draft.sources[fitting].placed_landing
+            landing = self.draft.source_of(fitting).placed_landing
             if landing and abs(landing.normal[X]) > _ALONG_AXIS:
                 at = self.view.to_paper(landing.point)
                 if (place := (round(at.real), round(at.imag), landing.normal[X] > 0)) not in drawn:
@@ -130,7 +130,7 @@ class FittingNotes:
         given: list[float] = []
         for x, twins in placed:
             has_rival = any(FLUSH < abs(x - other) < _RIVALS for other, _ in placed)
-            has_work_point = self.draft.sources[twins[0]].work_point
+            has_work_point = self.draft.source_of(twins[0]).work_point
             if self._own_holes(twins) and (has_work_point or self._is_within_length(twins[0])):
                 self._locate_by_holes(twins)
             elif all(abs(x - other) > FLUSH for other in given):
@@ -141,7 +141,7 @@ class FittingNotes:
         self._mark_studs()
         for twins in self.groups:
             first = twins[0]
-            source = self.draft.sources[first]
+            source = self.draft.source_of(first)
             lines = [NoteLine(self._name(twins))]
             if source.is_loose:
                 lines.append(NoteLine("(WIRE TIE)" if self.draft.habits.uses_stubs else "LOOSE"))
@@ -159,7 +159,7 @@ class FittingNotes:
             )
 
     def _is_facing_stud(self, fitting: PlacedFitting) -> bool:
-        is_stud = self.draft.sources[fitting].role == "STUD"
+        is_stud = self.draft.source_of(fitting).role == "STUD"
         return is_stud and bool(abs(fitting.pose.x @ self.line_of_sight) > _ALONG_AXIS)
 
     def _locate_studs(self) -> None:
@@ -201,7 +201,7 @@ class FittingNotes:
 
     def _station_of(self, twins: Twins) -> float:
         """Return the x of the face on which the next member lands, or else of the left face."""
-        landing = self.draft.sources[twins[0]].placed_landing
+        landing = self.draft.source_of(twins[0]).placed_landing
         if landing and abs(landing.normal[X]) > _ALONG_AXIS:
             return landing.point[X]
         return twins[0].foot[X] if twins[0].foot else float(twins[0].low[X])
@@ -247,13 +247,14 @@ class FittingNotes:
 
     def _locate_by_holes(self, twins: Twins) -> None:
         centres = [bore.centre for bore in self._own_holes(twins)]
-        source = self.draft.sources[twins[0]]
+        source = self.draft.source_of(twins[0])
         middle = self.view.to_paper(np.mean(centres, axis=0))
         side = UP if middle.imag > sum(self.view.steel_box.corners).imag / 2 else DOWN
         ends = self.face.end_stations(side)
         if source.work_point:
             work_point = vector(source.pose.place(source.work_point))
-            self.annotator.locate_fitting(work_point, ends, side, "W.P", has_rival=False)
+            if abs(work_point[X] - self.face.start) > FLUSH:
+                self.annotator.locate_fitting(work_point, ends, side, "W.P", has_rival=False)
             self._draw_work_lines(work_point, centres)
             return
         stations = {round(float(centre[X]), 1): vector(centre) for centre in centres}
@@ -293,8 +294,8 @@ def is_end_fitting(draft: Draft, fitting: PlacedFitting) -> bool:
     """Return whether it is a clip, a cap or a base plate, whose outer face ends the assembly."""
     start, end = draft.piece.ends
     overhang = max(start - fitting.low[X], fitting.high[X] - end)
-    is_flat_splice = not draft.sources[fitting].weld and len(fitting.model.prisms) == 1
-    is_beside = fitting.is_long or draft.sources[fitting].role == "GUSSET"
+    is_flat_splice = not draft.source_of(fitting).weld and len(fitting.model.prisms) == 1
+    is_beside = fitting.is_long or draft.source_of(fitting).role == "GUSSET"
     return bool(FLUSH < overhang < _END_ZONE / 2 and not (is_flat_splice or is_beside))
 
 

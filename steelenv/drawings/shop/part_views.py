@@ -11,11 +11,10 @@ from steelenv.drawings.lettering import typeset
 from steelenv.drawings.paper import DOWN, LEFT, RIGHT, UP, Box
 from steelenv.drawings.prisms import FlatFace, Prism
 from steelenv.drawings.shop.annotators import ShopAnnotator
-from steelenv.drawings.shop.draft import Draft
+from steelenv.drawings.shop.draft import Draft, ShopView
 from steelenv.drawings.shop.end_cuts import end_station, is_cut_only_at_ends, only_cuts_at, vertices_at
-from steelenv.drawings.shop.signs import flag_options, write_under
+from steelenv.drawings.shop.signs import draw_break_line, flag_options, write_under
 from steelenv.drawings.shortening import FAR_AWAY, Shortening
-from steelenv.drawings.symbols import draw_zigzag
 from steelenv.drawings.views import Projection
 from steelenv.steel.corners import COPE_RADIUS
 from steelenv.steel.inches import INCH
@@ -24,11 +23,13 @@ _LOWER_PLANE = 0.55
 """The section that shows a bottom flange is cut at this share of the depth."""
 _PAST_THE_CUT = (3 * INCH, 7 * INCH)
 """A part view shows a length of plain steel from this range."""
-_ENLARGEMENT = 1.5
+_ENLARGEMENTS = (3, 2, 1.5)
+"""A detail takes the first of these at which it is not too tall."""
 
 # The rest are on the paper, in points.
 _UPPER_FLAG_RISE = (36, 58)
 _FLAG_SPREAD = (20, 44)
+_TALLEST_DETAIL = 200
 _RING_MARGIN = 7
 _CAPTION_GAP = (14, 28)
 _TITLE_GAP = (6, 16)
@@ -100,12 +101,14 @@ def draw_part_view(draft: Draft, part: PartView, given_elsewhere: Sequence[float
     ]
     face = DrawnFace(faces[draft.faces.index(part.face)], annotator, draft.assembly.role, faces)
     whole_view = draft.index.faces.get(face.slab.name)
+    is_flush = _is_flush_cut(draft, face)
+    if is_flush and isinstance(face.view, ShopView):
+        face.view.centre_pen = None
     FaceDimensioner(face).dimension(UP, given_elsewhere)
     annotator.finish_stations()
     if whole_view:
         draft.index.faces[face.slab.name] = whole_view
     draft.index.part_views.setdefault(face.slab.name, []).append(face.view)
-    is_flush = _is_flush_cut(draft, face)
     if not is_flush:
         face_notes.add_notes(face, draft.usual_hole, ())
 
@@ -139,10 +142,15 @@ def _start(draft: Draft, part: PartView) -> ShopAnnotator:
     if part.is_plan:
         is_top = part.face.slab.name == "top flange"
         prisms = prisms_above(prisms, plane) if is_top else prisms_below(prisms, plane)
-    scale = draft.scale if part.is_plan else draft.scale * _ENLARGEMENT
+    scale = draft.scale
+    if not part.is_plan:
+        height = draft.piece.section.depth * scale
+        scale *= next(
+            (times for times in _ENLARGEMENTS if height * times < _TALLEST_DETAIL), _ENLARGEMENTS[-1]
+        )
     annotator = draft.start_view(projection, Shortening(scale, (kept,)), prisms)
     view = annotator.view
-    draw_zigzag(view, broken_at * scale, view.steel_box.bottom, view.steel_box.top)
+    draw_break_line(view, broken_at * scale, view.steel_box, -part.end)
     return annotator
 
 

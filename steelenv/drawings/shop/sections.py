@@ -14,16 +14,25 @@ from steelenv.drawings.prisms import cross_section
 from steelenv.drawings.shop import signs
 from steelenv.drawings.shop.annotators import ShopAnnotator
 from steelenv.drawings.shop.draft import Draft
-from steelenv.drawings.shop.fitting_notes import FLUSH, facing_bores, fitting_block, mark_targets, mark_words
+from steelenv.drawings.shop.fitting_notes import (
+    FLUSH,
+    facing_bores,
+    fitting_block,
+    is_end_fitting,
+    mark_targets,
+    mark_words,
+)
 from steelenv.drawings.shop.notes import NoteLine
 from steelenv.drawings.shop.part_views import section_title, write_title
 from steelenv.drawings.shortening import Shortening
 from steelenv.drawings.views import DrawingView
 from steelenv.steel.assembly import Floats, Vector, vector
+from steelenv.steel.inches import INCH
 from steelenv.steel.section import Kind
 
 _ALONG_X = np.array([1.0, 0, 0])
 _IN_FRONT_OF_ALL = 1e5
+_LEAST_GAUGE = 2 * INCH
 _FLAG_CLEARANCE = (10, 30)
 """A flag's stem starts so many points from the steel."""
 _FLAG_OFFSET = (8, 34)
@@ -99,7 +108,8 @@ class ShopSections(FittingDetailer):
             if fitting.weld:
                 self._add_weld(annotator, fitting, cut)
         self._mark(annotator, cut)
-        self._name_a_face(annotator)
+        if any(is_end_fitting(draft, fitting) for fitting in cut.fittings):
+            self._name_a_face(annotator)
         view = annotator.view
         middle = sum(view.steel_box.corners) / 2 / draft.horizontal
         view.move(0, 1 / draft.horizontal)
@@ -123,10 +133,10 @@ class ShopSections(FittingDetailer):
                 stations = {**_stations(on_side, Z, by=-side), datum: (0, y, datum)}
                 annotator.add_chain("z", stations, datum, side, is_indexed=False)
         if centres:
-            stations = {**_stations(centres, Y, by=1), self.centre_y: (0, self.centre_y, datum)}
+            stations = {**_stations(_plumb_lines(centres), Y, by=1), self.centre_y: (0, self.centre_y, datum)}
             annotator.add_chain("y", stations, self.centre_y, UP, is_indexed=False)
         for fitting in cut.one_of_each_mark:
-            if not fitting.model.bores and not self._is_on_an_end(fitting):
+            if not fitting.model.bores and not is_end_fitting(self.draft, fitting):
                 self._locate_from_top(annotator, fitting, [])
                 self._locate_from_centre(annotator, fitting, [])
 
@@ -161,6 +171,15 @@ class ShopSections(FittingDetailer):
         if self.draft.is_column and site and not self.draft.habits.titles_views:
             top: Vector = (0, float(self._low[Y] + self._high[Y]) / 2, float(self._high[Z]))
             annotator.add_note([site.facing((0, 0, 1)).title()], [top])
+
+
+def _plumb_lines(centres: Sequence[Floats]) -> list[Floats]:
+    """Return the holes that are located across. Of a leaning row, that is only the top one."""
+    kept: list[Floats] = []
+    for centre in sorted(centres, key=lambda centre: -centre[Z]):
+        if not any(FLUSH < abs(centre[Y] - other[Y]) < _LEAST_GAUGE for other in kept):
+            kept.append(centre)
+    return kept
 
 
 def _stations(centres: Sequence[Floats], axis: int, by: int) -> dict[float, Vector]:

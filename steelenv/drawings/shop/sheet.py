@@ -4,6 +4,7 @@ import random
 from functools import partial
 from itertools import product
 
+from steelenv.drawings.barrels import squared_up
 from steelenv.drawings.bill import BillRow, assembly_rows, draw_bill, piece_row
 from steelenv.drawings.figure import EVEN_PENS, Figure
 from steelenv.drawings.lettering import Text
@@ -73,7 +74,7 @@ def shop_sheet(order: ShopOrder, assembly: Assembly, has_tables: bool = True) ->
 
 def shop_part_sheet(order: ShopOrder, piece: Piece) -> DrawingSheet:
     """Return the sheet of a fitting, which no assembly's sheet details."""
-    return shop_sheet(order, Assembly(mark="", role="", main=piece, quantity=piece.quantity))
+    return shop_sheet(order, Assembly(mark="", role="", main=squared_up(piece), quantity=piece.quantity))
 
 
 def _put_below(detail: DrawnDetail, rng: random.Random) -> None:

@@ -44,6 +44,9 @@ _WORK_POINT_RADIUS = 4
 _SLOT_ARROW = (-7.5 + 2.3j, -11, 11, 8.5 - 2.3j)
 _SLOT_ARROW_DROP = 15
 
+_BREAK_OVERHANG = 9
+_BREAK_KINKS = (-2.5j, 8, -8 + 0.5j, 2.5j)
+
 _TITLE_UNDERLINE_GAP = 0.6
 
 
@@ -173,6 +176,13 @@ def draw_work_point(figure: Figure, centre: complex) -> None:
             centre, *arc_points(centre, _WORK_POINT_RADIUS, start, start + 90), centre, is_filled=True
         )
     figure.reserved.append(Box.around(centre).grown(_WORK_POINT_RADIUS))
+
+
+def draw_break_line(figure: Figure, x: float, steel: Box, way: int) -> None:
+    """Draw the line at which a part view is broken off, with a spike that starts out that way."""
+    middle = complex(x, (steel.bottom + steel.top) / 2)
+    kinks = (middle + complex(way * kink.real, kink.imag) for kink in _BREAK_KINKS)
+    figure.line(complex(x, steel.bottom - _BREAK_OVERHANG), *kinks, complex(x, steel.top + _BREAK_OVERHANG))
 
 
 def draw_slot_arrow(block: Figure, direction: complex) -> None:
