@@ -11,7 +11,7 @@ from steelenv.contract.discovery import family_named
 Files = Mapping[str, bytes]
 """Files are plain bytes by name. A name has no folder in it."""
 
-SPLITS = ("test", "ext", "train")
+SPLITS = ("test", "ext", "shop", "train")
 PROMPT = "prompt.md"
 DRAWING = "drawing.pdf"
 """A report shows the pages of a given file that has this name."""

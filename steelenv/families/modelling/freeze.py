@@ -15,6 +15,7 @@ from steelenv.families.modelling.files import VERSION
 from steelenv.families.modelling.fresh import BAYS
 from steelenv.families.modelling.frozen import FROZEN_LIST
 from steelenv.families.modelling.prompts import prompt
+from steelenv.families.modelling.shop_split import choose_shop, shop_jobs
 from steelenv.families.modelling.sources import ModellingSource, new_source
 from steelenv.jobs.difficulty import count_cuts, count_dimensions
 from steelenv.jobs.generator.generate import generate
@@ -60,8 +61,9 @@ def freeze() -> str:
     # The smaller split chooses first, since it has fewer pieces to choose from.
     ext = choose("ext", jobs["ext"], EXT_QUOTA, taken)
     test = choose("test", jobs["test"], TEST_QUOTA, taken)
-    task_rows = [_task_row(source) for source in tqdm([*test, *ext], "Drawing", unit=" tasks")]
-    job_rows = [_job_row(job, split) for split in ("test", "ext") for job in jobs[split]]
+    shop = sorted(choose_shop(jobs["shop"], taken), key=lambda source: hash_texts([source.id]))
+    task_rows = [_task_row(source) for source in tqdm([*test, *ext, *shop], "Drawing", unit=" tasks")]
+    job_rows = [_job_row(job, split) for split in ("test", "ext", "shop") for job in jobs[split]]
     return frozen_text(VERSION, task_rows, job_rows)
 
 
@@ -70,7 +72,7 @@ def seeded_jobs() -> dict[str, list[SeededJob]]:
     rng = random.Random("steelenv 1")
     test = [SeededJob(seed=rng.getrandbits(SEED_BITS), bays=BAYS, style=style) for style in _TEST_STYLES]
     ext = SeededJob(seed=rng.getrandbits(SEED_BITS), bays=_EXT_BAYS, style=EXT_STYLE, hollow=True)
-    return {"ext": [ext], "test": test}
+    return {"ext": [ext], "test": test, "shop": shop_jobs()}
 
 
 def choose(split: str, jobs: Sequence[SeededJob], quota: Quota, taken: set[str]) -> list[ModellingSource]:
@@ -102,7 +104,8 @@ def choose(split: str, jobs: Sequence[SeededJob], quota: Quota, taken: set[str])
 def task_hash(source: ModellingSource, wording: str) -> str:
     """Return a hash of a task's prompt, its keys and the wording of its drawing."""
     keys = [format_nc1(piece) for piece in source.pieces]
-    return hash_texts([prompt(source.pieces, source.brief.tier, BUDGET), *keys, wording])
+    words = prompt(source.pieces, source.brief.tier, BUDGET, source.context.is_metric)
+    return hash_texts([words, *keys, wording])
 
 
 def _fill_quota(
@@ -199,6 +202,7 @@ def _job_row(job: SeededJob, split: str) -> Record:
         "bays": job.bays,
         "style": job.style,
         "hollow": job.hollow,
+        "form": job.form,
         "hashes": {"pieces": pieces, **dict(sorted(job.hashes.items()))},
     }
 

@@ -2,8 +2,10 @@
 
 from functools import cache
 
+from steelenv.drawings.styles import METRIC_STYLE
 from steelenv.families.frozen_lists import read_frozen_list
 from steelenv.families.modelling.briefs import Brief
+from steelenv.families.modelling.files import Context
 from steelenv.families.modelling.sources import ModellingSource
 from steelenv.jobs.seeded import SeededJob
 from steelenv.steel.tiers import TIERS
@@ -28,10 +30,20 @@ def frozen_sources() -> tuple[ModellingSource, ...]:
         )
         sources.append(
             ModellingSource(
-                id=row["id"], kind=row["kind"], split=splits[job_name], brief=brief, job=jobs[job_name]
+                id=row["id"],
+                kind=row["kind"],
+                split=splits[job_name],
+                brief=brief,
+                job=jobs[job_name],
+                context=context_of(jobs[job_name].style),
             )
         )
     return tuple(sources)
+
+
+def context_of(style: str) -> Context:
+    """Return the context of a task on a generated sheet of that style."""
+    return Context(is_metric=style == METRIC_STYLE.name)
 
 
 def held_out_geometries() -> set[str]:

@@ -126,6 +126,8 @@ class _Chooser:
             return self.package.set_document(piece.mark)
         own = [each for each in self.assemblies if each.main.mark == piece.mark]
         assembly = self.rng.choice(own or [each for each in self.assemblies if each.count(piece)])
+        if self.package.order.style.habits:  # Such a shop gives each piece one sheet, and nothing else.
+            return self.package.documents[f"assemblies/{assembly.mark}" if own else f"parts/{piece.mark}"]
         # A member is always drawn with its fittings, and a fitting only sometimes with its member.
         if piece.mark in self.loose_marks or self.is_first_level:
             is_on_assembly = False

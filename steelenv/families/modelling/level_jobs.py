@@ -1,13 +1,15 @@
 """Generates the small job from which a level's task is taken.
 
 An ordinary job seldom has a very plain piece or a very busy one. So this one also gets some loose pieces,
-and more of other trades' work on a few beams, both aimed at the level's size.
+and more of other trades' work on a few beams, both aimed at the level's size. At some of the higher
+levels it may instead be a sloped building, as in the `shop` split.
 """
 
 import random
 from collections.abc import Callable
 from functools import partial
 
+from steelenv.drawings.styles import METRIC_STYLE, SHOP_STYLES
 from steelenv.jobs.difficulty import count_holes_and_cuts
 from steelenv.jobs.generator.extras import add_more_fittings, add_more_holes
 from steelenv.jobs.generator.generate import generate
@@ -15,7 +17,7 @@ from steelenv.jobs.generator.loose import add_loose_angle, add_loose_bent_plate,
 from steelenv.jobs.generator.package import Package
 from steelenv.jobs.generator.parts import DraftPart
 from steelenv.jobs.generator.structure import Structure
-from steelenv.steel.tiers import PieceTier
+from steelenv.steel.tiers import L1, L3, L4, PieceTier
 
 _BAYS = 3
 """So many take a fraction of a second, and may have two storeys, with their gussets and cable holes."""
@@ -33,6 +35,14 @@ _USUAL_PIECES = 4
 """Every job has assemblies with about this many."""
 _ASSEMBLIES_ON_A_FULL_SHEET = 4
 """The largest paper holds this many busy beams with their fittings' details."""
+_SLOPED_CHANCE = 0.5
+_SIZES_OF_SLOPED_JOBS = (8, 16, 32)
+"""A job like those of the `shop` split has no hole that serves nothing, and so no piece of a larger size."""
+_STYLES_OF_SLOPED_JOBS = {
+    L1.name: tuple(SHOP_STYLES),
+    L3.name: (*SHOP_STYLES, METRIC_STYLE.name),
+    L4.name: (METRIC_STYLE.name,),  # The other two put only one piece on a sheet.
+}
 
 
 def sizes_near(size: int) -> range:
@@ -43,6 +53,11 @@ def sizes_near(size: int) -> range:
 
 def level_job(tier: PieceTier, size: int, rng: random.Random) -> Package:
     """Return a job that is likely to have a task of the tier, of about that size."""
+    styles = _STYLES_OF_SLOPED_JOBS.get(tier.name)
+    if styles and size in _SIZES_OF_SLOPED_JOBS and rng.random() < _SLOPED_CHANCE:
+        frame = generate(rng.getrandbits(_SEED_BITS), _BAYS, form="sloped")
+        return Package(frame, rng.choice(styles), is_fresh=True)
+
     add_work: Callable[[Structure], None]
     if not tier.is_list:
         add_work = partial(_add_holes_and_cuts, size=size)

@@ -7,7 +7,8 @@ from steelenv.contract.tasks import DRAWING, Files, Task, fresh_id
 from steelenv.drawings.sheets import PaperTooSmallError
 from steelenv.errors import HarnessError
 from steelenv.families.modelling.fairness.details import details_of, legend_note
-from steelenv.families.modelling.files import FAMILY, VERSION, key_of_pieces, shown_note
+from steelenv.families.modelling.files import FAMILY, VERSION, context_note, key_of_pieces, shown_note
+from steelenv.families.modelling.frozen import context_of
 from steelenv.families.modelling.level_briefs import LevelBrief, choose_brief
 from steelenv.families.modelling.level_jobs import level_job
 from steelenv.families.modelling.sources import kind_of
@@ -53,4 +54,4 @@ def _papers(package: Package, brief: LevelBrief) -> tuple[Files, Files]:
         return {}, {}
     sheets = package.draw(brief.document)
     notes = {**shown_note(package.shown_by(brief.document)), **legend_note(details_of(sheets, brief.marks))}
-    return {DRAWING: package.pdf(sheets)}, notes
+    return {DRAWING: package.pdf(sheets)}, notes | context_note(context_of(package.order.style.name))
