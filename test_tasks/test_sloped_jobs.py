@@ -154,6 +154,14 @@ def test_the_holes_at_a_level_beams_two_ends_are_alike_or_differ_by_over_an_eigh
                 assert not 0.01 < abs(difference) < INCH / 8 + 0.01, assembly.mark
 
 
+@seeds
+def test_each_arc_is_one_edge(seed):
+    for piece in job(seed).pieces:
+        for element in piece.elements:
+            pairs = element.outline.edges_with_neighbours()
+            assert not any(before.radius and edge.radius for before, edge, _ in pairs), piece.mark
+
+
 def test_a_few_jobs_hold_all_that_real_ones_do():
     found = {name for seed in range(3) for assembly in job(seed).assemblies for name in features(assembly)}
     assert found >= {

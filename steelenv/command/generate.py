@@ -1,11 +1,12 @@
 """`steelenv generate --seed N --out DIR` details a fresh job."""
 
+import random
 from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
 
 from steelenv.command.arguments import NewParser
-from steelenv.drawings.styles import EXT_STYLE, STYLES
+from steelenv.drawings.styles import ALL_STYLES, EXT_STYLE, SHOP_STYLES
 from steelenv.errors import InputError, printable
 from steelenv.jobs.forms import FORMS
 
@@ -43,7 +44,7 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
         default=FORMS[0],
         help="level floors, or a sloped roof with a mezzanine, tubes, pipes and loose steel (default: level)",
     )
-    styles = [name for name in STYLES if name != EXT_STYLE]
+    styles = [name for name in ALL_STYLES if name != EXT_STYLE]
     parser.add_argument("--style", choices=styles, help="the shop that draws it (default: by the seed)")
     parser.add_argument("--hollow", action="store_true", help="also use channels, tees and tubes")
     parser.add_argument("--scanned", action="store_true", help="make each PDF look like a scan, with no text")
@@ -60,7 +61,10 @@ def run(options: Namespace) -> int:
     if not 1 <= options.bays <= MOST_BAYS:
         raise InputError(f"--bays must be from 1 to {MOST_BAYS}")
     frame = generate(options.seed, options.bays, options.hollow, form=options.form)
-    package = Package(frame, options.style, is_fresh=True)
+    style = options.style
+    if style is None and options.form == "sloped":
+        style = random.Random(f"style {frame.name}").choice(sorted(SHOP_STYLES))
+    package = Package(frame, style, is_fresh=True)
     with_progress = partial(tqdm, desc="Drawing", unit=" PDFs", mininterval=1)
     deliver(package, options.out, options.scanned, with_progress)
     counts = (

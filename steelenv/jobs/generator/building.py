@@ -88,6 +88,8 @@ class Building:
 
     datum = 1200.0
     """The top of the base plates has this elevation. Drawings often call the ground floor 100 feet."""
+    first_numbers: tuple[int, ...] = (1, 100, 1000)
+    """Shops start their marks at different numbers, and a job takes one of these."""
 
     def __init__(self, seed: int, bays: int, hollow: bool) -> None:
         # `Random` drops the sign of an integer, and a seed must not give the same building as its negative.

@@ -42,7 +42,7 @@ def _format_bill(package: Package) -> str:
     writer = csv.DictWriter(text, _BILL_COLUMNS)
     writer.writeheader()
     for mark, assembly in package.assemblies.items():
-        for row in assembly_rows(assembly):
+        for row in assembly_rows(assembly, package.order.style.units):
             # A sheet spells out a quantity of one, but a spreadsheet needs a number.
             quantity = "1" if row["QTY"] == "ONE" else row["QTY"]
             writer.writerow({**row, "ASSEMBLY": mark, "QTY": quantity})

@@ -56,8 +56,6 @@ None is a piece's letter too, since some file systems take B1.nc1 and b1.nc1 for
 """
 _SITED_ROLES = ("BEAM", "COLUMN", "BRACE")
 """Only these are set out from the grid. The rest are set by eye, or by other trades."""
-_FIRST_NUMBERS = (1, 100, 1000)
-"""Shops start their marks at different numbers."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +70,7 @@ def assign_marks(building: Building, rng: random.Random, name: str) -> Frame:
     """Return the building as the frame of a job of this name."""
     structure = building.structure
     unmarked, instances = _distinct_pieces(structure.parts)
-    first_number = rng.choice(_FIRST_NUMBERS)
+    first_number = rng.choice(building.first_numbers)
     # The numbers are shuffled and have gaps, so that a mark says nothing of when its piece was made.
     numbers = rng.sample(range(first_number, first_number + 2 * len(unmarked)), len(unmarked))
     quantities = Counter(instance.piece_index for instance in instances.values())

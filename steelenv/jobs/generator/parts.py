@@ -307,7 +307,20 @@ class DraftPart:
         for (element, station), bevel in self.bevels.items():
             if element == slab.name:
                 outline = _with_end_bevelled(outline, station * INCH, bevel)
-        return Element(name=slab.name, outline=cut_outline(outline, slab, self.saw_cuts), holes=tuple(holes))
+        if self.saw_cuts:
+            outline = _with_whole_arcs(cut_outline(outline, slab, self.saw_cuts), outline)
+        return Element(name=slab.name, outline=outline, holes=tuple(holes))
+
+
+def _with_whole_arcs(sawn: Contour, original: Contour) -> Contour:
+    """Return a sawn outline without the vertices at which clipping has split an arc that it kept whole."""
+    known = {(vertex.x, vertex.q) for vertex in original.vertices}
+    kept = []
+    for vertex, (before, edge, _) in zip(sawn.vertices, sawn.edges_with_neighbours(), strict=True):
+        is_within_arc = before.radius and edge.radius and (vertex.x, vertex.q) not in known
+        if not is_within_arc:
+            kept.append(vertex)
+    return Contour(tuple(kept))
 
 
 def _with_end_bevelled(outline: Contour, x: float, bevel: Bevel) -> Contour:

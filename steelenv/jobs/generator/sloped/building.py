@@ -49,10 +49,10 @@ _INFILL_CONNECTIONS = (
 )
 
 # These odds and proportions are chosen for variety.
-_BAYS_PER_ROOF_BAY = 1.5
-"""The mezzanine adds about half as many bays as the roof has."""
+_MEZZANINE_SHARE = 2 / 3
+"""The mezzanine covers about this share of the roof's bays."""
 _PLAN_ASPECT = 1.6
-_MISCELLANEOUS_PER_BAY = 3
+_MISCELLANEOUS_PER_BAY = 4
 _TURNED_CHANCE = 0.5
 _MOMENT_CHANCE = 0.6
 _THROUGH_PLATE_CHANCE = 0.7
@@ -86,6 +86,8 @@ _ERECTION_BOLTS = 2
 class SlopedBuilding(Building):
     """Its `levels` are the top of steel of the mezzanine and of the low eave."""
 
+    first_numbers = (1000,)
+
     def _detail(self, bays: int) -> None:
         structure = self.structure
         structure.standards = replace(
@@ -116,10 +118,10 @@ class SlopedBuilding(Building):
 
     def _lay_out(self, bays: int) -> None:
         structure = self.structure
-        roof_bays = bays / _BAYS_PER_ROOF_BAY
+        roof_bays = bays / (1 + _MEZZANINE_SHARE)
         self._bays_in_y = max(round(math.sqrt(roof_bays / _PLAN_ASPECT)), 1)
         self._bays_in_x = max(round(roof_bays / self._bays_in_y), 2)
-        self._mezzanine_bays = math.ceil(self._bays_in_x / 2)
+        self._mezzanine_bays = round(self._bays_in_x * _MEZZANINE_SHARE)
         self.xs = self._choose_grid_lines(self._bays_in_x, _GIRDER_SPANS, steps=(12, 6, 1))
         # Whole half feet keep the roof's height at each line on a sixteenth.
         self.ys = self._choose_grid_lines(self._bays_in_y, _BEAM_SPANS, steps=(12, 6))

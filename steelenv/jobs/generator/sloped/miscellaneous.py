@@ -202,6 +202,15 @@ def _anchor_leg(structure: Structure, angle: DraftPart, stations: list[float]) -
 
 _MAKERS: tuple[_Maker, ...] = (
     *(_ledger_angle, _kicker, _angle_lintel, _embed, _clip_angle, _beam_lintel, _plain_angle, _braced_post),
-    *(_ledger_angle, _kicker, _bearing_plate, _pour_stop, _anchor_rod, _clip_angle),
+    *(
+        _ledger_angle,
+        _kicker,
+        _bearing_plate,
+        _pour_stop,
+        _anchor_rod,
+        _clip_angle,
+        _plain_angle,
+        _ledger_angle,
+    ),
 )
 """They take turns, and about half are angles, as in a real job."""
