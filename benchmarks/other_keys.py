@@ -1,4 +1,4 @@
-"""Counts the solids that are recognised and proved, and times a job of STEP files or an IFC model as it grows.
+"""Counts the solids that are recognised and proved, and times STEP and IFC jobs as they grow.
 
 Each solid is an oracle's, in a random pose. Its new key is right if that key's own solid passes the old one.
 """
@@ -71,7 +71,7 @@ def processor_seconds() -> float:
 
 
 def time_loading(write: Callable[[Path, int], None], count: int) -> tuple[float, float]:
-    """Return the processor seconds that a job of so many pieces takes to load, at first and from the cache."""
+    """Return the processor seconds that so many pieces take to load, at first and from the cache."""
     seconds = []
     with tempfile.TemporaryDirectory() as folder:
         write(Path(folder), count)
@@ -111,7 +111,8 @@ def main() -> int:
                 large, cached = time_loading(write, 10 * options.pieces)
                 print(
                     f"{name}: {options.pieces} pieces take {small:.1f} s, and ten times as many take "
-                    f"{large / small:.1f} times as long. From the cache they load {large / cached:.0f} times faster."
+                    f"{large / small:.1f} times as long. "
+                    f"From the cache they load {large / cached:.0f} times faster."
                 )
                 met.append(large / small <= MOST_GROWTH)
     return 0 if all(met) else 1

@@ -10,12 +10,13 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import ConfigDict, TypeAdapter
+from pydantic_core import to_json
 
 from steelenv.cad.programs.results import AssemblySolids, Member, ModelSolids, Recognition
 from steelenv.errors import InputError, UnsupportedFileError, printable
@@ -58,14 +59,9 @@ class _Entry:
 
     refusal: str = ""
     pieces: list[ModelPiece] = field(default_factory=list)
-    assemblies: list[str] = field(default_factory=list)
+    assemblies: dict[str, str] = field(default_factory=dict)
+    """It has each assembly's mark, with its fault if it has one."""
     passed_over: int = 0
-
-
-_ENTRY = TypeAdapter(_Entry)
-_ASSEMBLY = TypeAdapter(
-    tuple[AssemblySolids], config=ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
-)
 
 
 class SandboxedReader:
@@ -89,12 +85,13 @@ class SandboxedReader:
         read_entry = partial(_cached_entry, folder, lambda: self._model_files(path, known_marks))
         entry = read_entry()
         assemblies = []
-        for number, mark in enumerate(entry.assemblies):
+        for number, (mark, fault) in enumerate(entry.assemblies.items()):
             solids = folder / f"assembly-{number}.json"
             make = partial(self._assembly_files, solids, read_entry, f"{path.name}: the assembly {mark}")
             assemblies.append(
                 ModelAssembly(
                     mark=mark,
+                    fault=fault,
                     step=solids.with_suffix(".step"),
                     drawing=solids.with_suffix(".pdf"),
                     make_files=partial(cached_files, solids.with_suffix(".sha256"), make),
@@ -106,22 +103,23 @@ class SandboxedReader:
         name = "piece.step"
         found = self._call(SandboxJob.of(program.recognise_step, name), Recognition, PIECE_CAPS, {name: path})
         entry = _Entry(pieces=[ModelPiece(name="", nc1=found.nc1, fault=found.fault)])
-        return {_INDEX: _ENTRY.dump_json(entry)}
+        return {_INDEX: to_json(entry)}
 
     def _model_files(self, path: Path, known_marks: Collection[str]) -> dict[str, bytes]:
         name = "model.ifc"
         job = SandboxJob.of(ifc_program.read_model, name, frozenset(known_marks), MOST_MEMBERS)
         model = self._call(job, ModelSolids, MODEL_CAPS, {name: path})
+        marks = _distinct([safe_name(each.mark) or "assembly" for each in model.assemblies])
         entry = _Entry(
             pieces=self._pieces(model.members),
-            assemblies=_distinct([safe_name(each.mark) or "assembly" for each in model.assemblies]),
+            assemblies={mark: each.fault for mark, each in zip(marks, model.assemblies, strict=True)},
             passed_over=model.passed_over,
         )
         files = {
-            f"assembly-{number}.json": _ASSEMBLY.dump_json((each,))
+            f"assembly-{number}.json": to_json(each, bytes_mode="base64")
             for number, each in enumerate(model.assemblies)
         }
-        return files | {_INDEX: _ENTRY.dump_json(entry)}
+        return files | {_INDEX: to_json(entry)}
 
     def _pieces(self, members: Sequence[Member]) -> list[ModelPiece]:
         """Return a piece for each set of members that have one mark, and pass one key or have one fault."""
@@ -162,7 +160,7 @@ class SandboxedReader:
 
     def _assembly_files(self, solids: Path, restore: Callable[[], object], subject: str) -> dict[str, bytes]:
         restore()
-        (assembly,) = _ASSEMBLY.validate_json(solids.read_bytes())
+        assembly = _read(AssemblySolids, solids)
         try:
             step, pdf = self._call(
                 SandboxJob.of(program.assembly_files, assembly), tuple[bytes, bytes], MODEL_CAPS
@@ -221,13 +219,24 @@ def _cached_entry(folder: Path, make: Callable[[], dict[str, bytes]]) -> _Entry:
         try:
             return make()
         except InputError as error:
-            return {_INDEX: _ENTRY.dump_json(_Entry(refusal=str(error)))}
+            return {_INDEX: to_json(_Entry(refusal=str(error)))}
 
     cached_files(folder / "index.sha256", make_or_refuse)
-    entry = _ENTRY.validate_json((folder / _INDEX).read_bytes())
+    entry = _read(_Entry, folder / _INDEX)
     if entry.refusal:
         raise InputError(entry.refusal)
     return entry
+
+
+def _read(kind: type[R], path: Path) -> R:
+    record: R = _adapter(kind).validate_json(b"[" + path.read_bytes() + b"]")[0]
+    return record
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    """Return the reader of a list of records. Pydantic takes no settings for a bare dataclass."""
+    return TypeAdapter(list[kind], config=ConfigDict(val_json_bytes="base64"))
 
 
 def _distinct(names: Sequence[str]) -> list[str]:

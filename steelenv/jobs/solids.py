@@ -23,6 +23,8 @@ class ModelAssembly:
     """A model assembly is one of an IFC model's. Its files are made when they are first wanted."""
 
     mark: str
+    fault: str
+    """If it has one, it gives no task."""
     step: Path
     drawing: Path
     make_files: Callable[[], None]

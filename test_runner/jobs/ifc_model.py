@@ -78,11 +78,22 @@ class IfcModel:
         )
         return self.product("IfcColumn", [item], at, mark)
 
-    def bolt(self, at, hole=18):
+    def bolt(self, at, hole=18, slot=0):
         """Add a bolt, with a washer, through a plate whose underside is at a point."""
         parts = [(8, 50, -20), (15, 3, 10)] + ([(hole / 2, 10.2, -0.1)] if hole else [])
         items = [self.prism("IfcCircleProfileDef", None, (r,), height, (0, 0, z)) for r, height, z in parts]
+        if slot:
+            items[-1].SweptArea = self.slot(hole, slot)
         return self.product("IfcMechanicalFastener", items, at)
+
+    def slot(self, width, length):
+        x, y = (length - width) / 2, width / 2
+        corners = [(-x, -y), (x, -y), (x + y, 0), (x, y), (-x, y), (-x - y, 0)]
+        points = self.new("IfcCartesianPointList2D", [self.sizes(*corner) for corner in corners])
+        strokes = [(1, 2), (2, 3, 4), (4, 5), (5, 6, 1)]
+        segments = [self.new("IfcLineIndex" if len(each) == 2 else "IfcArcIndex", each) for each in strokes]
+        curve = self.new("IfcIndexedPolyCurve", points, segments)
+        return self.new("IfcArbitraryClosedProfileDef", "AREA", None, curve)
 
     def assembly(self, mark, members):
         whole = self.rooted("IfcElementAssembly", Tag=mark)

@@ -10,12 +10,15 @@ from steelenv import load_tasks
 from steelenv.cad import solid_keys
 from steelenv.errors import InputError, UnsupportedFileError
 from steelenv.jobs.intake import exchange_files
-from steelenv.registry import open_project, project_tasks
+from steelenv.nc1.writer import format_nc1
+from steelenv.registry import open_project, project_tasks, select
 from steelenv.sandbox.client import Sandbox
 from steelenv.sandbox.isolation import ConfinementError
+from steelenv.steel.piece import Piece
 from test_runner.jobs.ifc_model import IfcModel
 from test_runner.jobs.shop import pdf, plate, zipped
 from test_verifier.nc1_text import nc1
+from test_verifier.round_pieces import PIPE_3
 
 EMPTY = "ISO-10303-21;\nEND-ISO-10303-21;\n"
 ONE_SOLID = "ISO-10303-21;\n#1=MANIFOLD_SOLID_BREP('',#2);\nEND-ISO-10303-21;\n"
@@ -62,7 +65,7 @@ def test_a_step_solid_is_a_piece_and_is_recognised_once(arrive, step, no_sandbox
     )
     assert b"INCH" in (folder / "p2_RevA.STP").read_bytes()
     project = open_project(folder)
-    assert [task.id for task in project_tasks(project)] == ["job-p1-L1", "job-p2-L1"]
+    assert list(pieces_of(project)) == ["p1", "p2"]
     assert pieces_of(project)["p2"].length == 200
     assert [hole.diameter for hole in pieces_of(project)["p2"].holes] == [22]
     assert list(project.refused) == ["ball.step"]
@@ -127,7 +130,7 @@ def test_the_parts_beside_a_step_assembly_stay_out_of_its_folders_tasks(arrive, 
     assert [task.id for task in load_tasks(project=arrive(files))] == ["job-wall-A3"]
 
 
-@pytest.mark.slow
+@pytest.mark.release
 def test_grade_and_oracle_take_a_step_solid_as_the_key(arrive, step, command):
     folder = arrive({"key.step": step(drilled_plate()), "wrong.step": step(drilled_plate(20))})
     status, script, _ = command("oracle", folder / "key.step")
@@ -163,7 +166,11 @@ def test_an_ifc_model_gives_its_pieces_and_its_assembly(arrive):
     model.plate("p2", (3000, 0, 0))
     model.bolt((3000, 0, 0), hole=None)
     project = open_project(arrive({"model.ifc": model.text()}) / "model.ifc")
-    assert [task.id for task in project_tasks(project)] == ["model-c1-L1", "model-p1-L1", "model-C1-A3"]
+    assert [task.id for task in select(project_tasks(project), None, "L1,A3", None)] == [
+        "model-c1-L1",
+        "model-p1-L1",
+        "model-C1-A3",
+    ]
     base, channel = pieces_of(project)["p1"], pieces_of(project)["c1"]
     assert (base.quantity, base.grade, base.section.name) == (2, "S355", "PL10*200")
     assert [(hole.x, hole.q, hole.diameter) for hole in base.holes] == [(50, 100, 18), (250, 100, 18)]
@@ -178,7 +185,9 @@ def test_the_oracle_solves_every_task_of_a_model_and_its_files_are_made_again(ar
     model = IfcModel(schema="IFC2X3")
     model.post()
     folder = arrive({"model.ifc": model.text()})
-    assert [row["solved"] for row in evaluate("oracle", load_tasks(project=folder))] == [True] * 3
+    assert [row["solved"] for row in evaluate("oracle", load_tasks(project=folder, tier="L1,A3"))] == [
+        True
+    ] * 3
     (product,) = open_project(folder).products
     instructions = product.instructions.read_bytes()
     shutil.rmtree(product.instructions.parent)
@@ -189,10 +198,11 @@ def test_the_oracle_solves_every_task_of_a_model_and_its_files_are_made_again(ar
 def test_an_nc1_file_and_a_users_sheet_come_before_the_models(arrive):
     model = IfcModel()
     model.post()
-    model.plate(None, (3000, 0, 0))
-    project = open_project(
-        arrive({"model.ifc": model.text(), "p1.nc1": plate("p1"), "model.pdf": pdf("POST")})
-    )
+    unmarked = model.plate(None, (3000, 0, 0))
+    # A lost entity that bears on no shape does no harm.
+    lost = f"#{unmarked.HasAssociations[0].RelatingMaterial.id()}="
+    text = "\n".join(line for line in model.text().splitlines() if not line.startswith(lost))
+    project = open_project(arrive({"model.ifc": text, "p1.nc1": plate("p1"), "model.pdf": pdf("POST")}))
     assert {label: piece.length for label, piece in pieces_of(project).items()} == {"c1": 900, "p1": 200}
     assert [str(product.pdf) for product in project.products] == ["model.pdf"]
 
@@ -203,7 +213,8 @@ def test_faceted_members_with_no_marks_are_told_apart_by_hand(arrive):
     angle = angle.cut(cq.Solid.makeCylinder(9, 8, (40, 60, 0)))
     model = IfcModel()
     for number, solid in enumerate((angle, angle.mirror("YZ"), angle.rotate((0, 0, 0), (1, 2, 3), 40))):
-        model.product("IfcMember", [model.facets(solid)], at=(1000 * number, 0, 0))
+        member = model.product("IfcMember", [model.facets(solid)], at=(1000 * number, 0, 0))
+        member.Name, member.Tag = f"L-Angle:{number}", str(number)  # as Revit writes them
     project = open_project(arrive({"model.ifc": model.text()}))
     assert project.faults == []
     pieces = pieces_of(project).values()
@@ -232,3 +243,27 @@ def test_damage_within_a_file_and_too_many_members_are_refused(arrive, step, mon
     assert "IfcOpenShell cannot read it" in causes["schema.ifc"]
     assert "it has 3 members, and the limit is 2" in causes["many.ifc"]
     assert "it is damaged" in causes["lost.step"]
+
+
+@pytest.mark.release
+def test_a_slot_is_cut_a_shank_is_no_hole_and_an_open_shell_costs_its_assembly(arrive):
+    model = IfcModel()
+    slotted = model.plate("slotted")
+    model.bolt((0, 0, 0), slot=40)
+    block = model.prism("IfcRectangleProfileDef", None, (300, 200), 38, (0, 0, -15))
+    model.product("IfcPlate", [block], (1000, 0, 0), "thick")
+    model.bolt((1000, 0, 0), hole=None)
+    box = model.facets(cq.Solid.makeBox(50, 50, 5))
+    box.Outer.CfsFaces = box.Outer.CfsFaces[1:]
+    model.assembly("A1", [slotted, model.product("IfcPlate", [box], (50, 0, 10), "open")])
+    project = open_project(arrive({"m.ifc": model.text()}))
+    assert [(hole.diameter, hole.travel) for hole in pieces_of(project)["slotted"].holes] == [(18, 22)]
+    assert list(project.refused) == ["m.ifc/A1.assembly", "m.ifc/open.member", "m.ifc/thick.member"]
+    assert "its member open" in project.faults[0]
+    assert project.products == ()
+
+
+def test_two_pipes_with_one_mark_are_copies_only_if_they_are_cut_alike(arrive):
+    pipes = [Piece.stock("r1", PIPE_3, length) for length in (500, 600, 600)]
+    project = open_project(arrive({f"{number}.nc1": format_nc1(pipe) for number, pipe in enumerate(pipes)}))
+    assert sorted(piece.length for piece in pieces_of(project).values()) == [500, 600]

@@ -46,6 +46,8 @@ class AssemblySolids:
     mark: str
     marks: list[str]
     breps: list[bytes]
+    fault: str = ""
+    """It says why a member cannot be built, and then there are no solids."""
 
 
 @dataclass(frozen=True, kw_only=True)

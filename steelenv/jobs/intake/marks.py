@@ -92,7 +92,7 @@ def _without_copies(files: list[JobFile], pieces: Mapping[JobFile, Piece], ledge
     for file in files:
         piece = pieces[file]
         elements = tuple((element.contours, element.holes) for element in piece.elements)
-        shape = (piece.section, piece.bends, elements)
+        shape = (piece.section, piece.bends, piece.barrel, elements)
         if shape in first_by_shape:
             ledger.note(file, f"left out: it is the same piece as {first_by_shape[shape]}")
         else:

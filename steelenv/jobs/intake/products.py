@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from steelenv.errors import InputError
+from steelenv.errors import InputError, UnsupportedFileError
 from steelenv.jobs.intake.ledger import JobFile, Ledger
 from steelenv.jobs.intake.marks import safe_name
 from steelenv.jobs.intake.pages import check_pdf
@@ -57,12 +57,15 @@ def pair_models(
     products = []
     for model, of_model in assemblies.items():
         for assembly in of_model:
+            step = _made_file(model, assembly, assembly.step, "assembly")
+            if assembly.fault:
+                ledger.refuse(step, UnsupportedFileError(str(step.error(assembly.fault))))
+                continue
             named = pdfs_by_name[assembly.mark.casefold()]
             if not named and len(of_model) == 1:
                 named = pdfs_by_name[model.name.stem.casefold()]
             is_users = len(named) == 1 and _is_readable(named[0], ledger)
             pdf = named[0] if is_users else _made_file(model, assembly, assembly.drawing, "drawing")
-            step = _made_file(model, assembly, assembly.step, "assembly")
             products.append(Product(label=assembly.mark, step=step, pdf=pdf))
     return products
 

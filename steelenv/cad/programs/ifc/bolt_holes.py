@@ -19,8 +19,8 @@ from steelenv.errors import InputError
 from steelenv.verifier.geometry.arrays import Floats
 
 _TOLERANCE = 0.01
-_INSIDE_SHARES = (0.2, 0.5, 0.8)
-"""A hole's axis is in the steel at these shares of its length. A shank or a washer stands out of it."""
+_MOST_PROUD, _MOST_PROUD_SHARE = 3, 0.2
+"""A hole's prism stands out of the steel by less than both of these. A shank or a washer stands further."""
 _OVERRUN_SHARE = 0.25
 """The drill runs on by this share at each end, as a tapered flange may be thinner than a parallel one."""
 _SIDE_EDGES = 4
@@ -52,10 +52,9 @@ class Bolts:
         """Return the solid with its holes."""
         classifier = BRepClass3d_SolidClassifier(solid.wrapped)
         drills = [
-            _drill_of(prism)
+            _drill_of(prism, classifier)
             for index in self._near(solid)
-            if (prism := self._prism(index))
-            and all(_is_inside(classifier, prism.start + prism.axis * share) for share in _INSIDE_SHARES)
+            if (prism := self._prism(index)) and _lies_in_steel(prism, classifier)
         ]
         return solid.cut(*drills).clean() if drills else solid
 
@@ -113,13 +112,24 @@ def _axis_of(bolt: cq.Shape) -> tuple[cq.Vector, cq.Vector]:
     return centre + normal * min(heights), normal * (max(heights) - min(heights))
 
 
-def _drill_of(prism: _Prism) -> cq.Shape:
+def _lies_in_steel(prism: _Prism, classifier: BRepClass3d_SolidClassifier) -> bool:
+    proud = min(_MOST_PROUD / prism.axis.Length, _MOST_PROUD_SHARE)
+    return all(_is_inside(classifier, prism.start + prism.axis * share) for share in (0.5, proud, 1 - proud))
+
+
+def _drill_of(prism: _Prism, classifier: BRepClass3d_SolidClassifier) -> cq.Shape:
+    """Return what a hole takes out. The drill does not run on at the floor of a blind hole."""
     overrun = prism.axis * _OVERRUN_SHARE
-    path = prism.axis + overrun * 2
+    start, end = prism.start, prism.start + prism.axis
+    if not _is_inside(classifier, start - overrun):
+        start -= overrun
+    if not _is_inside(classifier, end + overrun):
+        end += overrun
+    path = end - start
     radii = [(vertex.Center() - prism.start).Length for vertex in prism.base.outerWire().Vertices()]
     if len(radii) > _NUT_CORNERS and max(radii) - min(radii) < _TOLERANCE:
-        return cq.Solid.makeCylinder(max(radii), path.Length, prism.start - overrun, path)
-    return cq.Solid.extrudeLinear(prism.base.outerWire().translate(overrun * -1), [], path)
+        return cq.Solid.makeCylinder(max(radii), path.Length, start, path)
+    return cq.Solid.extrudeLinear(prism.base.outerWire().translate(start - prism.start), [], path)
 
 
 def _is_inside(classifier: BRepClass3d_SolidClassifier, point: cq.Vector) -> bool:

@@ -28,7 +28,10 @@ def mark_of(entity: Any) -> str:
     candidates = [properties.get(name) for name in names]
     if entity.Tag and _NO_MARK.fullmatch(entity.Tag):
         candidates.append(properties.get("reference"))  # other exporters put the section's name there
-    marks = [_as_label(each) for each in (*candidates, entity.Tag) if each is not None]
+    # Revit's tag is the element's identifier, with which it also ends the name.
+    if not (entity.Name or "").endswith(f":{entity.Tag}"):
+        candidates.append(entity.Tag)
+    marks = [_as_label(each) for each in candidates if each is not None]
     return next((mark for mark in marks if mark and not _NO_MARK.fullmatch(mark)), "")
 
 

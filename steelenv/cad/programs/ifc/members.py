@@ -1,6 +1,7 @@
 """Builds the steel members of an IFC model, in millimetres and where the model places them."""
 
 import io
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any
@@ -21,6 +22,19 @@ from steelenv.errors import InputError, printable
 from steelenv.sandbox.jobs import RefusedError
 
 _MEMBER_TYPES = ("IfcBeam", "IfcColumn", "IfcMember", "IfcPlate", "IfcDiscreteAccessory")
+_NO_BODY = ("Annotation", "Axis", "Box", "FootPrint")
+_USER_OF_A_LOST_ENTITY = re.compile(r"reference #\d+ used by instance #(\d+)")
+_SHAPELESS_TYPES = (
+    "IfcPresentationLayerAssignment",
+    "IfcPropertyDefinition",
+    "IfcRelAssigns",
+    "IfcRelAssociates",
+    "IfcRelContainedInSpatialStructure",
+    "IfcRelDefines",
+    "IfcStyledItem",
+    "IfcTypeObject",
+)
+"""An entity that only these refer to has no bearing on any shape, and exporters do lose some."""
 _SLOPES = ("FlangeSlope", "LegSlope", "WebSlope")
 _SEAM = 0.001
 """Facets whose edges are this many millimetres apart are joined."""
@@ -44,13 +58,15 @@ def _open(name: str) -> Any:
     except (ifcopenshell.Error, OSError, RuntimeError) as error:
         raise RefusedError(f"IfcOpenShell cannot read it: {_quoted(_logged_error() or error)}") from None
     # It reads on past a lost entity, which may have been a cut or a hole.
-    if error_line := _logged_error():
-        raise RefusedError(f"it is damaged: {_quoted(error_line)}")
+    for error_line in _logged_errors():
+        user = _USER_OF_A_LOST_ENTITY.search(error_line)
+        if not user or not any(map(model.by_id(int(user[1])).is_a, _SHAPELESS_TYPES)):
+            raise RefusedError(f"it is damaged: {_quoted(error_line)}")
     return model
 
 
 def _solids_of(model: Any, known_marks: Collection[str], most_members: int) -> ModelSolids:
-    entities = [each for kind in _MEMBER_TYPES for each in model.by_type(kind) if each.Representation]
+    entities = [each for kind in _MEMBER_TYPES for each in model.by_type(kind) if _has_body(each)]
     if len(entities) > most_members:
         raise RefusedError(
             f"it has {len(entities):,} members, and the limit is {most_members:,}; export it in parts"
@@ -111,7 +127,7 @@ class _Builder:
             setattr(profile, slope, None)
 
     def _parts(self, bolt: Any) -> list[cq.Shape]:
-        if not bolt.Representation:
+        if not _has_body(bolt):
             return []
         try:
             return _items(self._shape(bolt))
@@ -129,6 +145,12 @@ class _Builder:
             raise InputError(f"IfcOpenShell cannot build all of it: {_quoted(error_line)}")
         shape = cq.Shape.importBrep(io.BytesIO(built.geometry.brep_data.encode()))
         return shape if self._millimetres == 1 else shape.scale(self._millimetres)
+
+
+def _has_body(entity: Any) -> bool:
+    """Return whether an entity has a shape in space, and not only an axis or an outline on a plan."""
+    shapes = entity.Representation.Representations if entity.Representation else ()
+    return any(shape.RepresentationIdentifier not in _NO_BODY for shape in shapes)
 
 
 def _items(shape: cq.Shape) -> list[cq.Shape]:
@@ -170,25 +192,32 @@ def _member(model: Any, entity: Any, mark: str, builder: _Builder) -> Member:
 
 
 def _assemblies(model: Any, marks: dict[int, str], builder: _Builder) -> Iterator[AssemblySolids]:
-    """Yield the first assembly of each mark that has two members or more, if all of those can be built."""
+    """Yield the first assembly of each mark that has two members or more."""
     seen = set()
     for assembly in sorted(model.by_type("IfcElementAssembly"), key=lambda entity: entity.id()):
         mark = mark_of(assembly) or f"a{assembly.id()}"
         numbers = sorted(each.id() for each in get_decomposition(assembly) if each.id() in marks)
         if mark in seen or len(numbers) < 2:
             continue
-        try:
-            breps = [brep_of(builder.solid(model.by_id(number))) for number in numbers]
-        except InputError:
-            continue  # the member is refused by name
         seen.add(mark)
-        yield AssemblySolids(mark=mark, marks=[marks[each] or f"m{each}" for each in numbers], breps=breps)
+        names = [marks[number] or f"m{number}" for number in numbers]
+        breps, fault = [], ""
+        for name, number in zip(names, numbers, strict=True):
+            try:
+                breps.append(brep_of(builder.solid(model.by_id(number))))
+            except InputError as error:
+                fault = f"its member {name}, #{number}: {error}"
+        yield AssemblySolids(mark=mark, marks=names, breps=[] if fault else breps, fault=fault)
+
+
+def _logged_errors() -> list[str]:
+    """Return the errors that IfcOpenShell has logged since the last call, without their times and codes."""
+    lines = [line for line in ifcopenshell.get_log().splitlines() if line.lower().startswith("[error]")]
+    return [line.rpartition("] ")[2] for line in lines]
 
 
 def _logged_error() -> str:
-    """Return the first error that IfcOpenShell has logged since the last call, without its time and code."""
-    lines = [line for line in ifcopenshell.get_log().splitlines() if line.lower().startswith("[error]")]
-    return lines[0].rpartition("] ")[2] if lines else ""
+    return next(iter(_logged_errors()), "")
 
 
 def _quoted(cause: object) -> str:
