@@ -20,6 +20,7 @@ from steelenv.drawings.shortening import split_at_gaps
 from steelenv.drawings.views import DrawingView
 from steelenv.steel.assembly import Vector
 from steelenv.steel.inches import INCH
+from steelenv.steel.section import Kind
 
 _CHAINED_FROM_END = 12 * INCH
 """A group that starts this near to the left end is chained from it, and needs no running dimension."""
@@ -27,11 +28,13 @@ _CHAINED_FROM_END = 12 * INCH
 # A line stands at least so many points from the steel. Each view draws its own from these ranges.
 _HOLE_CHAIN_CLEARANCE = (32, 44)
 _SECTION_CLEARANCE = (14, 24)
-_STUB_CLEARANCE = {UP: (34, 50), DOWN: (24, 44)}
+_STUB_CLEARANCE = {UP: (42, 56), DOWN: (24, 44)}
 _OVERALL_MARGIN = (14, 30)
 """The overall dimension stands this far outside all the others."""
-_LEAST_OVERALL_CLEARANCE = 42
-_LEADER_STRETCH = (0.85, 1.3)
+_OVERALL_CLEARANCE = (40, 56)
+_BEAM_OVERALL_CLEARANCE = (68, 96)
+"""A beam's leaves room for a row of stubs, whether it has one or not."""
+_LEADER_STRETCH = (0.8, 1.2)
 _SHORTEST_LINK = 5
 """The figures of a chain's links that are shorter than this many points would stand in a heap."""
 _ORIGIN_ABOVE_CHANCE = 0.4
@@ -146,7 +149,9 @@ class ShopAnnotator(Annotator, ABC):
         label = ChainLabel(0, 1, typeset("".join(parts), self.style, stack=True))
         levels = self._line_levels(HORIZONTAL, side, is_overall=True)
         first = next(levels) + side.imag * (self.rng.uniform(*_OVERALL_MARGIN) - _OVERALL_MARGIN[0])
-        least = self._steel_edge(HORIZONTAL, side) + side.imag * _LEAST_OVERALL_CLEARANCE
+        is_beam = self.index.piece.kind is Kind.BEAM
+        clearance = self.rng.uniform(*(_BEAM_OVERALL_CLEARANCE if is_beam else _OVERALL_CLEARANCE))
+        least = self._steel_edge(HORIZONTAL, side) + side.imag * clearance
         levels = self._from(max(first, least, key=lambda level: level * side.imag), HORIZONTAL, side)
         options = (draw_chain(anchors, [label], HORIZONTAL, level, self.style) for level in levels)
         (whole,) = self.view.add_clearest(options).texts

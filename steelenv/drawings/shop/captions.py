@@ -1,5 +1,6 @@
 """This module names the main piece on its views, and writes what the shop says under them."""
 
+import math
 from collections.abc import Sequence
 
 from steelenv.drawings.bill import format_quantity
@@ -16,8 +17,9 @@ from steelenv.steel.assembly import Finish
 from steelenv.steel.section import Kind
 
 # These are on the paper, in points. A pair is a range to draw from.
-_MARK_FROM_END = (50, 110)
-_TOP_MARK_FROM_END = (66, 86)
+_MARK_FROM_END = (58, 100)
+_MARK_DEPTH = (0, 3)
+_TOP_MARK_FROM_END = (60, 80)
 _COLUMN_MARK_LIFT = 8.5
 _COLUMN_MARK_STEPS = range(0, 400, 12)
 _SHORT_VIEW = 110
@@ -53,7 +55,9 @@ def mark_main_piece(draft: Draft, front: DrawnFace, annotator: ShopAnnotator) ->
     elif view.steel_box.width < _SHORT_VIEW:
         annotator.add_block(block, [front.point(left, top)], way=-1 + 1j)
     else:
-        annotator.add_block(block, [front.point(left + inset / draft.scale, top)], way=1 + 1j)
+        inwards = (front.low + front.high) / 2 - top
+        q = top + math.copysign(draft.rng.uniform(*_MARK_DEPTH) / draft.scale, inwards)
+        annotator.add_block(block, [front.point(left + inset / draft.scale, q)], way=1 + 1j)
 
     if draft.piece.kind is Kind.BEAM and assembly.role == "BEAM" and draft.habits.has_even_pens:
         along = min(draft.rng.uniform(*_TOP_MARK_FROM_END), view.steel_box.width / 3)

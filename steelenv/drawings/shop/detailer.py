@@ -48,6 +48,7 @@ _VERTICES_OF_A_MITRE = 2
 """So is a sloping end with more than these."""
 _MASKING_REACH = 6 * INCH
 """An edge angle that comes this near to an end hides the cope there."""
+_STUBS_ABOVE_CHANCE = 0.25
 _FROM_ABOVE = np.array([0, 0, 1.0])
 _VIEW_GAP = (14, 30)
 
@@ -155,8 +156,7 @@ class ShopDetailer:
             draft, whole, annotator, [each for each in draft.fittings if each not in in_plan]
         )
         fittings.draw_landings()
-        is_deep = self.piece.kind in (Kind.BEAM, Kind.CHANNEL) or not draft.habits.uses_stubs
-        FaceDimensioner(front).dimension(DOWN if is_deep else UP)
+        FaceDimensioner(front).dimension(self._hole_side())
         self._add_width(whole)
         _join_holes(front)
 
@@ -170,7 +170,7 @@ class ShopDetailer:
                 stations = {hole.x: flange.point(hole.x, hole.q) for hole in face.element.holes}
                 annotator.locate_along_member(stations, whole.end_stations(side), side)
                 gauged.append(flange)
-            elif _is_worked(self.left_faces[face.slab.name]) or has_fittings or self.piece.bends:
+            elif _is_worked(self.left_faces[face.slab.name]) or has_fittings:
                 plans[side].append(self._draw_plan(face, side, whole, in_plan if has_fittings else []))
 
         fittings.locate()
@@ -193,6 +193,13 @@ class ShopDetailer:
         lengths.add_work_point_length(draft, annotator)
         captions.letter_faces(draft, plans[UP], annotator.view)
         return [*plans[UP], annotator.view, *plans[DOWN]]
+
+    def _hole_side(self) -> complex:
+        """Return where the holes' stations go. Stubs go above a shallow piece, and above some beams."""
+        if not self.draft.habits.uses_stubs:
+            return DOWN
+        is_deep = self.piece.kind in (Kind.BEAM, Kind.CHANNEL)
+        return DOWN if is_deep and self.draft.rng.random() > _STUBS_ABOVE_CHANCE else UP
 
     def _fittings_for_plan(self) -> list[PlacedFitting]:
         """Return a column's fittings whose holes can be seen only from another side."""

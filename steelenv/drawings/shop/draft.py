@@ -35,6 +35,8 @@ class ShopView(DrawingView):
             box = self.steel_box.grown(_CENTRE_LINE_OVERHANG)
             points = tuple(complex(min(max(point.real, box.left), box.right), point.imag) for point in points)
             pen = self.centre_pen
+        if is_filled:
+            pen = Pen.THIN  # a heavy rim would swell a black hole
         super().line(*points, pen=pen, is_filled=is_filled)
 
 
