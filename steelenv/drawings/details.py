@@ -24,6 +24,7 @@ from steelenv.drawings.prisms import FlatFace, PlacedBore, Prism, flat_faces, wi
 from steelenv.drawings.scales import choose_scale, shorten_to_fit
 from steelenv.drawings.shop_order import ShopOrder
 from steelenv.drawings.shortening import Shortening
+from steelenv.drawings.studs import detail_studs
 from steelenv.drawings.styles import Style
 from steelenv.drawings.views import DrawingView, Projection
 from steelenv.steel.assembly import Assembly
@@ -180,9 +181,11 @@ class Detailer:
         annotator = self._start_long_view("plan", self.prisms, self.bores)
         face = DrawnFace(self.faces[0], annotator, self.assembly.role)
         FaceDimensioner(face).dimension(DOWN)
+        detail_studs(face, self.fittings.fittings)
         self._add_overall_length(face)
         edges = {q: face.point(max(face.corner_xs_on(q)), q) for q in (face.low, face.high)}
         annotator.add_chain("y", edges, face.low, RIGHT, is_overall=True)
+        self.fittings.flag_sections(annotator)
         self._add_face_notes(face)
         if self.assembly.role:
             self._mark_main_piece(face)

@@ -86,7 +86,7 @@ class FittingDetailer:
             elif right > end + _FLUSH:
                 overhangs[end] = {round(float(right), 1): (right, 0, top)}
             elif left > start and all(abs(left - other) > _FLUSH for other in (*left_faces, start)):
-                left_faces[left] = (left, 0, top)
+                left_faces[left] = fitting.foot or (left, 0, top)
         for x, overhang in overhangs.items():
             # If running dimensions start at the fitting's face, a reader needs this one to place the holes.
             is_indexed = annotator.origin in overhang
@@ -156,6 +156,8 @@ class FittingDetailer:
         """Locate fittings down from the top and out from the centre: by their holes, if those are seen."""
         for fitting in cut.one_of_each_mark:
             facing_holes = [bore.centre for bore in fitting.model.bores if abs(bore.axis[X]) > _FLUSH]
+            if fitting.foot and self.main.kind is Kind.PLATE:
+                continue  # The plan locates a plate's studs.
             if fitting.foot:
                 facing_holes = [np.array(fitting.foot)]
             self._locate_from_top(annotator, fitting, facing_holes)
@@ -168,8 +170,9 @@ class FittingDetailer:
         stations = {round(float(centre[Z]), 1): vector(centre) for centre in outermost_last}
         if not stations and not self._is_set_by_a_flange(fitting):
             stations[float(fitting.high[Z])] = (0, outer_y, fitting.high[Z])
-        stations[self.top] = (0, side * section.width / 2, self.top)
-        annotator.add_chain("z", stations, self.top, side, is_indexed=False)
+        datum = 0.0 if section.kind.is_round else self.top  # A pipe is set out from its axis.
+        stations[datum] = (0, side * section.width / 2, datum)
+        annotator.add_chain("z", stations, datum, side, is_indexed=False)
 
     def _is_set_by_a_flange(self, fitting: PlacedFitting) -> bool:
         """Return whether the fitting lies against a flange or is level with the top, so needs no height."""
@@ -219,7 +222,7 @@ class FittingDetailer:
         if fitting.foot:
             return fitting.foot
         section = self.main.section
-        web_y = section.slabs[0].middle if section.slabs else 0.0
+        web_y = section.slabs[0].middle if section.slabs else -section.width / 2
         centre = (fitting.low + fitting.high) / 2
         if self._is_on_an_end(fitting):
             y, z = web_y, (self.bottom + self.top) / 2
