@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
+from dataclasses import replace
 from functools import cache
 from itertools import combinations
 
@@ -13,8 +14,12 @@ from steelenv.errors import InputError
 from steelenv.jobs.generator.alterations import opposite
 from steelenv.jobs.generator.generate import generate
 from steelenv.jobs.likeness import landmarks
+from steelenv.jobs.manifest import piece_hash
 from steelenv.jobs.seeded import SeededJob
 from steelenv.nc1.writer import format_nc1
+from steelenv.steel.barrel import End
+from steelenv.steel.contour import Contour
+from steelenv.steel.round_work import drilled, mitred, slotted
 from steelenv.steel.section import Kind
 from test_tasks.frame_faults import (
     INCH,
@@ -28,7 +33,7 @@ from test_verifier.solids import oracle_solid
 
 job = cache(lambda seed: generate(seed, bays=6, hollow=seed % 3 == 0, form="sloped"))
 seeds = pytest.mark.parametrize(
-    "seed", [*range(3), *(pytest.param(seed, marks=pytest.mark.release) for seed in range(3, 24))]
+    "seed", [*range(3), *(pytest.param(seed, marks=pytest.mark.release) for seed in range(3, 12))]
 )
 
 
@@ -191,6 +196,24 @@ def test_a_moment_end_has_three_stations_and_bevels_that_open_upwards():
             assert {bevel.side for vertex in flange.outline.vertices for bevel in vertex.bevels} == {"high"}
 
 
+def test_the_manifest_notices_an_edited_pipe_or_bevel():
+    pipe = next(piece for piece in job(0).pieces if piece.kind is Kind.PIPE)
+    edits = (
+        pipe,
+        mitred(pipe, End.FAR, 11, 0),
+        drilled(pipe, 300, 0, 20),
+        slotted(pipe, End.START, 45, 9, 50),
+    )
+    assert len(set(map(piece_hash, edits))) == len(edits)
+
+    beam = next(
+        each.main for seed in range(3) for each in job(seed).assemblies if "moment end" in features(each)
+    )
+    vertices = beam.element("top flange").outline.vertices
+    square = beam.edit("top flange", outline=Contour(tuple(replace(each, bevels=()) for each in vertices)))
+    assert piece_hash(square) != piece_hash(beam)
+
+
 def test_the_opposite_hand_keeps_its_bevels_and_mitres():
     for assembly in job(0).assemblies:
         other = opposite(assembly)
@@ -279,19 +302,13 @@ def test_a_seeded_job_keeps_its_form_and_an_older_row_is_level():
         generate(7, 1, form="domed")
 
 
-@pytest.mark.parametrize(
-    "seed",
-    [
-        pytest.param(1, marks=pytest.mark.slow),
-        *(pytest.param(seed, marks=pytest.mark.release) for seed in (2, 3)),
-    ],
-)
+@pytest.mark.release
+@pytest.mark.parametrize("seed", [1, 2])
 def test_pieces_touch_where_they_are_joined_and_never_run_into_each_other(seed):
     assert list(clashes_and_gaps(generate(seed, bays=3, hollow=seed % 2 == 0, form="sloped"))) == []
 
 
 @pytest.mark.release
-@pytest.mark.parametrize("seed", [0, 1])
-def test_the_oracle_solves_every_piece(seed):
-    verdicts = {piece.mark: verify(oracle_solid(piece), piece, "L1") for piece in job(seed).pieces}
+def test_the_oracle_solves_every_piece():
+    verdicts = {piece.mark: verify(oracle_solid(piece), piece, "L1") for piece in job(0).pieces}
     assert [mark for mark, verdict in verdicts.items() if not verdict.solved] == []

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, astuple, dataclass, field
 from pathlib import Path
 
 from steelenv.errors import InputError, first_fault
@@ -10,6 +10,7 @@ from steelenv.jobs.documents import Document, Shown
 from steelenv.jobs.frame import Frame, Joint
 from steelenv.records import json_by_rows
 from steelenv.steel.assembly import Pose
+from steelenv.steel.contour import Side
 from steelenv.steel.piece import Piece
 
 MANIFEST = "steelenv-job.json"
@@ -54,8 +55,13 @@ def piece_hash(piece: Piece) -> str:
         for contour in element.contours:
             for vertex in contour.vertices:
                 sizes += [vertex.x, vertex.q, vertex.radius]
+                for bevel in vertex.bevels:
+                    sizes += [bevel.side is Side.HIGH, bevel.angle, bevel.depth]
         for hole in element.holes:
             sizes += [hole.x, hole.q, hole.diameter, hole.travel, hole.angle]
+    if barrel := piece.barrel:
+        for feature in (*barrel.ends, *barrel.holes, *barrel.end_slots):
+            sizes += astuple(feature)
     tenths = [round(size * 10) for size in sizes]
     return hashlib.sha256(str(tenths).encode()).hexdigest()[:_HASH_LENGTH]
 

@@ -1,15 +1,16 @@
 """Models a piece while it is being detailed: it stands in the building, and is cut and drilled there."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Self
 
 import numpy as np
 
-from steelenv.nc1.cuts import CutPlane, cut_outline
+from steelenv.jobs.generator.outlines import sawn, with_end_bevelled
+from steelenv.nc1.cuts import CutPlane
 from steelenv.steel.assembly import Finish, Floats, Pose, Vector, vector
 from steelenv.steel.catalogue import lookup_shape
-from steelenv.steel.contour import ROUNDING, Bevel, Contour, tidy
+from steelenv.steel.contour import Bevel, tidy
 from steelenv.steel.corners import Corner, rounded
 from steelenv.steel.forming import bend_deduction
 from steelenv.steel.inches import INCH, inches, round_up, sixteenths
@@ -306,29 +307,10 @@ class DraftPart:
         outline = rounded(corners)
         for (element, station), bevel in self.bevels.items():
             if element == slab.name:
-                outline = _with_end_bevelled(outline, station * INCH, bevel)
+                outline = with_end_bevelled(outline, station * INCH, bevel)
         if self.saw_cuts:
-            outline = _with_whole_arcs(cut_outline(outline, slab, self.saw_cuts), outline)
+            outline = sawn(outline, slab, self.saw_cuts)
         return Element(name=slab.name, outline=outline, holes=tuple(holes))
-
-
-def _with_whole_arcs(sawn: Contour, original: Contour) -> Contour:
-    """Return a sawn outline without the vertices at which clipping has split an arc that it kept whole."""
-    known = {(vertex.x, vertex.q) for vertex in original.vertices}
-    kept = []
-    for vertex, (before, edge, _) in zip(sawn.vertices, sawn.edges_with_neighbours(), strict=True):
-        is_within_arc = before.radius and edge.radius and (vertex.x, vertex.q) not in known
-        if not is_within_arc:
-            kept.append(vertex)
-    return Contour(tuple(kept))
-
-
-def _with_end_bevelled(outline: Contour, x: float, bevel: Bevel) -> Contour:
-    vertices = []
-    for vertex, edge in zip(outline.vertices, outline.edges, strict=True):
-        is_on_end = abs(edge.start.real - x) < ROUNDING and abs(edge.end.real - x) < ROUNDING
-        vertices.append(replace(vertex, bevels=(bevel,)) if is_on_end else vertex)
-    return Contour(tuple(vertices))
 
 
 def rectangle(x0: float, q0: float, x1: float, q1: float) -> list[Corner]:
