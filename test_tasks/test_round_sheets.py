@@ -46,7 +46,7 @@ def twisted_pipe():
     """No view sees these squarely."""
     piece = mitred(mitred(stock("CHS168.3X6", 900), End.FAR, 30, 150), End.START, 25, 90)
     return drilled(
-        drilled(slotted(piece, End.START, 330, 12.7, 200), 500, 320, 22, through=False), 600, 80, 17.46
+        drilled(slotted(piece, End.START, 330, 12.7, 200), 500, 320, 22.225, through=False), 600, 80, 17.46
     )
 
 

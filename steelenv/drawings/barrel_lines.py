@@ -72,7 +72,7 @@ def _joined(chords: list[Floats]) -> Geometry:
 def _with_middles(values: ArrayLike) -> Floats:
     """Return the values with the mean of each two neighbours between them."""
     given = np.asarray(values, float)
-    return np.interp(np.arange(2 * len(given) - 1) / 2, np.arange(len(given)), given)
+    return np.asarray(np.interp(np.arange(2 * len(given) - 1) / 2, np.arange(len(given)), given))
 
 
 class _Solid:
@@ -129,7 +129,7 @@ class _Solid:
         for slot in self._slots:
             half = math.degrees(math.asin(min(slot.width / 2 / radius, 1)))
             turns += [(slot.turn - half) % 360, (slot.turn + half) % 360]
-        across = radius * np.exp(1j * np.radians(_with_middles(sorted(turns))))
+        across = np.array([radius * direction(turn) for turn in _with_middles(sorted(turns))])
         for sawn in self._barrel.ends:
             yield _Curve(np.array([sawn.x_at(point, self._radius) for point in across]), across)
 
