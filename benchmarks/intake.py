@@ -30,6 +30,7 @@ def make_pdf(texts: list[str]) -> bytes:
     canvas = Canvas(file)
     for text in texts:
         canvas.drawString(50, 500, text)
+        canvas.rect(50, 300, 400, 100)
         canvas.showPage()
     canvas.save()
     return file.getvalue()

@@ -7,7 +7,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from steelenv.drawings.styles import STYLES
+from steelenv.drawings.styles import ALL_STYLES, SHOP_STYLES
 from steelenv.jobs.documents import Document
 from steelenv.jobs.generator.generate import generate
 from steelenv.jobs.generator.package import Package
@@ -66,17 +66,18 @@ def tally(package: Package, folder: Path) -> Counter[str]:
 
 def main() -> int:
     print(f"| style | {' | '.join(COLUMNS)} |\n|---|{'--:|' * len(COLUMNS)}")
-    wrong = 0
-    for style in STYLES:
+    faults = 0
+    for style in ALL_STYLES:
         total: Counter[str] = Counter()
         for seed in SEEDS:
-            package = Package(generate(seed, BAYS, hollow=seed == HOLLOW_SEED), style)
+            form = "sloped" if style in SHOP_STYLES else "level"
+            package = Package(generate(seed, BAYS, hollow=seed == HOLLOW_SEED, form=form), style)
             with tempfile.TemporaryDirectory() as job, tempfile.TemporaryDirectory() as cache:
                 os.environ["STEELENV_CACHE"] = cache
                 total += tally(package, Path(job))
         print(f"| {style} | {' | '.join(str(total[name]) for name in COLUMNS)} |", flush=True)
-        wrong += total["wrong matches"]
-    return 1 if wrong else 0
+        faults += total["wrong matches"] + total["warnings"]
+    return 1 if faults else 0
 
 
 if __name__ == "__main__":

@@ -114,7 +114,9 @@ class TextIndex:
         if len(named) > 1:
             return list(_offers_of_several(page, text, named))
         piece = named[0].piece
-        is_shown = len(fellows) <= 1 or (has_length(text, piece) and not missing_hole_sizes(text, piece))
+        is_shown = len(fellows) <= 1 or (
+            has_length(text.on_views, piece) and not missing_hole_sizes(text, piece)
+        )
         if is_shown and is_a_drawing(page, piece) and not _are_on_another_member(text, named):
             return [Offer(kind=SheetKind.OWN, parts=(named[0],), sheet=page)]
         return []
@@ -153,7 +155,17 @@ def _offers_of_several(page: PdfPages, text: SheetText, named: list[JobPart]) ->
     members = [part for part in listed if not _is_fitting(part)]
     fittings = [part for part in shown if _is_fitting(part)]
 
+    rivals = members or listed
+    if len(rivals) > 1 and not _are_detailed(text, rivals):
+        main = _main_member(text, rivals)
+        if main and main in shown:
+            yield Offer(kind=SheetKind.ASSEMBLY, parts=(main,), sheet=page)
+        if main or not all(has_length(text.on_views, part.piece) for part in rivals):
+            return
+
     if len(listed) == 1:
+        if not members and not has_length(text.on_views, listed[0].piece):
+            return  # it is a fitting that is only in the bill
         kind = SheetKind.OWN
     elif len(members) == 1:
         kind = SheetKind.ASSEMBLY
@@ -169,8 +181,19 @@ def _offers_of_several(page: PdfPages, text: SheetText, named: list[JobPart]) ->
             yield Offer(kind=kind, parts=(*members, *fittings), sheet=page)
 
 
+def _main_member(text: SheetText, parts: list[JobPart]) -> JobPart | None:
+    """Return the piece to which the others are fitted, as in a frame of angles or a post with a strut.
+
+    It alone has a shipping mark, in capitals, or it alone has its length anywhere but in the bill.
+    """
+    shipped = [part for part in parts if not part.piece.mark.islower()]
+    if len(shipped) != 1:
+        shipped = [part for part in parts if has_length(text.on_views, part.piece)]
+    return shipped[0] if len(shipped) == 1 else None
+
+
 def _is_fitting(part: JobPart) -> bool:
-    return part.piece.kind in (Kind.PLATE, Kind.ANGLE)
+    return part.piece.kind in (Kind.PLATE, Kind.ANGLE, Kind.ROD)
 
 
 def _are_on_another_member(text: SheetText, parts: list[JobPart]) -> bool:
@@ -178,9 +201,9 @@ def _are_on_another_member(text: SheetText, parts: list[JobPart]) -> bool:
     return text.names_a_member_section and all(map(_is_fitting, parts))
 
 
-def _are_detailed(text: SheetText, fittings: list[JobPart]) -> bool:
-    """Return whether each fitting's section is named twice: in the bill, and under its own detail."""
-    uses = Counter(part.piece.section.name for part in fittings)
+def _are_detailed(text: SheetText, parts: list[JobPart]) -> bool:
+    """Return whether each piece's section is named twice: in the bill, and under its own detail."""
+    uses = Counter(part.piece.section.name for part in parts)
     return all(text.count_section(name) >= 2 * count for name, count in uses.items())
 
 

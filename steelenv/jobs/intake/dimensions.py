@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from steelenv.jobs.intake.call_outs import FITTING_MARK
+from steelenv.jobs.intake.cells import table_cells
 from steelenv.jobs.intake.figures import all_readings, lengths_in
 from steelenv.jobs.intake.labels import Label
 from steelenv.jobs.intake.neighbours import Neighbours
@@ -40,7 +41,7 @@ class Dimensions:
     """Holds a sheet's numbers in millimetres, in ascending order."""
 
     plain: list[Dimension]
-    """Each of these stands alone, as a dimension does, and is not said to be a fitting's."""
+    """Each of these stands alone, as a dimension does, is in no table, and is not said to be a fitting's."""
     numbers: list[float]
     """These are all of them, in every reading."""
     section_degrees: set[int]
@@ -74,7 +75,7 @@ def _length(dimension: Dimension) -> float:
 
 def _plain_dimensions(labels: Sequence[Label], is_metric: bool) -> Iterator[Dimension]:
     neighbours = Neighbours(labels)
-    others: set[Label] = set()
+    others = table_cells(labels, neighbours)
     for label in labels:
         if _FOR_A_FITTING.search(label.text):
             others.update((label, *neighbours.of(label, *_BESIDE), *neighbours.of(label, *_BELOW)))

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from steelenv.jobs.intake.dimensions import Dimension, Dimensions
-from steelenv.jobs.intake.setting_out import ROUNDING, Link, UsualSettingOut, reachable
+from steelenv.jobs.intake.setting_out import LAYOUTS, ROUNDING, Link, UsualSettingOut, reachable
 from steelenv.jobs.intake.stations import Stations, stations_of
 from steelenv.steel.inches import INCH
 from steelenv.steel.piece import Piece
@@ -44,9 +44,9 @@ class Outcome(NamedTuple):
 def check_positions(piece: Piece, dimensions: Dimensions, is_alone: bool) -> Outcome:
     """Compare a piece's places with a sheet. `is_alone` says that no other piece is detailed there."""
     groups = stations_of(piece)
-    # The piece may lie level or stand upright, and the way that uses more dimensions is the sheet's.
-    ways = [UsualSettingOut(groups, dimensions, degrees) for degrees in (0, 90)]
-    usual = max(ways, key=lambda way: (len(way.used), way.degrees in dimensions.section_degrees))
+    # The piece may lie level or stand upright, and the layout that uses most dimensions is the sheet's.
+    ways = [UsualSettingOut(groups, dimensions, layout) for layout in LAYOUTS]
+    usual = max(ways, key=lambda way: (len(way.used), way.layout.degrees in dimensions.section_degrees))
     misses = _chance_fits(groups, dimensions, usual) if is_alone else []
     unreached = list(_unreached(groups, dimensions, usual, piece))
     for group, place in unreached:
@@ -92,7 +92,7 @@ def _chance_fits(groups: Sequence[Stations], dimensions: Dimensions, usual: Usua
         return list(_given_in_a_fittings_view(dimensions, usual))
     # A wrong place may have taken the dimension that this group lacks, which shows if this group goes first.
     reordered = [*doubtful, *(group for group in groups if group not in doubtful)]
-    return _nearly_given(groups, dimensions, UsualSettingOut(reordered, dimensions, usual.degrees))
+    return _nearly_given(groups, dimensions, UsualSettingOut(reordered, dimensions, usual.layout))
 
 
 def _nearly_given(groups: Sequence[Stations], dimensions: Dimensions, usual: UsualSettingOut) -> list[Miss]:
@@ -108,12 +108,14 @@ def _left_over_for(
     group: Stations, links: list[Link], dimensions: Dimensions, usual: UsualSettingOut, tolerance: float
 ) -> Miss | None:
     """Return the link for which the nearest wrong dimension is left over, if any is within the tolerance."""
+    # Lines that lie evenly about a centre each take half of an error in their gauge.
+    least_error = ROUNDING if group.centre in group.datums else DRAWING_LIMITS.position
     options = []
     for link in links:
         is_gauge = link.degrees is None  # a gauge moves each of its lines by half as much
         for each in usual.left_over(link, 2 * tolerance if is_gauge else tolerance):
             figure = dimensions.plain[each].length
-            if abs(figure - link.distance) > DRAWING_LIMITS.position:
+            if abs(figure - link.distance) > least_error:
                 options.append(
                     (abs(figure - link.distance), Miss(group.feature, link.distance, link.datum, figure))
                 )
@@ -131,10 +133,9 @@ def _given_in_a_fittings_view(dimensions: Dimensions, usual: UsualSettingOut) ->
         return (nearest.length, nearest.degrees) in own
 
     for group, link in usual.used.values():
-        rivals = [plain[each] for each in usual.left_over(link, _NEARLY_RIGHT)]
-        rivals = [
-            rival for rival in rivals if (rival.length, rival.degrees) not in own and is_among_own(rival)
-        ]
+        spare = (plain[each] for each in usual.left_over(link, _NEARLY_RIGHT))
+        wrong = (each for each in spare if abs(each.length - link.distance) > DRAWING_LIMITS.position)
+        rivals = [each for each in wrong if (each.length, each.degrees) not in own and is_among_own(each)]
         fitting = [
             plain[each]
             for each in dimensions.plain_near(link.distance, ROUNDING)

@@ -17,6 +17,18 @@ _MOST_LINKS = 12
 """A place may be given from so many others on each side of it, which keeps the time linear."""
 
 
+class Layout(NamedTuple):
+    """A layout says which way a sheet's dimensions read."""
+
+    degrees: int
+    """Those along the piece read this way on the page."""
+    turns_running: bool
+    """The running dimensions of its holes read across the piece instead."""
+
+
+LAYOUTS = [Layout(degrees, turns_running) for turns_running in (False, True) for degrees in (0, 90)]
+
+
 class Link(NamedTuple):
     """A link is a distance by which a dimension could give a place."""
 
@@ -34,9 +46,9 @@ class UsualSettingOut:
     It takes only plain dimensions that read along the place's axis, and uses each of them once.
     """
 
-    def __init__(self, groups: Sequence[Stations], dimensions: Dimensions, degrees: int) -> None:
-        """Set out the groups in turn, on a sheet where lengthwise dimensions read at so many degrees."""
-        self.degrees = degrees
+    def __init__(self, groups: Sequence[Stations], dimensions: Dimensions, layout: Layout) -> None:
+        """Set out the groups in turn."""
+        self.layout = layout
         self.used: dict[int, tuple[Stations, Link]] = {}
         """It holds what each dimension gave, by its index among the plain ones."""
         self._dimensions = dimensions
@@ -80,13 +92,15 @@ class UsualSettingOut:
                 placed.update((place,) if link.also_gives is None else (place, link.also_gives))
 
     def _way(self, group: Stations) -> int:
-        return self.degrees if group.is_lengthwise else 90 - self.degrees
+        return self.layout.degrees if group.is_lengthwise else 90 - self.layout.degrees
 
     def _chain_link(self, group: Stations, place: float, other: float) -> Link:
         return Link(abs(place - other), "the next", self._way(group))
 
     def _datum_links(self, group: Stations, place: float) -> list[Link]:
         way = self._way(group)
+        if self.layout.turns_running and group.is_lengthwise and len(group.datums) == 1:
+            way = 90 - way
         links = sorted(Link(abs(place - datum), f"the {name}", way) for datum, name in group.datums.items())
         if group.centre is not None and group.centre in group.datums:
             image, gauge = _mirror_image(group, place), 2 * abs(place - group.centre)

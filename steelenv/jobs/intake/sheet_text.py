@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
+from steelenv.jobs.intake.cells import table_cells
 from steelenv.jobs.intake.figures import all_readings, lengths_in
 from steelenv.jobs.intake.labels import Label
 from steelenv.jobs.intake.letters import UNREADABLE
+from steelenv.jobs.intake.neighbours import Neighbours
 from steelenv.jobs.intake.section_names import SECTION_NAME, is_name_of, is_spelt_in, names_a_member
 from steelenv.steel.section import Section
 
@@ -40,6 +42,15 @@ class SheetText:
     def lines(self) -> str:
         """Return every label on a line of its own."""
         return "\n".join(label.text for labels in self.pages for label in labels)
+
+    @cached_property
+    def on_views(self) -> "SheetText":
+        """Return the text without the cells of its bill and its title block."""
+        pages = []
+        for labels in self.pages:
+            cells = table_cells(labels, Neighbours(labels))
+            pages.append(tuple(label for label in labels if label not in cells))
+        return SheetText(tuple(pages))
 
     @cached_property
     def is_readable(self) -> bool:
