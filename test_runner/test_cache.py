@@ -73,7 +73,7 @@ def test_a_sheet_with_a_zeroed_block_gives_the_same_picture(cache, monkeypatch):
 def test_a_key_that_is_edited_in_the_cache_is_unpacked_again(cache, tmp_path):
     with zipfile.ZipFile(job := tmp_path / "job.zip", "w") as archive:
         archive.write(FIXTURES / "p2.nc1", "p2.nc1")
-    (task,) = load_tasks(project=job)
+    (task,) = load_tasks(tier="L1", project=job)
     (unpacked,) = cache.glob("zips/**/*.nc1")
     unpacked.write_bytes(unpacked.read_bytes().replace(b"20.64", b"22.64"))
     assert unpacked.read_bytes() != (FIXTURES / "p2.nc1").read_bytes()

@@ -47,7 +47,7 @@ def order_bolt(episode):
     episode.call("order", length=math.ceil((sum(plies) + 1) * 4) / 4)
     return {"cost": 1}
 """
-RUN = ("--steelenv-model=agent:play", "--steelenv-project=plates", "--steelenv-out=out")
+RUN = ("--steelenv-model=agent:play", "--steelenv-project=plates", "--steelenv-out=out", "--steelenv-tier=L1")
 
 
 def add_job_and_agent(folder):

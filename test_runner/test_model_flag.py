@@ -36,10 +36,11 @@ def play(episode):
 
 @pytest.fixture
 def plates(pytester):
-    """Return the flag that names a project of three plates."""
+    """Return the flag that names a project of three plates, which are kept to their tables."""
     folder = pytester.mkdir("plates")
     for number in range(1, 4):
         shutil.copy(FIXTURES / f"p{number}.nc1", folder)
+    (folder / "steelenv-matches.csv").write_text("nc1,drawing,tier\np1.nc1,,L1\np2.nc1,,L1\np3.nc1,,L1\n")
     return "--steelenv-project=plates"
 
 
@@ -116,7 +117,10 @@ def test_a_script_can_read_neither_the_runs_folder_nor_the_project(pytester, tmp
     run.mkdir()
 
     result = pytester.runpytest_subprocess(
-        "--steelenv-model=agent:play", f"--steelenv-project={project}", f"--steelenv-out={run}"
+        "--steelenv-model=agent:play",
+        f"--steelenv-project={project}",
+        "--steelenv-tier=L1",
+        f"--steelenv-out={run}",
     )
 
     result.assert_outcomes(failed=1)

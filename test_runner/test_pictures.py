@@ -54,7 +54,7 @@ def test_a_pdf_with_a_files_stem_makes_an_l3_task(drawn_job, drawn, snapshot):
 def test_a_damaged_pdf_is_named_and_its_piece_keeps_its_table(drawn_job):
     (drawn_job / "P2.PDF").write_text("not a PDF")
     with pytest.warns(UserWarning, match=r"P2\.PDF: cannot be read as a PDF"):
-        assert [task.tier for task in load_tasks(project=drawn_job)] == ["L1", "L1"]
+        assert [task.kind for task in load_tasks(project=drawn_job)] == ["plate", "plate", "own-sheet"]
 
 
 def test_an_encrypted_pdf_is_named(drawn_job):
@@ -62,13 +62,13 @@ def test_an_encrypted_pdf_is_named(drawn_job):
     sheet.showPage()
     sheet.save()
     with pytest.warns(UserWarning, match=r"P2\.PDF: cannot be read as a PDF: it is encrypted"):
-        assert [task.tier for task in load_tasks(project=drawn_job)] == ["L1", "L1"]
+        assert [task.kind for task in load_tasks(project=drawn_job)] == ["plate", "plate", "own-sheet"]
 
 
 def test_a_pdf_past_the_size_limit_is_named(drawn_job):
     os.truncate(drawn_job / "P2.PDF", 200_000_001)
     with pytest.warns(UserWarning, match=r"P2\.PDF: .* larger than the limit of 200,000,000 bytes"):
-        assert [task.tier for task in load_tasks(project=drawn_job)] == ["L1", "L1"]
+        assert [task.kind for task in load_tasks(project=drawn_job)] == ["plate", "plate", "own-sheet"]
 
 
 @pytest.mark.parametrize(("size", "turn"), [((200_000, 100_000), 0), ((800, 400), 90), ((800, 400), 180)])

@@ -76,7 +76,7 @@ def test_a_run_moves_with_its_job_and_is_resumed_from_another_folder(run, pytest
     job.mkdir(parents=True)
     for name in ("p1.nc1", "p2.nc1"):
         shutil.copy(FIXTURES / name, job)
-    run("--steelenv-model=null", f"--steelenv-project={job}", "--steelenv-out=here/out")
+    run("--steelenv-model=null", f"--steelenv-project={job}", "--steelenv-tier=L1", "--steelenv-out=here/out")
     assert str(pytester.path) not in (pytester.path / "here/out/run.json").read_text()
     job.parent.rename("there")
     monkeypatch.chdir(pytester.mkdir("elsewhere"))

@@ -19,6 +19,7 @@ COMMANDS = {
     "mcp": f"{PLATE} --prompt",
     "grade": f"{PLATE} plate.py",
     "oracle": "kits-pin-A3 --project kits",
+    "draw": f"{PLATE} --out plate.step",
     "export": "--tasks 1 --seed 1 --tier F1 --level 1 --tools --out exported",
     "report": "run",
     "regrade": "run",

@@ -6,6 +6,7 @@ is shown as its flat blank. It says nothing that the file does not, so it names 
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from steelenv.drawings.figure import Pen
 from steelenv.drawings.fittings import FittingDetailer
 from steelenv.drawings.lettering import typeset
 from steelenv.drawings.mitres import OPPOSITE_WALLS, twins_of
+from steelenv.drawings.outlines import drawn_corners
 from steelenv.drawings.paper import DOWN, LEFT, UP
 from steelenv.drawings.prisms import FlatFace, has_only_end_bevels, prism_model
 from steelenv.drawings.scales import DrawingScale, MetricScale, Scale, shorten_to_fit
@@ -45,6 +47,8 @@ _METRIC_SCALES = tuple(MetricScale(ratio) for ratio in (2, 5, 10, 15))
 _LONGEST_VIEW = 760
 _BROADEST_PLATE_VIEW = 400
 _BROADEST_MEMBER_VIEW = 180
+_FINE_STEP = 6
+"""At 1:5, this many millimetres are little more than one on the paper."""
 _LONGEST_SHEET_NUMBER = 12
 """The title block has room for so many letters of a mark. The caption and the bill have all of it."""
 
@@ -149,6 +153,8 @@ class _PieceDetailer(Detailer):
         """Take the largest scale at which the views stay handy, since the piece has its sheet to itself."""
         breadth = float(np.ptp(self.model.points[:, 1:], axis=0).max())
         broadest = _BROADEST_PLATE_VIEW if self.is_flat else _BROADEST_MEMBER_VIEW
+        if _has_fine_steps(self.piece):
+            broadest *= 2
         scales: Iterable[Scale] = _METRIC_SCALES if self.style.units is MILLIMETRES else DrawingScale
         for scale in scales:
             self.scale = scale
@@ -211,6 +217,16 @@ class _PieceDetailer(Detailer):
         centre = complex((box.left + box.right) / 2, box.top + self.style.text_size)
         annotator.view.write(typeset(title, self.style), centre)
         return annotator.view
+
+
+def _has_fine_steps(piece: Piece) -> bool:
+    """Return whether two corners of a face are so nearly level that their extension lines need more room."""
+    for element in piece.elements:
+        corners = [corner for contour in element.contours for corner in drawn_corners(contour)]
+        for levels in ({corner.x for corner in corners}, {corner.q for corner in corners}):
+            if any(1 <= after - before < _FINE_STEP for before, after in pairwise(sorted(levels))):
+                return True
+    return False
 
 
 def _draw_bend(face: DrawnFace, bend: Bend) -> None:

@@ -88,7 +88,7 @@ def test_a_key_that_disagrees_with_its_drawing_is_found(play, report, tmp_path):
     (job := tmp_path / "J").mkdir()
     write_nc1(next(edits.stretched(drawn, 11.8)), job / "a4.nc1")
     shutil.copy(FIXTURES / "p8.nc1", job)
-    angle, plate = load_tasks(project=job)
+    angle, plate = load_tasks(tier="L1", project=job)
     slab, element = next(plate.pieces[0].placed())
     slips = [
         oracle_source(edits.one_hole(plate.pieces[0], slab, h, replace(h, x=h.x + 4))) for h in element.holes

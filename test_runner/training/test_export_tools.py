@@ -86,8 +86,8 @@ def test_a_users_job_is_exported_less_what_is_like_the_benchmark(command, drawn_
 def test_a_job_without_the_tier_is_refused(command, tmp_path):
     (tmp_path / "job").mkdir()
     shutil.copy(FIXTURES / "p1.nc1", tmp_path / "job")
-    status, _, error = command("export", "--project=job", "--tier=L3", "--out=out")
-    assert (status, error.strip().endswith("there is no task of L3")) == (2, True)
+    status, _, error = command("export", "--project=job", "--tier=L4", "--out=out")
+    assert (status, error.strip().endswith("there is no task of L4")) == (2, True)
     assert not (tmp_path / "out").exists()
 
 

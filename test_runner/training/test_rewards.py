@@ -231,7 +231,7 @@ def test_a_wrong_set_up_is_raised(options, columns, cause):
 
 def test_a_projects_tasks_are_found_by_id(tmp_path):
     steelenv.write_nc1(task().pieces[0], tmp_path / "own.nc1")
-    (own,) = steelenv.load_tasks(project=tmp_path)
+    (own,) = steelenv.load_tasks(tier="L1", project=tmp_path)
     assert Reward(project=tmp_path)([right()], task_id=[own.id]) == [1]
 
 
