@@ -9,7 +9,7 @@ from steelenv.drawings.figure import Figure, Pen
 from steelenv.drawings.lettering import typeset
 from steelenv.drawings.paper import HORIZONTAL, UP
 from steelenv.drawings.shop import signs
-from steelenv.drawings.shop.annotators import ShopAnnotator
+from steelenv.drawings.shop.annotator import ShopAnnotator
 from steelenv.drawings.shop.draft import Draft
 from steelenv.drawings.shop.notes import NoteLine, draw_lines
 from steelenv.drawings.views import DrawingView

@@ -18,7 +18,7 @@ from steelenv.drawings.fitting_groups import PlacedFitting, X
 from steelenv.drawings.paper import DOWN, LEFT, RIGHT, UP
 from steelenv.drawings.prisms import FlatFace
 from steelenv.drawings.shop import captions, lengths
-from steelenv.drawings.shop.annotators import ShopAnnotator
+from steelenv.drawings.shop.annotator import ShopAnnotator
 from steelenv.drawings.shop.draft import Draft
 from steelenv.drawings.shop.end_cuts import cut_ends, end_station, is_cut_only_at_ends, squared, vertices_at
 from steelenv.drawings.shop.fitting_notes import FittingNotes, covered_holes, facing_bores

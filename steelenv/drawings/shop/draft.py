@@ -10,7 +10,9 @@ from steelenv.drawings.paper import DOWN, HORIZONTAL
 from steelenv.drawings.prisms import PlacedBore, Prism, flat_faces, with_shop_bolts
 from steelenv.drawings.scales import DrawingScale, Scale, choose_scale
 from steelenv.drawings.sheets import section_letters
-from steelenv.drawings.shop.annotators import OrdinateAnnotator, ShopAnnotator, StubAnnotator
+from steelenv.drawings.shop.annotator import ShopAnnotator
+from steelenv.drawings.shop.ordinates import OrdinateAnnotator
+from steelenv.drawings.shop.stubs import StubAnnotator
 from steelenv.drawings.shop_order import ShopOrder
 from steelenv.drawings.shortening import Shortening
 from steelenv.drawings.views import DrawingView, Projection

@@ -16,7 +16,7 @@ from steelenv.drawings.fitting_groups import LONG_FITTING, PlacedFitting, X, Y, 
 from steelenv.drawings.paper import DOWN, HORIZONTAL, LEFT, RIGHT, UP, VERTICAL
 from steelenv.drawings.prisms import PlacedBore
 from steelenv.drawings.shop import signs
-from steelenv.drawings.shop.annotators import ShopAnnotator
+from steelenv.drawings.shop.annotator import ShopAnnotator
 from steelenv.drawings.shop.draft import Draft
 from steelenv.drawings.shop.notes import NoteLine, draw_lines
 from steelenv.drawings.symbols import slope_triangle_options

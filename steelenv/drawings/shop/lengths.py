@@ -8,7 +8,7 @@ from steelenv.drawings.faces import DrawnFace
 from steelenv.drawings.fitting_groups import X
 from steelenv.drawings.paper import DOWN, LEFT, RIGHT, UP
 from steelenv.drawings.shop import signs
-from steelenv.drawings.shop.annotators import ShopAnnotator
+from steelenv.drawings.shop.annotator import ShopAnnotator
 from steelenv.drawings.shop.draft import Draft
 from steelenv.drawings.shop.fitting_notes import FLUSH, is_end_fitting
 from steelenv.drawings.symbols import slope_triangle_options

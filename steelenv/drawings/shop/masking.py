@@ -6,7 +6,7 @@ from steelenv.drawings.faces import DrawnFace
 from steelenv.drawings.figure import Pen
 from steelenv.drawings.hidden_lines import line_strings
 from steelenv.drawings.paper import DOWN, RIGHT, Box
-from steelenv.drawings.shop.annotators import ShopAnnotator
+from steelenv.drawings.shop.annotator import ShopAnnotator
 from steelenv.drawings.shop.draft import Draft
 from steelenv.drawings.shop.notes import NoteLine, draw_lines
 from steelenv.steel.assembly import Finish

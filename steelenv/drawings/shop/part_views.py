@@ -9,13 +9,14 @@ from steelenv.drawings.faces import DrawnFace, is_among
 from steelenv.drawings.figure import Figure, Pen
 from steelenv.drawings.lettering import typeset
 from steelenv.drawings.paper import DOWN, LEFT, RIGHT, UP, Box
-from steelenv.drawings.prisms import FlatFace, Prism
-from steelenv.drawings.shop.annotators import ShopAnnotator
+from steelenv.drawings.prisms import FlatFace, Prism, prism_model
+from steelenv.drawings.shop.annotator import ShopAnnotator
 from steelenv.drawings.shop.draft import Draft, ShopView
 from steelenv.drawings.shop.end_cuts import end_station, is_cut_only_at_ends, only_cuts_at, vertices_at
 from steelenv.drawings.shop.signs import draw_break_line, flag_options, write_under
 from steelenv.drawings.shortening import FAR_AWAY, Shortening
 from steelenv.drawings.views import Projection
+from steelenv.steel.assembly import Pose
 from steelenv.steel.corners import COPE_RADIUS
 from steelenv.steel.inches import INCH
 
@@ -23,13 +24,13 @@ _LOWER_PLANE = 0.55
 """The section that shows a bottom flange is cut at this share of the depth."""
 _PAST_THE_CUT = (3 * INCH, 7 * INCH)
 """A part view shows a length of plain steel from this range."""
-_ENLARGEMENTS = (3, 2, 1.5)
+_ENLARGEMENTS = (3, 2.5, 2, 1.5)
 """A detail takes the first of these at which it is not too tall."""
 
 # The rest are on the paper, in points.
 _UPPER_FLAG_RISE = (36, 58)
 _FLAG_SPREAD = (20, 44)
-_TALLEST_DETAIL = 200
+_TALLEST_DETAIL = 250
 _RING_MARGIN = 7
 _CAPTION_GAP = (14, 28)
 _TITLE_GAP = (6, 16)
@@ -66,7 +67,8 @@ def flag_part_view(draft: Draft, part: PartView, front: DrawnFace) -> None:
     view = front.view
     tip = front.to_paper(end_station(draft.piece, part.end), front.high).real
     if not part.is_plan:
-        back = front.to_paper(_back_of_cuts(draft, part), front.high).real
+        back_x = _back_of_cuts(draft, part) - part.end * _PAST_THE_CUT[0]
+        back = front.to_paper(back_x, front.high).real
         corners = (
             complex(tip, front.to_paper(0, front.low).imag),
             complex(back, front.to_paper(0, front.high).imag),
@@ -74,7 +76,7 @@ def flag_part_view(draft: Draft, part: PartView, front: DrawnFace) -> None:
         ring = Box.around(*corners).grown(_RING_MARGIN)
         view.rectangle(*ring.corners, Pen.HIDDEN)
         lift = _RING_MARGIN / draft.scale
-        inner_x = _back_of_cuts(draft, part) - part.end * lift
+        inner_x = back_x - part.end * lift
         targets = [front.point(inner_x, front.high + lift), front.point(inner_x, front.low - lift)]
         front.annotator.add_note([f"DET. {part.name}"], targets)
         return
@@ -94,11 +96,11 @@ def flag_downward_section(draft: Draft, name: str, front: DrawnFace, left: compl
 
 def draw_part_view(draft: Draft, part: PartView, given_elsewhere: Sequence[float]) -> Figure:
     """Return the view with its dimensions and its title. It has none of the fittings or holes."""
-    annotator = _start(draft, part)
     faces = [
         only_cuts_at(face, draft.piece, part.end) if is_cut_only_at_ends(face, draft.piece) else face
         for face in draft.faces
     ]
+    annotator = _start(draft, part, faces)
     face = DrawnFace(faces[draft.faces.index(part.face)], annotator, draft.assembly.role, faces)
     whole_view = draft.index.faces.get(face.slab.name)
     is_flush = _is_flush_cut(draft, face)
@@ -108,7 +110,10 @@ def draw_part_view(draft: Draft, part: PartView, given_elsewhere: Sequence[float
     annotator.finish_stations()
     if whole_view:
         draft.index.faces[face.slab.name] = whole_view
-    draft.index.part_views.setdefault(face.slab.name, []).append(face.view)
+    # An enlarged detail also shows where a flange ends, if that is square across.
+    square = [] if part.is_plan else [each for each in face.crossing if each.element.outline.is_rectangle]
+    for slab, _ in (part.face, *square):
+        draft.index.part_views.setdefault(slab.name, []).append(face.view)
     if not is_flush:
         face_notes.add_notes(face, draft.usual_hole, ())
 
@@ -132,11 +137,12 @@ def write_title(draft: Draft, view: Figure, x: float, words: str) -> None:
     write_under(view, x, draft.rng.uniform(*_TITLE_GAP), text)
 
 
-def _start(draft: Draft, part: PartView) -> ShopAnnotator:
+def _start(draft: Draft, part: PartView, faces: Sequence[FlatFace]) -> ShopAnnotator:
     """Draw the steel from the end to a break line."""
     broken_at = _back_of_cuts(draft, part) - part.end * draft.rng.uniform(*_PAST_THE_CUT)
     kept = (-FAR_AWAY, broken_at) if part.end == LEFT else (broken_at, FAR_AWAY)
-    prisms: Sequence[Prism] = draft.model.prisms
+    shown = replace(draft.piece, elements=tuple(face.element for face in faces))
+    prisms: Sequence[Prism] = prism_model(shown, Pose()).prisms
     projection: Projection = "plan" if part.is_plan else "elevation"
     plane = draft.piece.section.depth * _LOWER_PLANE
     if part.is_plan:

@@ -1,34 +1,24 @@
-"""A shop's annotator spaces its dimensions widely, and gives stations in one of two manners."""
+"""A shop's annotator spaces its dimensions widely. Each shop's subclass gives stations in its own way."""
 
 import random
 from abc import ABC, abstractmethod
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, dropwhile, pairwise
-from typing import NamedTuple
 
-from steelenv.drawings.annotator import HOLE_GROUP_GAP, Annotator, Stations
+from steelenv.drawings.annotator import Annotator, Stations
 from steelenv.drawings.dimensions import ChainLabel, draw_chain
 from steelenv.drawings.figure import Figure, Pen
 from steelenv.drawings.index import DetailIndex
 from steelenv.drawings.leaders import NoteFrame
 from steelenv.drawings.lettering import Text, typeset
-from steelenv.drawings.paper import DOWN, HORIZONTAL, LEFT, UP, VERTICAL
+from steelenv.drawings.paper import HORIZONTAL, LEFT, UP, VERTICAL
 from steelenv.drawings.shop import signs
 from steelenv.drawings.shop.notes import Leader, NoteLine, draw_lines, note_options
-from steelenv.drawings.shortening import split_at_gaps
 from steelenv.drawings.views import DrawingView
 from steelenv.steel.assembly import Vector
-from steelenv.steel.inches import INCH
 from steelenv.steel.section import Kind
 
-_CHAINED_FROM_END = 12 * INCH
-"""A group that starts this near to the left end is chained from it, and needs no running dimension."""
-
-# A line stands at least so many points from the steel. Each view draws its own from these ranges.
-_HOLE_CHAIN_CLEARANCE = (32, 44)
-_SECTION_CLEARANCE = (14, 24)
-_STUB_CLEARANCE = {UP: (42, 56), DOWN: (24, 44)}
+# These are on the paper, in points. A pair is a range to draw from.
 _OVERALL_MARGIN = (14, 30)
 """The overall dimension stands this far outside all the others."""
 _OVERALL_CLEARANCE = (40, 56)
@@ -37,7 +27,6 @@ _BEAM_OVERALL_CLEARANCE = (68, 96)
 _LEADER_STRETCH = (0.8, 1.2)
 _SHORTEST_LINK = 5
 """The figures of a chain's links that are shorter than this many points would stand in a heap."""
-_ORIGIN_ABOVE_CHANCE = 0.4
 _LABEL_PART_GAP = 0.3
 _STUB_FALLBACK_COST = 3
 
@@ -208,162 +197,3 @@ class ShopAnnotator(Annotator, ABC):
         away = (side / along).imag
         further = dropwhile(lambda level: (level - first) * away <= 0, self._line_levels(along, side))
         return chain([first], further)
-
-
-class StubAnnotator(ShopAnnotator):
-    """It gives each group of holes one running dimension, on a stub, and chains the rest of the group."""
-
-    def __init__(
-        self,
-        view: DrawingView,
-        index: DetailIndex,
-        horizontal: complex,
-        rng: random.Random,
-        origin: float | None = None,
-    ) -> None:
-        super().__init__(view, index, horizontal, rng, origin)
-        is_section = view.projection == "section"
-        self._hole_clearance = rng.uniform(*(_SECTION_CLEARANCE if is_section else _HOLE_CHAIN_CLEARANCE))
-        self._stub_clearances = {side: rng.uniform(*span) for side, span in _STUB_CLEARANCE.items()}
-        self._origins: dict[complex, Vector] = {}
-        """Each side that has a stub, with the point from which it is measured."""
-
-    def _chain_stations(self, axis: str, stations: Stations, datum: float) -> Stations:
-        """Leave a chain along the piece open at its far end."""
-        start, end = self.index.piece.ends
-        if axis == "x" and len(stations) > 2 and datum == start:
-            return {x: point for x, point in stations.items() if x != end}
-        return stations
-
-    def _chain_levels(self, axis: str, stations: Stations, side: complex) -> Iterator[float] | None:
-        """Stand a chain through holes well off the steel, so that a cope's depth fits inside it."""
-        is_through_holes = any(hole.q in stations for hole in self.index.piece.holes)
-        if axis != "x" and (is_through_holes or self.view.projection == "section"):
-            return self.levels_beyond(self._hole_clearance, self.direction_of(axis), side)
-        return None
-
-    def locate_along_member(
-        self, stations: Stations, ends: Stations, side: complex, is_indexed: bool = True
-    ) -> None:
-        start = min(ends)
-        for group in split_at_gaps(stations, HOLE_GROUP_GAP):
-            members = {x: stations[x] for x in group}
-            if abs(group[0] - start) <= _CHAINED_FROM_END:
-                self.add_chain("x", {start: ends[start], **members}, start, side, is_indexed=is_indexed)
-                continue
-            text, level = self._add_station(stations[group[0]], ends, side)
-            if is_indexed:
-                self.index_span("x", (start, group[0]), text)
-            if len(group) > 1:
-                levels = self._from(level, HORIZONTAL, side)
-                self.add_chain("x", members, start, side, is_indexed=is_indexed, levels=levels)
-
-    def locate_fitting(
-        self, point: Vector, ends: Stations, side: complex, name: str, has_rival: bool
-    ) -> None:
-        if abs(point[0] - min(ends)) <= _CHAINED_FROM_END:
-            self.locate_along_member({point[0]: point}, ends, side, is_indexed=False)
-        else:
-            self._add_station(point, ends, side, tag=f"(FOR {name})" if has_rival else "")
-
-    def locate_fitting_holes(self, stations: Stations, ends: Stations, side: complex, name: str) -> None:
-        self.locate_along_member(stations, ends, side, is_indexed=False)
-
-    def finish_stations(self) -> None:
-        """Mark the origin once, above the steel if any stub is there."""
-        if not self._origins:
-            return
-        side = UP if UP in self._origins or self.rng.random() < _ORIGIN_ABOVE_CHANCE else DOWN
-        anchor = self.view.to_paper(self._origins.get(side) or self._origins[DOWN])
-        levels = self.levels_beyond(self._stub_clearances[side], HORIZONTAL, side)
-        self.view.add_clearest(signs.draw_origin(anchor, HORIZONTAL, level, self.style) for level in levels)
-
-    def _add_station(self, point: Vector, ends: Stations, side: complex, tag: str = "") -> tuple[Text, float]:
-        start = min(ends)
-        self._origins[side] = ends[start]
-        words = self.length_words(point[0] - start)
-        return self.add_stub("x", point, words, side, self._stub_clearances[side], tag=tag)
-
-
-class _RunningStation(NamedTuple):
-    point: Vector
-    tag: str
-    is_indexed: bool
-
-
-class OrdinateAnnotator(ShopAnnotator):
-    """It chains the holes, and then runs from the steel's end to each group and each fitting on one line.
-
-    The chain starts at a clip's face, if there is one, so the two differ by the clip's projection.
-    """
-
-    def __init__(
-        self,
-        view: DrawingView,
-        index: DetailIndex,
-        horizontal: complex,
-        rng: random.Random,
-        origin: float | None = None,
-    ) -> None:
-        super().__init__(view, index, horizontal, rng, origin)
-        self._waiting: dict[complex, list[_RunningStation]] = defaultdict(list)
-        self._origins: dict[complex, Vector] = {}
-
-    def locate_along_member(
-        self, stations: Stations, ends: Stations, side: complex, is_indexed: bool = True
-    ) -> None:
-        if not stations:
-            return
-        start, end = sorted(ends)
-        units = self.style.units
-        # The face is taken to a whole step from the steel, so that both kinds of dimension round alike.
-        first = start if self.origin is None else start - units.steps(start - self.origin) * units.step
-        if is_indexed:
-            chained = {first: (first, *ends[start][1:]), **stations, end: ends[end]}
-            self.add_chain("x", chained, first, side)
-        self._origins[side] = ends[start]
-        groups = split_at_gaps(stations, HOLE_GROUP_GAP)
-        if is_indexed:
-            groups = _outside_even_rows(groups)
-        for group in groups:
-            for x in group[:1] if is_indexed else group:
-                self._waiting[side].append(_RunningStation(stations[x], "", is_indexed))
-
-    def locate_fitting(
-        self, point: Vector, ends: Stations, side: complex, name: str, has_rival: bool
-    ) -> None:
-        """Put the station on the line of the web's holes, whatever side is asked for."""
-        self._origins.setdefault(DOWN, ends[min(ends)])
-        self._waiting[DOWN].append(_RunningStation(point, name, is_indexed=False))
-
-    def locate_fitting_holes(self, stations: Stations, ends: Stations, side: complex, name: str) -> None:
-        first = min(stations)
-        self.add_chain("x", stations, first, side, is_indexed=False)
-        self._origins.setdefault(side, ends[min(ends)])
-        self._waiting[side].append(_RunningStation(stations[first], name, is_indexed=False))
-
-    def finish_stations(self) -> None:
-        for side, stations in self._waiting.items():
-            origin = self._origins[side]
-            lengths = [self.length_words(station.point[0] - origin[0]) for station in stations]
-            labels = [
-                typeset(f"{length}  {station.tag}".strip(), self.style)
-                for length, station in zip(lengths, stations, strict=True)
-            ]
-            points = [origin, *(station.point for station in stations)]
-            labels.insert(0, typeset("0", self.style))
-            _, *texts = self.add_running_labels("x", points, labels, side, is_outermost=True)
-            for station, text in zip(stations, texts, strict=True):
-                if station.is_indexed:
-                    self.index_span("x", (origin[0], station.point[0]), text)
-        self._waiting.clear()
-
-
-def _outside_even_rows(groups: list[list[float]]) -> list[list[float]]:
-    """Leave out each lone station that lies midway between its neighbours. A count of spaces gives it."""
-    kept = []
-    for number, group in enumerate(groups):
-        is_inner = len(group) == 1 and 0 < number < len(groups) - 1
-        if not is_inner or round(groups[number - 1][-1] + groups[number + 1][0] - 2 * group[0], 1):
-            kept.append(group)
-    return kept
