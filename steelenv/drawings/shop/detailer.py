@@ -74,7 +74,7 @@ class ShopDetailer:
         # Letters run from left to right along the piece.
         numbers = map(str, count(1))
         self.parts = self._part_views(LEFT, numbers)
-        self.sections = ShopSections(draft)
+        self.sections = ShopSections(draft, is_cut_on_plan=self.main_face.slab.normal == "z")
         self.parts += self._part_views(RIGHT, numbers)
         self.left_faces = {face.slab.name: self._left_to_whole_view(face) for face in draft.faces}
         """Each face without the cuts that part views give, by its name."""

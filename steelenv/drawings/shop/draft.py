@@ -80,6 +80,7 @@ class Draft:
         prisms: Sequence[Prism] = (),
         bores: Sequence[PlacedBore] = (),
         origin: float | None = None,
+        horizontal: complex | None = None,
     ) -> ShopAnnotator:
         """Draw the steel in a new view, and return that view's annotator."""
         view = ShopView(projection, shortening, self.style, self.is_rolled)
@@ -90,7 +91,7 @@ class Draft:
             view.draw_steel(prisms, bores)
         self.index.views.append(view)
         manner = StubAnnotator if self.habits.uses_stubs else OrdinateAnnotator
-        return manner(view, self.index, self.horizontal, self.rng, origin)
+        return manner(view, self.index, horizontal or self.horizontal, self.rng, origin)
 
     def _choose_scale(self) -> Scale:
         if not self.habits.keeps_one_scale or not self.assembly.role:

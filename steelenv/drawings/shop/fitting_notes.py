@@ -76,7 +76,7 @@ def fitting_block(
     block = draw_lines([*lines, *call_outs], style)
     slot = next((bore for bore in bores if bore.hole.travel), None)
     if slot and style.frames_call_outs:
-        rim = [annotator.view.to_paper(point) / draft.horizontal for point in slot.rims[0]]
+        rim = [annotator.view.to_paper(point) / annotator.horizontal for point in slot.rims[0]]
         is_level = np.ptp(np.real(rim)) > np.ptp(np.imag(rim))
         signs.draw_slot_arrow(block, HORIZONTAL if is_level else VERTICAL)
     return block

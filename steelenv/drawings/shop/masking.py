@@ -15,7 +15,7 @@ from steelenv.steel.inches import INCH
 _MARGINS = (2.25 * INCH, 2.5 * INCH, 2.75 * INCH)
 """The patch stops one of these distances short of each edge, so it lies inside the studs or the holes."""
 _LEAST_PATCH = 2 * INCH
-_HATCH_PITCH = 4
+_HATCH_PITCH = 7
 """The hatching's lines are this many points apart, along the plate."""
 
 

@@ -30,7 +30,9 @@ _ENLARGEMENTS = (3, 2.5, 2, 1.5)
 # The rest are on the paper, in points.
 _UPPER_FLAG_RISE = (36, 58)
 _FLAG_SPREAD = (20, 44)
-_TALLEST_DETAIL = 250
+_TALLEST_DETAIL = 150
+_TALLEST_WELD_PREPARATION = 250
+"""Its stations lie a sixteenth or two apart, so it is drawn larger."""
 _RING_MARGIN = 7
 _CAPTION_GAP = (14, 28)
 _TITLE_GAP = (6, 16)
@@ -151,9 +153,9 @@ def _start(draft: Draft, part: PartView, faces: Sequence[FlatFace]) -> ShopAnnot
     scale = draft.scale
     if not part.is_plan:
         height = draft.piece.section.depth * scale
-        scale *= next(
-            (times for times in _ENLARGEMENTS if height * times < _TALLEST_DETAIL), _ENLARGEMENTS[-1]
-        )
+        has_access_holes = any(edge.is_half_circle for edge in shown.elements[0].outline.edges)
+        tallest = _TALLEST_WELD_PREPARATION if has_access_holes else _TALLEST_DETAIL
+        scale *= next((times for times in _ENLARGEMENTS if height * times < tallest), _ENLARGEMENTS[-1])
     annotator = draft.start_view(projection, Shortening(scale, (kept,)), prisms)
     view = annotator.view
     draw_break_line(view, broken_at * scale, view.steel_box, -part.end)

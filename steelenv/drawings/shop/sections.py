@@ -42,8 +42,10 @@ _FLAG_OFFSET = (8, 34)
 class ShopSections(FittingDetailer):
     """It takes its cuts and its welds from the other styles' detailer, and draws them in a shop's way."""
 
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: Draft, is_cut_on_plan: bool) -> None:
         self.draft = draft
+        self.horizontal = DOWN if is_cut_on_plan else draft.horizontal
+        """A section that is flagged on a plan is turned, so that it has the same side up as the plan."""
         self._similar: set[float] = set()
         """The stations at which a section holds but for a fitting's mark."""
         super().__init__(draft.assembly, draft.letters)
@@ -101,7 +103,9 @@ class ShopSections(FittingDetailer):
         prisms = cross_section(section, _IN_FRONT_OF_ALL if station < end else min(end, cut.start) - 2)
         prisms += [prism for fitting in cut.fittings for prism in fitting.model.prisms]
         bores = facing_bores(cut.fittings, _ALONG_X)
-        annotator = draft.start_view("section", Shortening(draft.scale), prisms, bores)
+        annotator = draft.start_view(
+            "section", Shortening(draft.scale), prisms, bores, horizontal=self.horizontal
+        )
 
         self._locate(annotator, cut)
         for fitting in cut.one_of_each_mark:
@@ -111,8 +115,8 @@ class ShopSections(FittingDetailer):
         if any(is_end_fitting(draft, fitting) for fitting in cut.fittings):
             self._name_a_face(annotator)
         view = annotator.view
-        middle = sum(view.steel_box.corners) / 2 / draft.horizontal
-        view.move(0, 1 / draft.horizontal)
+        middle = sum(view.steel_box.corners) / 2 / self.horizontal
+        view.move(0, 1 / self.horizontal)
         write_title(draft, view, middle.real, section_title(name, draft))
         return view
 
