@@ -185,9 +185,8 @@ def test_the_oracle_solves_every_task_of_a_model_and_its_files_are_made_again(ar
     model = IfcModel(schema="IFC2X3")
     model.post()
     folder = arrive({"model.ifc": model.text()})
-    assert [row["solved"] for row in evaluate("oracle", load_tasks(project=folder, tier="L1,A3"))] == [
-        True
-    ] * 3
+    rows = evaluate("oracle", load_tasks(project=folder, tier="L1,A3"))
+    assert [row["solved"] for row in rows] == [True] * 3
     (product,) = open_project(folder).products
     instructions = product.instructions.read_bytes()
     shutil.rmtree(product.instructions.parent)
@@ -198,9 +197,11 @@ def test_the_oracle_solves_every_task_of_a_model_and_its_files_are_made_again(ar
 def test_an_nc1_file_and_a_users_sheet_come_before_the_models(arrive):
     model = IfcModel()
     model.post()
-    unmarked = model.plate(None, (3000, 0, 0))
+    model.plate(None, (3000, 0, 0))
     # A lost entity that bears on no shape does no harm.
-    lost = f"#{unmarked.HasAssociations[0].RelatingMaterial.id()}="
+    properties = model.rooted("IfcPropertySet")
+    model.rooted("IfcWindowType", HasPropertySets=[properties])
+    lost = f"#{properties.id()}="
     text = "\n".join(line for line in model.text().splitlines() if not line.startswith(lost))
     project = open_project(arrive({"model.ifc": text, "p1.nc1": plate("p1"), "model.pdf": pdf("POST")}))
     assert {label: piece.length for label, piece in pieces_of(project).items()} == {"c1": 900, "p1": 200}

@@ -28,9 +28,7 @@ _SHAPELESS_TYPES = (
     "IfcPresentationLayerAssignment",
     "IfcPropertyDefinition",
     "IfcRelAssigns",
-    "IfcRelAssociates",
     "IfcRelContainedInSpatialStructure",
-    "IfcRelDefines",
     "IfcStyledItem",
     "IfcTypeObject",
 )
