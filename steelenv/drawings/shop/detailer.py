@@ -18,7 +18,7 @@ from steelenv.drawings.fitting_groups import PlacedFitting, X
 from steelenv.drawings.paper import DOWN, LEFT, RIGHT, UP
 from steelenv.drawings.prisms import FlatFace
 from steelenv.drawings.shop import captions, lengths
-from steelenv.drawings.shop.annotators import ShopAnnotator
+from steelenv.drawings.shop.annotator import ShopAnnotator
 from steelenv.drawings.shop.draft import Draft
 from steelenv.drawings.shop.end_cuts import cut_ends, end_station, is_cut_only_at_ends, squared, vertices_at
 from steelenv.drawings.shop.fitting_notes import FittingNotes, covered_holes, facing_bores
@@ -74,7 +74,7 @@ class ShopDetailer:
         # Letters run from left to right along the piece.
         numbers = map(str, count(1))
         self.parts = self._part_views(LEFT, numbers)
-        self.sections = ShopSections(draft)
+        self.sections = ShopSections(draft, is_cut_on_plan=self.main_face.slab.normal == "z")
         self.parts += self._part_views(RIGHT, numbers)
         self.left_faces = {face.slab.name: self._left_to_whole_view(face) for face in draft.faces}
         """Each face without the cuts that part views give, by its name."""

@@ -25,6 +25,7 @@ from steelenv.jobs.generator.sloped.columns import (
 from steelenv.jobs.generator.sloped.deck_angles import add_edge_angle, add_opening_angles
 from steelenv.jobs.generator.sloped.girts import add_girt
 from steelenv.jobs.generator.sloped.miscellaneous import add_miscellaneous
+from steelenv.jobs.generator.sloped.moment_ends import ROOT_OPENING, WeldPreparation
 from steelenv.jobs.generator.sloped.rafters import Seat, frame_rafter
 from steelenv.steel.assembly import Finish
 from steelenv.steel.section import Kind
@@ -48,10 +49,10 @@ _INFILL_CONNECTIONS = (
 )
 
 # These odds and proportions are chosen for variety.
-_BAYS_PER_ROOF_BAY = 1.5
-"""The mezzanine adds about half as many bays as the roof has."""
+_MEZZANINE_SHARE = 2 / 3
+"""The mezzanine covers about this share of the roof's bays."""
 _PLAN_ASPECT = 1.6
-_MISCELLANEOUS_PER_BAY = 3
+_MISCELLANEOUS_PER_BAY = 4
 _TURNED_CHANCE = 0.5
 _MOMENT_CHANCE = 0.6
 _THROUGH_PLATE_CHANCE = 0.7
@@ -77,15 +78,22 @@ _BASE_DEPTHS = (4, 16)
 _GROUND_ELEVATIONS = (0, 1200)
 _COPE_STEP = 1 / 4
 """With a finer step, two copes could differ by only 1/8 inch."""
+_END_DISTANCES = (1.5, 2)
+"""With 1 3/4, the holes for a clip angle would be only 1/8 inch off those at the beam's other end."""
 _ERECTION_BOLTS = 2
 
 
 class SlopedBuilding(Building):
     """Its `levels` are the top of steel of the mezzanine and of the low eave."""
 
+    first_numbers = (1000,)
+
     def _detail(self, bays: int) -> None:
         structure = self.structure
-        structure.standards = replace(structure.standards, cope_step=_COPE_STEP)
+        structure.standards = replace(
+            structure.standards, cope_step=_COPE_STEP, end_distance=structure.pick(*_END_DISTANCES)
+        )
+        self._weld_preparation = WeldPreparation.at_random(structure)
         self._lay_out(bays)
         self._columns = self._add_roof_columns()
 
@@ -110,10 +118,10 @@ class SlopedBuilding(Building):
 
     def _lay_out(self, bays: int) -> None:
         structure = self.structure
-        roof_bays = bays / _BAYS_PER_ROOF_BAY
+        roof_bays = bays / (1 + _MEZZANINE_SHARE)
         self._bays_in_y = max(round(math.sqrt(roof_bays / _PLAN_ASPECT)), 1)
         self._bays_in_x = max(round(roof_bays / self._bays_in_y), 2)
-        self._mezzanine_bays = math.ceil(self._bays_in_x / 2)
+        self._mezzanine_bays = round(self._bays_in_x * _MEZZANINE_SHARE)
         self.xs = self._choose_grid_lines(self._bays_in_x, _GIRDER_SPANS, steps=(12, 6, 1))
         # Whole half feet keep the roof's height at each line on a sixteenth.
         self.ys = self._choose_grid_lines(self._bays_in_y, _BEAM_SPANS, steps=(12, 6))
@@ -161,7 +169,7 @@ class SlopedBuilding(Building):
                     if line in (0, bay_count) and structure.chance(_THROUGH_PLATE_CHANCE):
                         bearing = replace(bearing, connect=ends.through_plate)
                 elif has_moment_ends and not faces_web(column, X):
-                    bearing = replace(bearing, connect=ends.welded_moment, setback=ends.ROOT_OPENING)
+                    bearing = replace(bearing, connect=self._weld_preparation.connect, setback=ROOT_OPENING)
                 bearings.append(bearing)
             girders[i, j] = frame_beam(structure, shape, *bearings)
         return girders
