@@ -105,7 +105,7 @@ def test_a_loose_piece_is_read_back_from_a_tidy_sheet(make, style):
 
 
 @pytest.mark.parametrize("make", [handed_pipe, twisted_pipe])
-@pytest.mark.parametrize("style", ["harbor", "summit"])
+@pytest.mark.parametrize("style", ["harbor", pytest.param("summit", marks=pytest.mark.release)])
 def test_a_post_is_read_back_in_its_own_hand_whether_it_stands_or_lies(make, style):
     for piece in (make(), mirrored(make())):
         assert_alike(read_back(assembly_sheet(order(style), [post(piece)])), piece)
