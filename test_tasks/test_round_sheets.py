@@ -46,7 +46,7 @@ def twisted_pipe():
     """No view sees these squarely."""
     piece = mitred(mitred(stock("CHS168.3X6", 900), End.FAR, 30, 150), End.START, 25, 90)
     return drilled(
-        drilled(slotted(piece, End.START, 330, 12.7, 200), 500, 320, 22, through=False), 600, 80, 17.46
+        drilled(slotted(piece, End.START, 330, 12.7, 200), 500, 320, 22.225, through=False), 600, 80, 17.46
     )
 
 
@@ -105,7 +105,7 @@ def test_a_loose_piece_is_read_back_from_a_tidy_sheet(make, style):
 
 
 @pytest.mark.parametrize("make", [handed_pipe, twisted_pipe])
-@pytest.mark.parametrize("style", ["harbor", "summit"])
+@pytest.mark.parametrize("style", ["harbor", pytest.param("summit", marks=pytest.mark.release)])
 def test_a_post_is_read_back_in_its_own_hand_whether_it_stands_or_lies(make, style):
     for piece in (make(), mirrored(make())):
         assert_alike(read_back(assembly_sheet(order(style), [post(piece)])), piece)

@@ -16,7 +16,7 @@ from steelenv.drawings.fitting_groups import LONG_FITTING, PlacedFitting, X, Y, 
 from steelenv.drawings.paper import DOWN, HORIZONTAL, LEFT, RIGHT, UP, VERTICAL
 from steelenv.drawings.prisms import PlacedBore
 from steelenv.drawings.shop import signs
-from steelenv.drawings.shop.annotators import ShopAnnotator
+from steelenv.drawings.shop.annotator import ShopAnnotator
 from steelenv.drawings.shop.draft import Draft
 from steelenv.drawings.shop.notes import NoteLine, draw_lines
 from steelenv.drawings.symbols import slope_triangle_options
@@ -76,7 +76,7 @@ def fitting_block(
     block = draw_lines([*lines, *call_outs], style)
     slot = next((bore for bore in bores if bore.hole.travel), None)
     if slot and style.frames_call_outs:
-        rim = [annotator.view.to_paper(point) / draft.horizontal for point in slot.rims[0]]
+        rim = [annotator.view.to_paper(point) / annotator.horizontal for point in slot.rims[0]]
         is_level = np.ptp(np.real(rim)) > np.ptp(np.imag(rim))
         signs.draw_slot_arrow(block, HORIZONTAL if is_level else VERTICAL)
     return block
