@@ -60,8 +60,9 @@ def piece_hash(piece: Piece) -> str:
         for hole in element.holes:
             sizes += [hole.x, hole.q, hole.diameter, hole.travel, hole.angle]
     if barrel := piece.barrel:
-        for feature in (*barrel.ends, *barrel.holes, *barrel.end_slots):
-            sizes += astuple(feature)
+        start, far, holes, end_slots = astuple(barrel)
+        for feature in (start, far, *holes, *end_slots):
+            sizes += feature
     tenths = [round(size * 10) for size in sizes]
     return hashlib.sha256(str(tenths).encode()).hexdigest()[:_HASH_LENGTH]
 
