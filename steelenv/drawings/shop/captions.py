@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from steelenv.drawings.bill import format_quantity
 from steelenv.drawings.faces import DrawnFace
 from steelenv.drawings.figure import Figure, Pen
+from steelenv.drawings.leaders import NoteFrame
 from steelenv.drawings.lettering import typeset
 from steelenv.drawings.paper import HORIZONTAL, UP
 from steelenv.drawings.shop import signs
@@ -40,7 +41,7 @@ def mark_main_piece(draft: Draft, front: DrawnFace, annotator: ShopAnnotator) ->
             words.append(assembly.site.facing((0, 0, 1)).title())
         if assembly.finish is Finish.GALVANIZED:
             words.append("GALV")
-    frame = "none" if draft.habits.titles_views else "box"
+    frame: NoteFrame = "none" if draft.habits.titles_views else "box"
     block = draw_lines([NoteLine(draft.piece.mark, frame, " ".join(words))], draft.style)
 
     top = front.edge_on(UP)

@@ -5,6 +5,7 @@ import shapely
 from steelenv.drawings.faces import DrawnFace
 from steelenv.drawings.figure import Pen
 from steelenv.drawings.hidden_lines import line_strings
+from steelenv.drawings.leaders import NoteFrame
 from steelenv.drawings.paper import DOWN, RIGHT, Box
 from steelenv.drawings.shop.annotator import ShopAnnotator
 from steelenv.drawings.shop.draft import Draft
@@ -42,6 +43,6 @@ def add_masked_patch(draft: Draft, face: DrawnFace, annotator: ShopAnnotator) ->
     annotator.add_chain(face.slab.across, across, face.high, RIGHT, is_indexed=False)
     # The studs are on the side in view, so the field weld is on the other.
     side = draft.style.side_label(is_near=False, is_far=True)
-    frame = "box" if draft.style.frames_call_outs else "none"
+    frame: NoteFrame = "box" if draft.style.frames_call_outs else "none"
     block = draw_lines([NoteLine(f"MASK HATCHED AREA {side}", frame)], draft.style)
     annotator.add_block(block, [face.point((patch.left + patch.right) / 2, patch.bottom)], way=-1 - 1j)
