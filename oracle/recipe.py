@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from steelenv.oracle.forecast import Forecast, forecast
+from steelenv.oracle.forecast.barrel import forecast_round
 from steelenv.oracle.limits import Limits, limits_for
 from steelenv.oracle.reading import as_drilled
 from steelenv.oracle.source import oracle_source
@@ -50,6 +51,20 @@ EditedScripts = Iterator[Variant]
 Candidates = Callable[[Piece, Limits], Iterable[Piece | Variant]]
 """The function under `@mutant` or `@equivalent`. It yields nothing for a piece that it does not suit."""
 
+ROUND_FORMS: dict[str, Candidates] = {}
+"""A recipe applies to a pipe or a rod only through the function that is here under its name."""
+
+
+def round_form(candidates: Candidates) -> Candidates:
+    """Register a function as the form that the recipe of the same name takes on a round piece."""
+    ROUND_FORMS[candidates.__name__] = candidates
+    return candidates
+
+
+def any_shape(candidates: Candidates) -> Candidates:
+    """Mark a recipe's own function as one that may be given a round piece too."""
+    return round_form(candidates)
+
 
 class _Fallback(NamedTuple):
     """A fallback is an edited piece that will do if no candidate surely fails just the recipe's aim."""
@@ -81,15 +96,18 @@ class Recipe:
         A finished variant is taken as it is. An edited piece is taken if it surely fails just the aim.
         Where none does, the best of those that fail more than the aim is taken.
         """
+        candidates = ROUND_FORMS.get(self.name) if piece.barrel else self.candidates
+        if candidates is None:
+            return None
         limits = limits_for(tier)
         key = as_drilled(piece)
         fallbacks: list[_Fallback] = []
-        for candidate in islice(self.candidates(key, limits), MOST_TRIES):
+        for candidate in islice(candidates(key, limits), MOST_TRIES):
             if isinstance(candidate, Variant):
                 return replace(candidate, fails=self.aim) if candidate.fails is None else candidate
             if candidate == key:
                 continue
-            expected = forecast(candidate, key, limits)
+            expected = (forecast_round if key.barrel else forecast)(candidate, key, limits)
             if expected is None or bool(expected.fails) != self.is_mutant:
                 continue
             if expected.sure and expected.fails == self.aim:

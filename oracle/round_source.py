@@ -53,9 +53,14 @@ def round_blocks(piece: Piece, barrel: Barrel) -> list[str]:
             _TOOL.format(reach="-diameter" if piece.kind is Kind.PIPE else "diameter, both=True")
         )
     plane = f'cq.Workplane("YZ", origin=({number(barrel.start.tip)}, 0, 0))'
-    bore = ".circle(diameter / 2 - wall)" if piece.kind is Kind.PIPE else ""
-    stock = f"result = {plane}.circle(diameter / 2){bore}.extrude(length)"
+    stock = f"result = {plane}{stock_sketch(piece)}.extrude(length)"
     return ["".join(f"{source}\n" for source in functions)[:-1], "\n".join([stock, *mitres, *cuts])]
+
+
+def stock_sketch(piece: Piece) -> str:
+    """Return the calls that draw the cross-section."""
+    bore = ".circle(diameter / 2 - wall)" if piece.kind is Kind.PIPE else ""
+    return f".circle(diameter / 2){bore}"
 
 
 def _mitre(sawn: SawnEnd) -> str:

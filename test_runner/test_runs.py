@@ -53,7 +53,8 @@ def test_doing_nothing_earns_nothing(evaluate):
 def test_the_stock_piece_solves_only_pieces_that_are_stock(evaluate, stride):
     def is_stock(task):
         (piece,) = task.pieces
-        return piece.elements == Piece.stock("", piece.section, piece.length).elements
+        stock = Piece.stock("", piece.section, piece.length)
+        return (piece.elements, piece.barrel) == (stock.elements, stock.barrel)
 
     stock = [task for task in fixture_tasks() if is_stock(task)][::stride]
     worked = [task for task in fixture_tasks() if not is_stock(task)][::stride]

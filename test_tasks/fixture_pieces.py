@@ -9,6 +9,7 @@ from steelenv.families.modelling.folders import FIXTURES
 from steelenv.steel.contour import Bevel, Contour, Side, Vertex, tidy
 from steelenv.steel.piece import Bend, Blind, Countersink, Hole, Piece, Scribe, Stamp
 from steelenv.steel.section import Kind, Section
+from test_verifier.round_pieces import ROUND_PIECES
 
 SMALL, BOLT, BIG, ANCHOR = 17.46, 20.64, 23.81, 33.34
 """These are usual holes, of 11/16, 13/16, 15/16 and 1 5/16 inches."""
@@ -323,7 +324,7 @@ def others():
         yield replace(Piece.stock(mark, section, 700), order="S1", grade="S275")
 
 
-PIECES = {piece.mark: piece for group in (plates, angles, beams, others) for piece in group()}
+PIECES = {piece.mark: piece for group in (plates, angles, beams, others) for piece in group()} | ROUND_PIECES
 
 if __name__ == "__main__":
     FIXTURES.mkdir(parents=True, exist_ok=True)

@@ -10,7 +10,7 @@ from steelenv.families.modelling.prompts import prompt
 from steelenv.families.modelling.trials import run_oracle
 from steelenv.nc1.writer import format_nc1
 from steelenv.oracle.source import oracle_source
-from steelenv.steel.section import FLAT_KINDS
+from steelenv.steel.section import Kind
 from steelenv.steel.tiers import L1
 from test_tasks.fixture_pieces import PIECES
 from test_tasks.fixtures import fixture_tasks
@@ -37,9 +37,11 @@ def test_fixture(task, snapshot):
 
 @pytest.mark.quick
 def test_there_are_sixty_different_pieces_with_three_of_each_kind():
-    assert len({(piece.section, piece.elements) for piece in PIECES.values()}) == len(PIECES) >= 60
+    assert (
+        len({(piece.section, piece.elements, piece.barrel) for piece in PIECES.values()}) == len(PIECES) >= 60
+    )
     kinds = Counter(piece.kind for piece in PIECES.values())
-    assert min(kinds[kind] for kind in FLAT_KINDS) >= 3
+    assert min(kinds[kind] for kind in Kind) >= 3
 
 
 @pytest.mark.quick
@@ -58,7 +60,7 @@ def test_the_hard_pieces_are_there():
 
 
 @pytest.mark.quick
-@pytest.mark.parametrize("mark", ["p10", "p23", "b1", "h2"])
+@pytest.mark.parametrize("mark", ["p10", "p23", "b1", "h2", "r4"])
 def test_oracle_source(mark, snapshot):
     assert oracle_source(PIECES[mark]) == snapshot
 

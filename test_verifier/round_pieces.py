@@ -1,6 +1,7 @@
 """Pipes and rods for the tests: some that a shop would make, and any number at random."""
 
 import math
+from dataclasses import replace
 
 from steelenv.steel.barrel import End
 from steelenv.steel.piece import Piece
@@ -54,11 +55,12 @@ def _tie():
 
 
 ROUND_PIECES = {
-    piece.mark: piece
+    piece.mark: replace(piece, order="S1", grade="A53" if piece.section.bore else "A36")
     for piece in (
         *(make() for make in (_post, _brace, _rail, _sleeve, _pin, _tie)),
         Piece.stock("r7", PIPE_3, 250),
         Piece.stock("r8", ROD, 101.6),
+        drilled(drilled(Piece.stock("r9", PIPE_1, 400), 50, 90, 11.1125), 275, 0, 11.1125),
     )
 }
 

@@ -74,7 +74,7 @@ def test_square_cope_corners_applies_to_every_inside_corner_past_the_limit(tier,
     def largest(piece):
         radii = [-v.radius for element in piece.elements for v in element.outline.vertices]
         windows = [o for element in piece.elements for o in element.openings if len(o.edges) > 2]
-        return max(radii + [v.radius for window in windows for v in window.vertices])
+        return max(radii + [v.radius for window in windows for v in window.vertices], default=0)
 
     expected = {mark for mark, task in TASKS.items() if largest(task.pieces[0]) * (math.sqrt(2) - 1) > limit}
     assert marks_of("square_cope_corners", tier) == expected
@@ -83,7 +83,7 @@ def test_square_cope_corners_applies_to_every_inside_corner_past_the_limit(tier,
 
 def test_mirror_hand_applies_to_every_piece_with_a_hand():
     # On the rest, the equivalent mirrored_without_a_hand shows that the mirror image passes.
-    handed = "p21 p23 p24 p26 p27 a1 a4 a6 a8 a9 b2 b7 b9 b12 c2 c3 c4"
+    handed = "p21 p23 p24 p26 p27 a1 a4 a6 a8 a9 b2 b7 b9 b12 c2 c3 c4 r1 r3 r4 r5"
     assert marks_of("mirror_hand") == set(handed.split())
 
 

@@ -11,6 +11,7 @@ from steelenv.oracle.equivalents import (  # isort: skip
     blemishes,  # deburrs, scratches and nicks
     stock,  # oversize stock, and the fillets and radii that the mill gives it
     near_limits,  # each measure just inside its limit
+    rounds,  # the forms that those take on a pipe or a rod, and faceted stock
 )
 
-__all__ = ["EQUIVALENTS", "blemishes", "methods", "near_limits", "stock"]
+__all__ = ["EQUIVALENTS", "blemishes", "methods", "near_limits", "rounds", "stock"]

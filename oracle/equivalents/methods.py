@@ -10,13 +10,14 @@ from steelenv.oracle.forecast import forecast
 from steelenv.oracle.frames import FRAMES
 from steelenv.oracle.limits import Limits
 from steelenv.oracle.reading import holes_of, lone_holes, midspan, root_gap
-from steelenv.oracle.recipe import EditedScripts, oracle_variant
+from steelenv.oracle.recipe import EditedScripts, any_shape, oracle_variant
 from steelenv.oracle.snippets import sawn
 from steelenv.oracle.source import variable
 from steelenv.steel.piece import Piece
 
 
 @equivalent
+@any_shape
 def any_pose(piece: Piece, limits: Limits) -> EditedScripts:
     yield oracle_variant(
         piece, "result = result.rotate((0, 0, 0), (3, -1, 2), 137).translate((-2500, 640, 9100))"
@@ -24,6 +25,7 @@ def any_pose(piece: Piece, limits: Limits) -> EditedScripts:
 
 
 @equivalent
+@any_shape
 def in_an_assembly(piece: Piece, limits: Limits) -> EditedScripts:
     yield oracle_variant(
         piece, "result = cq.Assembly().add(result, loc=cq.Location((50, 60, 70), (1, 1, 0), 25))"
@@ -40,6 +42,7 @@ def mirrored_without_a_hand(piece: Piece, limits: Limits) -> EditedScripts:
 
 
 @equivalent
+@any_shape
 def step_round_trip(piece: Piece, limits: Limits) -> EditedScripts:
     yield oracle_variant(
         piece,
@@ -51,20 +54,23 @@ def step_round_trip(piece: Piece, limits: Limits) -> EditedScripts:
 
 
 @equivalent
+@any_shape
 def already_meshed(piece: Piece, limits: Limits) -> EditedScripts:
     """The solid carries a coarse mesh, which the verifier must not reuse."""
     yield oracle_variant(piece, "result.val().mesh(5, 1)")
 
 
 @equivalent
+@any_shape
 def split_faces(piece: Piece, limits: Limits) -> EditedScripts:
     """The solid is sawn through a hole and joined again."""
     off_centre = 0.7
-    x = next((hole.x for _, hole in holes_of(piece)), midspan(piece)) + off_centre
+    x = next((hole.x for hole in piece.holes), midspan(piece)) + off_centre
     yield oracle_variant(piece, f"first, *rest = {sawn('YZ', (x, 0, 0))}", "result = first.fuse(*rest)")
 
 
 @equivalent
+@any_shape
 def spline_surfaces(piece: Piece, limits: Limits) -> EditedScripts:
     most_holes = 12  # splines are slow to mesh
     if len(piece.holes) <= most_holes:

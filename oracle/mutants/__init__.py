@@ -21,6 +21,18 @@ from steelenv.oracle.mutants import (  # isort: skip
     corners,  # faults by a root, a toe or an edge, where the limits are looser
     mouths,  # flares and films at the mouth of a hole
     near_limits,  # each measure just past its limit
+    rounds,  # the forms that those take on a pipe or a rod
 )
 
-__all__ = ["MUTANTS", "corners", "cuts", "gates", "holes", "mouths", "near_limits", "sizes", "surfaces"]
+__all__ = [
+    "MUTANTS",
+    "corners",
+    "cuts",
+    "gates",
+    "holes",
+    "mouths",
+    "near_limits",
+    "rounds",
+    "sizes",
+    "surfaces",
+]

@@ -7,7 +7,7 @@ from steelenv.oracle.edits import each_hole, one_hole
 from steelenv.oracle.limits import BLIND_DEPTH, Limits
 from steelenv.oracle.mutants.registry import mutant
 from steelenv.oracle.reading import has_blind_holes, holes_of, spots
-from steelenv.oracle.recipe import EditedPieces, EditedScripts, oracle_variant
+from steelenv.oracle.recipe import EditedPieces, EditedScripts, any_shape, oracle_variant
 from steelenv.oracle.snippets import cut, cylinder, vector
 from steelenv.steel.contour import Side
 from steelenv.steel.piece import Blind, Hole, Piece
@@ -18,21 +18,25 @@ _LARGEST_SOLID = 100_000
 
 
 @mutant("builds", mode="E4")
+@any_shape
 def build_error(piece: Piece, limits: Limits) -> EditedScripts:
     yield oracle_variant(piece, "result = result.faces('>Z').drill(20)")
 
 
 @mutant("builds", mode="E4")
+@any_shape
 def piece_missing(piece: Piece, limits: Limits) -> EditedScripts:
     yield oracle_variant(piece, "result = None")
 
 
 @mutant("builds", mode="E4")
+@any_shape
 def surfaces_only(piece: Piece, limits: Limits) -> EditedScripts:
     yield oracle_variant(piece, "result = result.faces()")
 
 
 @mutant("single_solid", mode="E2")
+@any_shape
 def stray_block(piece: Piece, limits: Limits) -> EditedScripts:
     """A cube is left lying past the far end."""
     gap = 20
@@ -41,11 +45,13 @@ def stray_block(piece: Piece, limits: Limits) -> EditedScripts:
 
 
 @mutant("valid_solid", mode="E5")
+@any_shape
 def inside_out(piece: Piece, limits: Limits) -> EditedScripts:
     yield oracle_variant(piece, "result = cq.Solid(result.solids().val().wrapped.Reversed())")
 
 
 @mutant("valid_solid", mode="E5")
+@any_shape
 def open_shell(piece: Piece, limits: Limits) -> EditedScripts:
     yield oracle_variant(piece, "result = result.solids().val()", "result = result.remove(result.Faces()[0])")
 
@@ -59,6 +65,7 @@ def sealed_cavity(piece: Piece, limits: Limits) -> EditedScripts:
 
 
 @mutant("valid_solid", mode="R4")
+@any_shape
 def microns_for_millimetres(piece: Piece, limits: Limits) -> EditedScripts:
     scale = 1000
     if piece.length > _LARGEST_SOLID / scale + 1:  # with a millimetre to spare

@@ -19,6 +19,8 @@ from steelenv.verifier.solid.walls import UPRIGHT, Bore, measure_bore
 
 _EXACT = 1e-4
 """A wall that strays less than this was fitted about its true axis."""
+_LEVEL = 0.9
+"""The cosine, about 25 degrees, within which a face beside a hole is level with the skin."""
 _NO_DIRECTIONS = np.zeros((0, 3))
 
 
@@ -135,6 +137,9 @@ class _ViewDownHole:
         is_deep[mesh.triangles[self._bore.wall]] = True
         is_deep &= depths > DEBURR + CHORD_SLACK + stock.play
         leads_out = is_deep[mesh.triangles].any(axis=1) & ~self.triangles()
+        # A level ledge, or the skin of a wall that is too thick, belongs to the thickness.
+        outward = np.exp(1j * np.angle(across(mesh.centroids)))
+        leads_out &= abs((across(mesh.normals) / outward).real) < _LEVEL
         return bool((leads_out & self._is_in_view).any())
 
     def cover(self) -> float:

@@ -22,6 +22,8 @@ _FINEST_SCALE = 1e-4
 """Residuals of under this many millimetres are all taken at full weight."""
 _LEAST_BORE_SHARE = 0.02
 """A solid has a bore if at least this share of its skin faces the axis."""
+_MOST_BULGE = 1.2
+"""A corner of a bore's triangle is within this factor of its middle's radius, even in a hexagon."""
 _CENTROID = np.full((1, 3), 1 / 3)
 
 
@@ -54,8 +56,10 @@ def find_stock(mesh: Mesh) -> RoundStock:
     radii = abs(across(surface_points(laid, np.arange(len(faces)), _CENTROID)))[:, 0]
     is_outer = faces > 0 if (faces > 0).any() else np.ones(len(faces), bool)
     outer = _median(radii[is_outer], laid.areas[is_outer])
-    has_bore = laid.areas[faces < 0].sum() > _LEAST_BORE_SHARE * laid.areas[faces != 0].sum()
-    inner = _median(radii[faces < 0], laid.areas[faces < 0]) if has_bore else 0.0
+    # The side of a slot in a rod faces the axis too, but its corners are much further out than its middle.
+    is_inner = (faces < 0) & (abs(across(laid.corners)).max(axis=1) < _MOST_BULGE * radii)
+    has_bore = laid.areas[is_inner].sum() > _LEAST_BORE_SHARE * laid.areas[faces != 0].sum()
+    inner = _median(radii[is_inner], laid.areas[is_inner]) if has_bore else 0.0
     return RoundStock(
         rotation=rotation,
         shift=shift,

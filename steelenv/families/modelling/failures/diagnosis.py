@@ -9,10 +9,10 @@ import numpy as np
 from steelenv.families.modelling.failures import codes
 from steelenv.families.modelling.failures.accounts import RIVAL_MARGIN, Account, confirmed, find_accounts
 from steelenv.families.modelling.failures.attachments import fittings, formed
-from steelenv.families.modelling.failures.faces import body_of, box_of
 from steelenv.families.modelling.failures.faults import Fault, in_order
-from steelenv.families.modelling.failures.hypotheses import volume_of
+from steelenv.families.modelling.failures.hypotheses import key_box, pieces_on_sheet, volume_of
 from steelenv.families.modelling.failures.rounding import explained_by_rounding
+from steelenv.families.modelling.failures.rounds import round_faults
 from steelenv.families.modelling.failures.sheet import ShownPieces
 from steelenv.oracle.edits import each_bevel, each_countersink, mirrored
 from steelenv.steel.inches import INCH
@@ -71,7 +71,7 @@ def diagnose(shape: cq.Shape, piece: Piece, limits: Limits, shown: ShownPieces, 
     verdict = grade(analysis, piece, limits)
     if verdict.solved:
         return Diagnosis(note="today's verifier gives it 7/7")
-    if is_drawn:
+    if is_drawn and not piece.barrel:
         evidence = explained_by_rounding(analysis, piece, verdict)
         if evidence:
             return Diagnosis(note=evidence, is_rounding=True)
@@ -84,6 +84,13 @@ def diagnose(shape: cq.Shape, piece: Piece, limits: Limits, shown: ShownPieces, 
 def _diagnose_sound(
     analysis: SolidAnalysis, piece: Piece, limits: Limits, shown: ShownPieces, verdict: PieceResult
 ) -> Diagnosis:
+    if piece.barrel:
+        return _diagnose_round(analysis, piece, limits, shown, verdict)
+    # The accounts below know only flat pieces.
+    round_ones = ShownPieces(current=tuple(other for other in shown.current if other.barrel))
+    for other in pieces_on_sheet(piece, round_ones, analysis):
+        if other.fault and grade(analysis, other.piece, limits).solved:
+            return Diagnosis(faults=(confirmed(other.fault),))
     # If the solid has no holes at all, the gate has said so already.
     accounts = find_accounts(analysis, piece, limits, shown, with_holes=verdict.gate != "has_features")
     is_explained = bool(accounts) and accounts[0].cost <= _MOST_COST
@@ -105,6 +112,22 @@ def _diagnose_sound(
         modes = ", ".join(fault.mode for fault in accounts[0].remaining)
         return Diagnosis(note=f"too much is wrong: {modes}")
     return Diagnosis(note=f"it does not have the section of a {piece.kind}")
+
+
+def _diagnose_round(
+    analysis: SolidAnalysis, piece: Piece, limits: Limits, shown: ShownPieces, verdict: PieceResult
+) -> Diagnosis:
+    found = round_faults(analysis, piece, limits, shown)
+    faults = found or []
+    if verdict.gate:
+        # Holes that are blind or absent would be counted as dropped as well.
+        faults = [fault for fault in faults if fault.mode != codes.DENSE_GROUP_HOLES_DROPPED]
+        faults = _with_gate_and_attachment(faults, verdict, attachment=None)
+    if faults:
+        return Diagnosis(faults=tuple(faults))
+    if found is None:
+        return Diagnosis(note=f"it does not have the section of a {piece.kind}")
+    return Diagnosis(note=f"no mode explains it: {'; '.join(verdict.fault_lines[:2])}")
 
 
 def _with_gate_and_attachment(
@@ -159,7 +182,7 @@ def _diagnose_between_sections(
 def _wrong_scale(shape: cq.Shape, piece: Piece) -> _WrongScale | None:
     """Return how a shape is out of scale, if its volume and its diagonal both point to one unit."""
     scale_by_volume = (abs(shape.Volume()) / volume_of(piece)) ** (1 / 3)
-    key_diagonal = np.linalg.norm(np.ptp(box_of(body_of(piece)), axis=0))
+    key_diagonal = np.linalg.norm(np.ptp(key_box(piece), axis=0))
     scale_by_diagonal = shape.BoundingBox().DiagonalLength / key_diagonal
     for unit, size in _UNITS.items():
         too_small = _WrongScale(evidence=f"it is {size:g} times too small, as if in {unit}", factor=size)
@@ -202,5 +225,5 @@ def _unsound_fault(shape: cq.Shape, piece: Piece, verdict: PieceResult) -> Fault
         evidence = f"one solid has the piece's volume, and {len(others)} more lie against it"
         return Fault(mode=codes.FITTINGS_INCLUDED, evidence=evidence)
     analysis = inspect(largest)
-    fused_fittings = None if isinstance(analysis, PieceResult) else fittings(analysis, piece)
+    fused_fittings = None if isinstance(analysis, PieceResult) or piece.barrel else fittings(analysis, piece)
     return fused_fittings or Fault(mode=codes.LOOSE_SOLIDS, evidence=verdict.reason)

@@ -12,6 +12,8 @@ from steelenv.families.modelling.failures.sheet import ShownPieces
 from steelenv.oracle import edits
 from steelenv.steel.piece import Piece
 from steelenv.steel.section import Kind
+from steelenv.verifier.barrel.key import RoundKey
+from steelenv.verifier.barrel.stock import find_stock
 from steelenv.verifier.checks.volume import volume_range
 from steelenv.verifier.geometry.arrays import Floats
 from steelenv.verifier.solid.analysis import SolidAnalysis
@@ -48,6 +50,12 @@ def hypotheses(piece: Piece, shown: ShownPieces, analysis: SolidAnalysis) -> Ite
     for edited, fault in _edits_of(piece):
         if edited != piece:
             yield Hypothesis(piece=edited, fault=fault)
+    # A round piece has no elements to lay the solid out on.
+    yield from (other for other in pieces_on_sheet(piece, shown, analysis) if not other.piece.barrel)
+
+
+def pieces_on_sheet(piece: Piece, shown: ShownPieces, analysis: SolidAnalysis) -> Iterator[Hypothesis]:
+    """Yield the piece's superseded issues, and then the likeliest other marks."""
     for old in shown.superseded:
         if old.mark == piece.mark:
             name = f"a superseded issue of {old.mark}"
@@ -99,7 +107,17 @@ def _every_mark(shown: ShownPieces) -> Iterator[Hypothesis]:
 
 def volume_of(piece: Piece) -> float:
     """Return a piece's volume with half of its optional steel."""
+    if piece.barrel:
+        return RoundKey(piece.section, piece.barrel).volume
     return sum(volume_range(body_of(piece))) / 2
+
+
+def key_box(piece: Piece) -> Floats:
+    """Return the low and high corners of a piece, with all its optional steel."""
+    if piece.barrel:
+        (start, end), radius = piece.ends, piece.section.depth / 2
+        return np.array([[start, -radius, -radius], [end, radius, radius]])
+    return box_of(body_of(piece))
 
 
 def extents_of(analysis: SolidAnalysis) -> Floats:
@@ -113,6 +131,8 @@ def unlikeness(piece: Piece, analysis: SolidAnalysis, scale: float = 1.0) -> flo
     The measure is the sum of the sizes of the two ratios' logarithms, so 0 means alike.
     """
     volume_ratio = analysis.solid.volume * scale**3 / volume_of(piece)
-    longest = max(float(extents_of(analysis).max()), _LEAST_EXTENT)
-    key_longest = float(np.ptp(box_of(body_of(piece)), axis=0).max())
+    # The flat faces of a round piece may all be mitres, which say nothing of its length.
+    extents = np.ptp(find_stock(analysis.mesh).mesh.points, axis=0) if piece.barrel else extents_of(analysis)
+    longest = max(float(extents.max()), _LEAST_EXTENT)
+    key_longest = float(np.ptp(key_box(piece), axis=0).max())
     return float(abs(np.log([volume_ratio, longest * scale / key_longest])).sum())

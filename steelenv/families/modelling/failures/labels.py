@@ -123,8 +123,9 @@ def _landmarks(analysis: SolidAnalysis | PieceResult, piece: Piece, limits: Limi
     """Return the solid's box, corners and holes about its own middle, to tell whether two solids are one.
 
     Each is x, y, z and a size. The middle's size stands for arcs, and for what lies between the sections.
+    A solid gets none against a round piece, on which it has no one turn.
     """
-    if isinstance(analysis, PieceResult):
+    if isinstance(analysis, PieceResult) or piece.barrel:
         return None
     body = body_of(piece)
     best = best_placement(analysis, body, limits)

@@ -10,12 +10,15 @@ import numpy as np
 import shapely
 from shapely import Geometry
 
-from steelenv.families.modelling.failures.faces import EMPTY_AREA, body_of, box_of, mid_section, section_at
+from steelenv.families.modelling.failures.faces import EMPTY_AREA, body_of, mid_section, section_at
+from steelenv.families.modelling.failures.hypotheses import key_box
+from steelenv.families.modelling.failures.round_overlays import RoundSections, place_in_view
 from steelenv.render.flat_views import FlatView, Zoom, plan_sheet
 from steelenv.steel.piece import Piece
 from steelenv.steel.plan import footprint
 from steelenv.steel.section import Slab
 from steelenv.steel.tiers import Limits
+from steelenv.verifier.barrel.search import fit_round
 from steelenv.verifier.gates import GateError
 from steelenv.verifier.geometry.arrays import AXIS, Floats
 from steelenv.verifier.geometry.mesh import Mesh
@@ -96,13 +99,15 @@ class _CrossSections:
 
 def key_picture(piece: Piece) -> bytes:
     """Return an SVG of a key alone."""
+    heading = f"Key of {piece.mark}: {piece.section.name}, {piece.length:.2f} mm long"
+    if piece.barrel:
+        sections = RoundSections.of(piece, meshes=[])
+        return plan_sheet(heading, list(sections.lengthwise().values()), sections.at(_plain_station(piece)))
     body = body_of(piece)
     plans = _drilled_plans(body)
     views = [_plan_view(slab, plan, meshes=[]) for slab, plan in zip(body.slabs, plans, strict=True)]
     section = _CrossSections(slabs=body.slabs, plans=plans, meshes=[]).at(_plain_station(piece))
-    return plan_sheet(
-        f"Key of {piece.mark}: {piece.section.name}, {piece.length:.2f} mm long", views, section
-    )
+    return plan_sheet(heading, views, section)
 
 
 def overlays(shape: cq.Shape, pieces: Sequence[Piece], tier: str, wants_list: bool) -> dict[int, bytes]:
@@ -120,16 +125,19 @@ def overlays(shape: cq.Shape, pieces: Sequence[Piece], tier: str, wants_list: bo
 
 def overlay(shape: cq.Shape, piece: Piece, limits: Limits) -> bytes:
     """Return an SVG of a shape over its key. Of several solids, the largest is placed and the rest follow."""
-    body = body_of(piece)
     solids = sorted(map(cq.Shape.cast, solids_in(shape)), key=lambda solid: -solid.Volume())
     placed = _place(solids[0], piece, limits)
     if len(solids) > 1:
         placed = _pointing_at_loose_solid(placed, solids)
     meshes = [mesh.moved(placed.rotation, placed.shift) for mesh in _meshes(solids)]
-    plans = _drilled_plans(body)
-    views = [_plan_view(slab, plan, meshes) for slab, plan in zip(placed.slabs, plans, strict=True)]
-    sections = _CrossSections(slabs=body.slabs, plans=plans, meshes=meshes)
-    section, zoom = _section_and_zoom(placed, views, sections, piece)
+    if piece.barrel:
+        views, section, zoom = _round_views(placed, RoundSections.of(piece, meshes))
+    else:
+        body = body_of(piece)
+        plans = _drilled_plans(body)
+        views = [_plan_view(slab, plan, meshes) for slab, plan in zip(placed.slabs, plans, strict=True)]
+        sections = _CrossSections(slabs=body.slabs, plans=plans, meshes=meshes)
+        section, zoom = _section_and_zoom(placed, views, sections, piece)
     how = "in the verifier's frame" if placed.checks else "as it was built"
     return plan_sheet(f"{piece.mark}: key in grey, submission in blue, {how}", views, section, zoom)
 
@@ -139,24 +147,34 @@ def overlay(shape: cq.Shape, piece: Piece, limits: Limits) -> bytes:
 
 def _place(solid: cq.Shape, piece: Piece, limits: Limits) -> _PlacedSolid:
     """Lay a solid on its key. The verifier places no unsound one, so that only moves to the key's corner."""
-    body, analysis = body_of(piece), inspect(solid)
+    analysis = inspect(solid)
     if isinstance(analysis, PieceResult):
         box, point = solid.BoundingBox(), _gate_point(analysis)
-        shift = box_of(body)[0] - (box.xmin, box.ymin, box.zmin)
+        shift = key_box(piece)[0] - (box.xmin, box.ymin, box.zmin)
         return _PlacedSolid(
             rotation=np.eye(3),
             shift=shift,
-            slabs=body.slabs,
+            slabs=piece.section.slabs,
             checks=[],
             gate_caption=f"{analysis.gate}: {analysis.reason}",
             gate_point=None if point is None else point + shift,
         )
-    best = best_placement(analysis, body, limits)
-    assert best.placement
-    rotation, shift = best.placement
-    slabs = find_surfaces(analysis.mesh, rotation, analysis.extents(rotation), body).slabs(body.slabs, shift)
-    placed = _PlacedSolid(rotation=rotation, shift=shift, slabs=slabs, checks=list(best.checks.values()))
-    may_fail_a_gate = best.pockets or not analysis.bores
+    if piece.barrel:
+        fit = fit_round(analysis, piece, limits)
+        placed = _PlacedSolid(
+            rotation=fit.rotation, shift=fit.shift, slabs=(), checks=list(fit.checks.values())
+        )
+        may_fail_a_gate = bool(fit.pockets or not fit.drilling.holes)
+    else:
+        body = body_of(piece)
+        best = best_placement(analysis, body, limits)
+        assert best.placement
+        rotation, shift = best.placement
+        slabs = find_surfaces(analysis.mesh, rotation, analysis.extents(rotation), body).slabs(
+            body.slabs, shift
+        )
+        placed = _PlacedSolid(rotation=rotation, shift=shift, slabs=slabs, checks=list(best.checks.values()))
+        may_fail_a_gate = bool(best.pockets or not analysis.bores)
     if may_fail_a_gate:
         verdict = grade(analysis, piece, limits)
         if verdict.gate:
@@ -202,6 +220,30 @@ def _section_and_zoom(
     worst = max(failed, key=lambda check: (check.at is not None, _deviation(check)))
     section, zoom = _zoom_on(worst, placed.slabs, views, sections, piece)
     return section, replace(zoom, caption=placed.gate_caption or zoom.caption)
+
+
+def _round_views(
+    placed: _PlacedSolid, sections: RoundSections
+) -> tuple[list[FlatView], FlatView, Zoom | None]:
+    """Return a round piece's lengthwise sections, its cross-section, and a zoom on what is worst."""
+    views, plain = sections.lengthwise(), _plain_station(sections.piece)
+    failed = [check for check in placed.checks if not check.passed and math.isfinite(check.measured)]
+    worst = max(failed, key=lambda check: (check.at is not None, _deviation(check)), default=None)
+    if placed.gate_point is not None:
+        point, reach, caption = placed.gate_point.tolist(), placed.gate_reach, placed.gate_caption
+    elif worst and worst.at:
+        point, caption = worst.at, placed.gate_caption or str(worst)
+        reach = min(max(_REACH_PER_DEVIATION * _deviation(worst), _LEAST_REACH), _MOST_REACH)
+    else:
+        return list(views.values()), sections.at(plain), None
+    x, y, z = point
+    turn, height = place_in_view(y, z)
+    if turn not in views:
+        views[turn] = sections.along(turn)
+    zoom = Zoom(view=views[turn], centre=(x, height), reach=reach, caption=caption)
+    start, end = sections.piece.ends
+    # A section exactly at an end may hold no steel.
+    return list(views.values()), sections.at(min(max(x, start + 1), end - 1)), zoom
 
 
 def _zoom_on(
@@ -266,6 +308,8 @@ def _plain_station(piece: Piece) -> float:
     """Return the x in the middle of the longest stretch that has no corner or hole."""
     contours = [contour for element in piece.elements for contour in element.contours]
     corners = [vertex.x for contour in contours for vertex in contour.vertices]
+    if piece.barrel:
+        corners += [slot.root for slot in piece.barrel.end_slots]
     stations = np.unique([*piece.ends, *corners, *(hole.x for hole in piece.holes)])
     longest = np.diff(stations).argmax()
     return float((stations[longest] + stations[longest + 1]) / 2)

@@ -1,0 +1,65 @@
+"""These functions cut a pipe or a rod for a picture: along its axis, and across it."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import shapely
+
+from steelenv.families.modelling.failures.faces import EMPTY_AREA, section_at
+from steelenv.oracle.source import oracle_source
+from steelenv.render.flat_views import FlatView
+from steelenv.steel.barrel import direction
+from steelenv.steel.piece import Piece
+from steelenv.steel.round_work import barrel_of
+from steelenv.verifier.geometry.mesh import Mesh
+from steelenv.verifier.solid.kernel_mesh import triangulate
+
+_MOST_VIEWS = 3
+"""The key's features give at most so many lengthwise sections. A fault may add one of its own."""
+
+
+@dataclass(frozen=True)
+class RoundSections:
+    """This cuts a round key, and any meshes that lie on it."""
+
+    piece: Piece
+    key: Mesh
+    meshes: list[Mesh]
+
+    @classmethod
+    def of(cls, piece: Piece, meshes: list[Mesh]) -> "RoundSections":
+        """Build the key with its oracle, since it has no flat elements to draw."""
+        names: dict[str, Any] = {}
+        exec(oracle_source(piece), names)
+        solid = names["result"].val()
+        return cls(piece, triangulate(solid.wrapped, piece.length, solid.Volume()), meshes)
+
+    def at(self, x: float) -> FlatView:
+        """Return the cross-section at x."""
+        key, *built = (section_at(mesh, axes=[1, 2, 0], level=x) for mesh in (self.key, *self.meshes))
+        title = f"Section at x={x:.0f}: y to the right, z up"
+        return FlatView(title=title, key=key, built=shapely.union_all([EMPTY_AREA, *built]), station=x)
+
+    def along(self, turn: float) -> FlatView:
+        """Return the section through the axis that has this turn at its top."""
+        up = direction(turn)
+        rotation = np.array([[1, 0, 0], [0, up.real, up.imag], [0, -up.imag, up.real]])
+        turned = (mesh.moved(rotation, np.zeros(3)) for mesh in (self.key, *self.meshes))
+        key, *built = (section_at(mesh, axes=[0, 1, 2], level=0) for mesh in turned)
+        title = f"Section along the axis: x to the right, up at {turn:.0f} degrees from +y towards +z"
+        return FlatView(title=title, key=key, built=shapely.union_all([EMPTY_AREA, *built]))
+
+    def lengthwise(self) -> dict[int, FlatView]:
+        """Return a section through each of the key's features, by its turn in whole degrees under 180."""
+        barrel = barrel_of(self.piece)
+        features = [*(sawn for sawn in barrel.ends if sawn.angle), *barrel.end_slots, *barrel.holes]
+        turns = list(dict.fromkeys(round(feature.turn) % 180 for feature in features)) or [90]
+        return {turn: self.along(turn) for turn in turns[:_MOST_VIEWS]}
+
+
+def place_in_view(y: float, z: float) -> tuple[int, float]:
+    """Return the turn of the lengthwise section through a point, and the point's height in it."""
+    turn = round(math.degrees(math.atan2(z, y))) % 180
+    return turn, (complex(y, z) / direction(turn)).real
