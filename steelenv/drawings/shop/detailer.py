@@ -4,7 +4,7 @@ Each annotation avoids the earlier ones, so their order matters.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import count, pairwise
+from itertools import count, groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,16 +12,17 @@ import numpy as np
 from steelenv.drawings import face_notes
 from steelenv.drawings.end_view import draw_end_view
 from steelenv.drawings.face_dimensions import FaceDimensioner
-from steelenv.drawings.faces import DrawnFace
+from steelenv.drawings.faces import DrawnFace, is_skewed
 from steelenv.drawings.figure import Figure
 from steelenv.drawings.fitting_groups import PlacedFitting, X
 from steelenv.drawings.paper import DOWN, LEFT, RIGHT, UP
 from steelenv.drawings.prisms import FlatFace
 from steelenv.drawings.shop import captions, lengths
-from steelenv.drawings.shop.annotators import ShopAnnotator
+from steelenv.drawings.shop.annotator import ShopAnnotator
 from steelenv.drawings.shop.draft import Draft
 from steelenv.drawings.shop.end_cuts import cut_ends, end_station, is_cut_only_at_ends, squared, vertices_at
 from steelenv.drawings.shop.fitting_notes import FittingNotes, covered_holes, facing_bores
+from steelenv.drawings.shop.masking import add_masked_patch
 from steelenv.drawings.shop.part_views import (
     PartView,
     draw_part_view,
@@ -43,8 +44,11 @@ _BOTTOM_SECTION_HEIGHT = 0.2
 """The section that shows a whole bottom flange is cut at this share of the depth."""
 _VERTICES_OF_TWO_COPES = 8
 """A web's end with more than these is too intricate for the elevation, and gets an enlarged detail."""
+_VERTICES_OF_A_MITRE = 2
+"""So is a sloping end with more than these."""
 _MASKING_REACH = 6 * INCH
 """An edge angle that comes this near to an end hides the cope there."""
+_STUBS_ABOVE_CHANCE = 0.25
 _FROM_ABOVE = np.array([0, 0, 1.0])
 _VIEW_GAP = (14, 30)
 
@@ -70,8 +74,10 @@ class ShopDetailer:
         # Letters run from left to right along the piece.
         numbers = map(str, count(1))
         self.parts = self._part_views(LEFT, numbers)
-        self.sections = ShopSections(draft)
+        self.sections = ShopSections(draft, is_cut_on_plan=self.main_face.slab.normal == "z")
         self.parts += self._part_views(RIGHT, numbers)
+        self.left_faces = {face.slab.name: self._left_to_whole_view(face) for face in draft.faces}
+        """Each face without the cuts that part views give, by its name."""
         self.shortening = choose_shortening(draft, self.sections.unbroken_stations)
         self.covered = covered_holes(draft)
 
@@ -81,7 +87,7 @@ class ShopDetailer:
         outer_face, _ = lengths.outer_faces(draft)
         origin = outer_face if outer_face < self.piece.ends[0] else None
         annotator = draft.start_view(projection, self.shortening, draft.prisms, draft.bores, origin)
-        front = DrawnFace(self._left_to_whole_view(self.main_face), annotator, draft.assembly.role)
+        front = self._drawn(self.main_face, annotator)
         whole = DrawnFace(self.main_face, annotator, draft.assembly.role)
         views = self._draw_aligned_views(front, whole, annotator)
 
@@ -97,8 +103,7 @@ class ShopDetailer:
     def _choose_main_face(self) -> FlatFace:
         """Return the web, or the one leg of an angle that has the work in it."""
         upright = next((face for face in self.draft.faces if face.slab.normal == "y"), None)
-        is_lone_angle = self.piece.kind is Kind.ANGLE and not self.draft.fittings
-        if upright is None or (is_lone_angle and not _is_worked(upright)):
+        if upright is None or (self.piece.kind is Kind.ANGLE and not _is_worked(upright)):
             return self.draft.faces[0]
         return upright
 
@@ -116,7 +121,14 @@ class ShopDetailer:
         return parts
 
     def _needs_enlarging(self, end: int) -> bool:
-        if len(vertices_at(self.main_face, self.piece, end)) > _VERTICES_OF_TWO_COPES:
+        if not all(is_cut_only_at_ends(face, self.piece) for face in self.crossing):
+            return False
+        vertices = vertices_at(self.main_face, self.piece, end)
+        edges = [edge for edge in self.main_face.element.outline.edges if not edge.radius]
+        is_sloped = any(
+            is_skewed(edge) for edge in edges for v in vertices if edge.start == complex(v.x, v.q)
+        )
+        if len(vertices) > _VERTICES_OF_TWO_COPES or (is_sloped and len(vertices) > _VERTICES_OF_A_MITRE):
             return True
         x = end_station(self.piece, end)
         edge_angles = [fitting for fitting in self.draft.fittings if fitting.is_long]
@@ -126,8 +138,13 @@ class ShopDetailer:
         return is_masked and self.draft.habits.details_masked_cuts
 
     def _left_to_whole_view(self, face: FlatFace) -> FlatFace:
-        """Return the face without the cuts that its part views give."""
-        return squared(face, self.piece, *(part.end for part in self.parts if part.face is face))
+        """Square each end that has its own plan, or an enlarged detail, which gives the flanges' ends too."""
+        ends = {part.end for part in self.parts if part.face is face or not part.is_plan}
+        return squared(face, self.piece, *sorted(ends))
+
+    def _drawn(self, face: FlatFace, annotator: ShopAnnotator) -> DrawnFace:
+        faces = list(self.left_faces.values())
+        return DrawnFace(self.left_faces[face.slab.name], annotator, self.draft.assembly.role, faces)
 
     def _draw_aligned_views(
         self, front: DrawnFace, whole: DrawnFace, annotator: ShopAnnotator
@@ -139,23 +156,22 @@ class ShopDetailer:
             draft, whole, annotator, [each for each in draft.fittings if each not in in_plan]
         )
         fittings.draw_landings()
-        is_deep = self.piece.kind in (Kind.BEAM, Kind.CHANNEL) or not draft.habits.uses_stubs
-        FaceDimensioner(front).dimension(DOWN if is_deep else UP)
+        FaceDimensioner(front).dimension(self._hole_side())
         self._add_width(whole)
+        _join_holes(front)
 
         plans: dict[complex, list[DrawingView]] = {UP: [], DOWN: []}
         gauged = []
         for face in self.crossing:
             side = DOWN if face.slab.name == "bottom flange" else UP
-            left = self._left_to_whole_view(face)
-            flange = DrawnFace(left, annotator, draft.assembly.role)
+            flange = self._drawn(face, annotator)
             has_fittings = bool(in_plan) and side == UP
             if self.piece.kind is Kind.BEAM and not has_fittings and face_notes.gauge_groups(flange):
                 stations = {hole.x: flange.point(hole.x, hole.q) for hole in face.element.holes}
                 annotator.locate_along_member(stations, whole.end_stations(side), side)
                 gauged.append(flange)
-            elif _is_worked(left) or has_fittings or self.piece.bends:
-                plans[side].append(self._draw_plan(left, side, whole, in_plan if has_fittings else []))
+            elif _is_worked(self.left_faces[face.slab.name]) or has_fittings:
+                plans[side].append(self._draw_plan(face, side, whole, in_plan if has_fittings else []))
 
         fittings.locate()
         annotator.finish_stations()
@@ -163,6 +179,7 @@ class ShopDetailer:
         face_notes.add_notes(front, draft.usual_hole, self.covered)
         for flange in gauged:
             face_notes.call_out_gauges(flange)
+        add_masked_patch(draft, whole, annotator)
         fittings.mark()
         captions.mark_main_piece(draft, whole, annotator)
         self.sections.flag(annotator.view)
@@ -177,6 +194,13 @@ class ShopDetailer:
         captions.letter_faces(draft, plans[UP], annotator.view)
         return [*plans[UP], annotator.view, *plans[DOWN]]
 
+    def _hole_side(self) -> complex:
+        """Return where the holes' stations go. Stubs go above a shallow piece, and above some beams."""
+        if not self.draft.habits.uses_stubs:
+            return DOWN
+        is_deep = self.piece.kind in (Kind.BEAM, Kind.CHANNEL)
+        return DOWN if is_deep and self.draft.rng.random() > _STUBS_ABOVE_CHANCE else UP
+
     def _fittings_for_plan(self) -> list[PlacedFitting]:
         """Return a column's fittings whose holes can be seen only from another side."""
         if not self.draft.is_column or not self.crossing:
@@ -185,7 +209,9 @@ class ShopDetailer:
 
     def _add_width(self, face: DrawnFace) -> None:
         """Dimension the side in view, where the section's name does not say which side that is."""
-        if self.piece.kind in (Kind.ANGLE, Kind.TUBE, Kind.PLATE) and not self.piece.bends:
+        if self.piece.kind in (Kind.ANGLE, Kind.TUBE, Kind.PLATE) and not (
+            self.piece.bends or self.draft.is_column
+        ):
             edges = {
                 q: face.point(min(face.corner_xs_on(q) or [face.start]), q) for q in (face.low, face.high)
             }
@@ -203,8 +229,9 @@ class ShopDetailer:
             plane = (front.low + front.high) / 2 - 1
             prisms, bores = prisms_above(prisms, plane), [bore for bore in bores if bore.centre[2] > plane]
         annotator = draft.start_view("plan", self.shortening, prisms, bores)
-        drawn = DrawnFace(face, annotator, draft.assembly.role)
+        drawn = self._drawn(face, annotator)
         FaceDimensioner(drawn).dimension(side, given_elsewhere=front.cuts_through(face.slab))
+        _join_holes(drawn)
         notes = FittingNotes(draft, drawn, annotator, fittings)
         notes.locate()
         annotator.finish_stations()
@@ -243,6 +270,14 @@ class ShopDetailer:
         figure.move(0, 1 / draft.horizontal)
         captions.write_caption(draft, figure, main_view)
         return figure
+
+
+def _join_holes(face: DrawnFace) -> None:
+    """Carry each station's extension line on through all of the holes at that station."""
+    for x, holes in groupby(sorted(face.element.holes, key=lambda hole: hole.x), key=lambda hole: hole.x):
+        lines = [hole.q for hole in holes]
+        if len(lines) > 1:
+            face.view.line(face.to_paper(x, min(lines)), face.to_paper(x, max(lines)))
 
 
 def _is_worked(face: FlatFace) -> bool:

@@ -16,7 +16,7 @@ from steelenv.drawings.fitting_groups import LONG_FITTING, PlacedFitting, X, Y, 
 from steelenv.drawings.paper import DOWN, HORIZONTAL, LEFT, RIGHT, UP, VERTICAL
 from steelenv.drawings.prisms import PlacedBore
 from steelenv.drawings.shop import signs
-from steelenv.drawings.shop.annotators import ShopAnnotator
+from steelenv.drawings.shop.annotator import ShopAnnotator
 from steelenv.drawings.shop.draft import Draft
 from steelenv.drawings.shop.notes import NoteLine, draw_lines
 from steelenv.drawings.symbols import slope_triangle_options
@@ -33,6 +33,8 @@ _END_ZONE = 6 * INCH
 _MARK_INSET = 10
 _LONGEST_PLY_GAP = 2 * INCH
 
+_STUD_HEAD = 1.65
+"""A stud's head is about this many times as wide as its shank."""
 _ALONG_AXIS = 0.99
 """A unit direction lies along an axis if it has this much in it."""
 
@@ -74,7 +76,7 @@ def fitting_block(
     block = draw_lines([*lines, *call_outs], style)
     slot = next((bore for bore in bores if bore.hole.travel), None)
     if slot and style.frames_call_outs:
-        rim = [annotator.view.to_paper(point) / draft.horizontal for point in slot.rims[0]]
+        rim = [annotator.view.to_paper(point) / annotator.horizontal for point in slot.rims[0]]
         is_level = np.ptp(np.real(rim)) > np.ptp(np.imag(rim))
         signs.draw_slot_arrow(block, HORIZONTAL if is_level else VERTICAL)
     return block
@@ -107,13 +109,14 @@ class FittingNotes:
         twins = defaultdict(list)
         for fitting in sorted(fittings, key=lambda fitting: fitting.low[X]):
             twins[fitting.mark, round(fitting.low[X]), round(fitting.low[self.across])].append(fitting)
-        self.groups: list[Twins] = list(twins.values())
+        self.groups: list[Twins] = [group for group in twins.values() if not self._is_facing_stud(group[0])]
+        self.studs = [fitting for fitting in fittings if self._is_facing_stud(fitting)]
 
     def draw_landings(self) -> None:
         """Point a circled X at each face that is seen edge on and takes the next member."""
         drawn = set()
         for fitting in (fitting for twins in self.groups for fitting in twins):
-            landing = self.draft.sources[fitting].placed_landing
+            landing = self.draft.source_of(fitting).placed_landing
             if landing and abs(landing.normal[X]) > _ALONG_AXIS:
                 at = self.view.to_paper(landing.point)
                 if (place := (round(at.real), round(at.imag), landing.normal[X] > 0)) not in drawn:
@@ -122,20 +125,23 @@ class FittingNotes:
 
     def locate(self) -> None:
         """Give each fitting's station, or its offset from the end that it is near."""
+        self._locate_studs()
         placed = [(self._station_of(twins), twins) for twins in self.groups]
         given: list[float] = []
         for x, twins in placed:
             has_rival = any(FLUSH < abs(x - other) < _RIVALS for other, _ in placed)
-            if self._own_holes(twins) and self._is_within_length(twins[0]):
+            has_work_point = self.draft.source_of(twins[0]).work_point
+            if self._own_holes(twins) and (has_work_point or self._is_within_length(twins[0])):
                 self._locate_by_holes(twins)
             elif all(abs(x - other) > FLUSH for other in given):
                 given.append(x)
                 self._locate_by_face(x, twins, has_rival)
 
     def mark(self) -> None:
+        self._mark_studs()
         for twins in self.groups:
             first = twins[0]
-            source = self.draft.sources[first]
+            source = self.draft.source_of(first)
             lines = [NoteLine(self._name(twins))]
             if source.is_loose:
                 lines.append(NoteLine("(WIRE TIE)" if self.draft.habits.uses_stubs else "LOOSE"))
@@ -151,6 +157,33 @@ class FittingNotes:
             self.annotator.add_block(
                 block, mark_targets(first), way, pen=Pen.HIDDEN if is_behind else Pen.THIN
             )
+
+    def _is_facing_stud(self, fitting: PlacedFitting) -> bool:
+        is_stud = self.draft.source_of(fitting).role == "STUD"
+        return is_stud and bool(abs(fitting.pose.x @ self.line_of_sight) > _ALONG_AXIS)
+
+    def _locate_studs(self) -> None:
+        """Draw each stud's head around its shank, and dimension the studs as if they were holes."""
+        feet = [stud.foot for stud in self.studs if stud.foot]
+        if not feet:
+            return
+        for stud, foot in zip(self.studs, feet, strict=True):
+            radius = _STUD_HEAD * stud.piece.section.depth / 2 * self.draft.scale
+            self.view.circle(self.view.to_paper(foot), radius, Pen.OUTLINE)
+        face = self.face
+        stations = {round(foot[X], 1): foot for foot in sorted(feet, key=lambda foot: -foot[self.across])}
+        start = face.end_stations(UP)[face.start]
+        self.annotator.add_chain("x", {face.start: start, **stations}, face.start, UP, is_indexed=False)
+        lines = {round(foot[self.across], 1): foot for foot in sorted(feet)}
+        lines[face.high] = face.point(face.start, face.high)
+        self.annotator.add_chain(face.slab.across, lines, face.high, LEFT, is_indexed=False)
+
+    def _mark_studs(self) -> None:
+        for mark, count in Counter(stud.mark for stud in self.studs).items():
+            studs = [stud for stud in self.studs if stud.mark == mark]
+            size = self.draft.style.units.size(studs[0].piece.section.depth)
+            lines = [f"{mark} STUD {size} DIA", f"({count} REQ'D)"]
+            self.annotator.add_note(lines, [stud.foot for stud in studs if stud.foot])
 
     def _name(self, twins: Twins) -> str:
         words = mark_words(self.draft, twins[0].mark)
@@ -168,10 +201,10 @@ class FittingNotes:
 
     def _station_of(self, twins: Twins) -> float:
         """Return the x of the face on which the next member lands, or else of the left face."""
-        landing = self.draft.sources[twins[0]].placed_landing
+        landing = self.draft.source_of(twins[0]).placed_landing
         if landing and abs(landing.normal[X]) > _ALONG_AXIS:
             return landing.point[X]
-        return float(twins[0].low[X])
+        return twins[0].foot[X] if twins[0].foot else float(twins[0].low[X])
 
     def _is_within_length(self, fitting: PlacedFitting) -> bool:
         return bool(self.face.start - FLUSH < fitting.low[X] and fitting.high[X] < self.face.end + FLUSH)
@@ -214,13 +247,14 @@ class FittingNotes:
 
     def _locate_by_holes(self, twins: Twins) -> None:
         centres = [bore.centre for bore in self._own_holes(twins)]
-        source = self.draft.sources[twins[0]]
+        source = self.draft.source_of(twins[0])
         middle = self.view.to_paper(np.mean(centres, axis=0))
         side = UP if middle.imag > sum(self.view.steel_box.corners).imag / 2 else DOWN
         ends = self.face.end_stations(side)
         if source.work_point:
             work_point = vector(source.pose.place(source.work_point))
-            self.annotator.locate_fitting(work_point, ends, side, "W.P", has_rival=False)
+            if abs(work_point[X] - self.face.start) > FLUSH:
+                self.annotator.locate_fitting(work_point, ends, side, "W.P", has_rival=False)
             self._draw_work_lines(work_point, centres)
             return
         stations = {round(float(centre[X]), 1): vector(centre) for centre in centres}
@@ -260,8 +294,9 @@ def is_end_fitting(draft: Draft, fitting: PlacedFitting) -> bool:
     """Return whether it is a clip, a cap or a base plate, whose outer face ends the assembly."""
     start, end = draft.piece.ends
     overhang = max(start - fitting.low[X], fitting.high[X] - end)
-    is_flat_splice = not draft.sources[fitting].weld and len(fitting.model.prisms) == 1
-    return bool(FLUSH < overhang < _END_ZONE / 2 and not is_flat_splice)
+    is_flat_splice = not draft.source_of(fitting).weld and len(fitting.model.prisms) == 1
+    is_beside = fitting.is_long or draft.source_of(fitting).role == "GUSSET"
+    return bool(FLUSH < overhang < _END_ZONE / 2 and not (is_flat_splice or is_beside))
 
 
 def _are_in_line(bore: PlacedBore, other: PlacedBore) -> bool:

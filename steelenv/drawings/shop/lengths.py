@@ -8,7 +8,7 @@ from steelenv.drawings.faces import DrawnFace
 from steelenv.drawings.fitting_groups import X
 from steelenv.drawings.paper import DOWN, LEFT, RIGHT, UP
 from steelenv.drawings.shop import signs
-from steelenv.drawings.shop.annotators import ShopAnnotator
+from steelenv.drawings.shop.annotator import ShopAnnotator
 from steelenv.drawings.shop.draft import Draft
 from steelenv.drawings.shop.fitting_notes import FLUSH, is_end_fitting
 from steelenv.drawings.symbols import slope_triangle_options
@@ -31,9 +31,9 @@ def outer_faces(draft: Draft) -> tuple[float, float]:
 
 
 def shown_work_points(draft: Draft) -> tuple[Vector, ...]:
-    """Return the work points that the shop draws. Every shop draws those of a brace or a sloping beam."""
+    """Return the work points that the shop draws. Every shop draws those of a brace."""
     site = draft.assembly.site
-    if site and (draft.habits.gives_setbacks or draft.assembly.role == "BRACE" or site.slope):
+    if site and (draft.habits.gives_setbacks or draft.assembly.role == "BRACE"):
         return site.work_points
     return ()
 

@@ -4,6 +4,7 @@ import random
 from functools import partial
 from itertools import product
 
+from steelenv.drawings.barrels import squared_up
 from steelenv.drawings.bill import BillRow, assembly_rows, draw_bill, piece_row
 from steelenv.drawings.figure import EVEN_PENS, Figure
 from steelenv.drawings.lettering import Text
@@ -25,6 +26,8 @@ _COLUMN_SPACING = (50, 110)
 _WIDEST_ROW = 1000
 _TALLEST_COLUMN = 600
 _TABLE_MARGIN = 6
+_MASK_INSET = 2
+"""A frame fits its words so closely that a larger mask would rub it out."""
 _SHIFTS = sorted(product(range(-300, 301, 12), range(-204, 205, 12)), key=lambda shift: abs(complex(*shift)))
 """The views are moved together by the least of these that takes them clear of the tables."""
 
@@ -59,6 +62,7 @@ def shop_sheet(order: ShopOrder, assembly: Assembly, has_tables: bool = True) ->
         shop_notes=partial(_draw_shop_notes, assembly),
     )
     sheet.indexes = {assembly.main.mark: draft.index}
+    sheet.mask_inset = _MASK_INSET
     if draft.habits.has_even_pens:
         sheet.pens = EVEN_PENS
     if not has_tables:
@@ -70,7 +74,7 @@ def shop_sheet(order: ShopOrder, assembly: Assembly, has_tables: bool = True) ->
 
 def shop_part_sheet(order: ShopOrder, piece: Piece) -> DrawingSheet:
     """Return the sheet of a fitting, which no assembly's sheet details."""
-    return shop_sheet(order, Assembly(mark="", role="", main=piece, quantity=piece.quantity))
+    return shop_sheet(order, Assembly(mark="", role="", main=squared_up(piece), quantity=piece.quantity))
 
 
 def _put_below(detail: DrawnDetail, rng: random.Random) -> None:
@@ -153,7 +157,6 @@ def _draw_shop_notes(assembly: Assembly, order: ShopOrder) -> tuple[Figure, Text
         notes["WELDS"] = "E70XX"
     if not order.style.calls_out_usual_holes:
         notes["COPE RADIUS"] = size(COPE_RADIUS)
-    if assembly.role:
-        notes |= _COATINGS[assembly.finish]
+    notes |= _COATINGS[assembly.finish] if assembly.role else {"FINISH": "SEE ASSEMBLY"}
     table = draw_table("UNLESS NOTED", list(notes), [list(notes.values())], order.style)
     return table.figure, table.rows[0][0]
