@@ -2,7 +2,7 @@
 
 from steelenv.contract.answers import answer_fault, failed_answer
 from steelenv.contract.discovery import family_named
-from steelenv.contract.family import Family
+from steelenv.contract.family import Depiction, Family
 from steelenv.contract.labels import Label, Mode
 from steelenv.contract.scorecards import Finding, scorecard
 from steelenv.contract.scripts import Call, Mutant, Script
@@ -19,6 +19,7 @@ __all__ = [
     "Call",
     "Caps",
     "Check",
+    "Depiction",
     "Family",
     "Files",
     "Finding",

@@ -113,7 +113,7 @@ def _bevel_gaps(one: Element, other: Element, shift: complex) -> Iterator[float]
 
 def _nearest_edge(edges: Sequence[Edge], point: complex) -> Edge:
     lines = [shapely.linestrings(coordinate_rows([*trace(edge), edge.end])) for edge in edges]
-    return edges[shapely.distance(lines, shapely.Point(point.real, point.imag)).argmin()]
+    return edges[int(shapely.distance(lines, shapely.Point(point.real, point.imag)).argmin())]
 
 
 def _slope_gap(one: Bevel, other: Bevel) -> float:
