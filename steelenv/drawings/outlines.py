@@ -13,7 +13,7 @@ from itertools import pairwise
 from typing import Literal
 
 from steelenv.steel.contour import Contour, Edge
-from steelenv.steel.corners import COPE_RADIUS
+from steelenv.steel.corners import COPE_RADIUS, snap
 
 SAME_STATION = 0.01
 """Two coordinates that differ by fewer millimetres than this are the same one."""
@@ -27,7 +27,6 @@ _SHORTEST_SIDE = 2.0
 _SHORTEST_PART = 0.2
 """An arc is not split within this many millimetres of an end, since it bulges no further there."""
 _SAME_CIRCLE = 0.1
-_DECIMAL_PLACES = 4
 
 Rounding = Literal["sharp", "fillet", "full"]
 """A `full` corner is half of the round end of a notch. The two halves are always listed together."""
@@ -60,7 +59,7 @@ def drawn_corners(contour: Contour) -> tuple[DrawnCorner, ...]:
     corners = _quarters(contour) if is_circle(contour) else _corners_in_order(contour)
     xs = [vertex.x for vertex in contour.vertices]
     qs = [vertex.q for vertex in contour.vertices]
-    return tuple(replace(corner, x=_snap(corner.x, xs), q=_snap(corner.q, qs)) for corner in corners)
+    return tuple(replace(corner, x=snap(corner.x, xs), q=snap(corner.q, qs)) for corner in corners)
 
 
 def is_circle(contour: Contour) -> bool:
@@ -148,12 +147,3 @@ def _quarters(circle: Contour) -> list[DrawnCorner]:
         DrawnCorner(start.real, start.imag, leaving=Edge(start, end, radius, first.bevels))
         for start, end in pairwise(points)
     ]
-
-
-def _snap(value: float, known: list[float]) -> float:
-    """Return the known coordinate that the value stands for, adding it to the list if it is new."""
-    for coordinate in known:
-        if abs(coordinate - value) < SAME_STATION:
-            return coordinate
-    known.append(round(value, _DECIMAL_PLACES))
-    return known[-1]

@@ -80,12 +80,12 @@ def corners_of(contour: Contour) -> list[Corner]:
         tangent_length = abs(edge.radius) * math.tan(abs(edge.sweep) / count / 2)
         for index in range(count):
             point = edge.at(index / count) + edge.heading(index / count) * tangent_length
-            x, q = _snap(point.real, known_xs), _snap(point.imag, known_qs)
+            x, q = snap(point.real, known_xs), snap(point.imag, known_qs)
             corners.append(Corner(x, q, radius=abs(edge.radius)))
     return corners
 
 
-def _snap(value: float, known: list[float]) -> float:
+def snap(value: float, known: list[float]) -> float:
     """Return the known coordinate that the value stands for, adding it to the list if it is new."""
     for coordinate in known:
         if abs(coordinate - value) < _SAME_COORDINATE:
