@@ -28,6 +28,11 @@ def posed(solid, seed):
     return solid.moved(cq.Location(shift, turn))
 
 
+def tapered_channel():
+    half = [(0, 80), (65, 80), (65, 72.1), (60, 71.7), (7.5, 67.5)]
+    return cq.Workplane().polyline(half + [(x, -y) for x, y in reversed(half)]).close().extrude(500)
+
+
 def assert_is_key_of(piece, solid):
     """The proof grades the solid against the new key. This grades the new key's solid against the old."""
     key = recognise(solid)
@@ -62,6 +67,17 @@ def test_the_key_has_the_catalogues_name_and_round_sizes_in_any_pose():
     assert [(hole.q, hole.diameter) for hole in first.holes] == [(63.5, 20.6375)]
 
 
+def test_a_slight_bevel_is_found_on_flanges_that_differ_a_little():
+    column = (
+        cq.Workplane().box(500, 200, 300).cut(cq.Workplane().box(500, 96, 270.005).translate((0, 52, 0.05)))
+    )
+    column = column.cut(cq.Workplane().box(500, 96, 270.005).translate((0, -52, 0.05)))
+    roof = cq.Workplane().box(200, 400, 600).rotate((0, 0, 0), (0, 1, 0), 5).translate((300, 0, 0))
+    for flange in recognise(column.cut(roof).val()).elements[1:]:
+        assert [bevel.angle for vertex in flange.outline.vertices for bevel in vertex.bevels] == [5]
+        assert flange.outline.is_rectangle
+
+
 def test_a_plate_in_the_shape_of_an_l_is_no_angle():
     plate = cq.Workplane().polyline([(0, 0), (200, 0), (200, 40), (40, 40), (40, 150), (0, 150)]).close()
     assert recognise(plate.extrude(10).val()).section.name == "PL10X150"
@@ -72,6 +88,7 @@ def test_a_plate_in_the_shape_of_an_l_is_no_angle():
     [
         (cq.Workplane().sphere(30), "it is no plate of up to 200 mm, angle"),
         (cq.Workplane().box(300, 400, 500), "it is no plate of up to 200 mm, angle"),
+        (tapered_channel(), "it is no plate of up to 200 mm, angle"),
         (
             cq.Workplane().box(200, 100, 10).faces(">Z").rect(40, 30).cutBlind(-4),
             "as the plate PL10X100, it fails its own key's outline_shape",

@@ -28,7 +28,7 @@ UNMARKED = "piece"
 
 _NO_SECTION = (
     f"it is no plate of up to {THICKEST_PLATE} mm, angle, beam, channel, tee, tube, pipe or rod "
-    "that steelenv can recognise"
+    "that steelenv can recognise; flanges must be parallel, and a bent plate flat"
 )
 
 

@@ -36,13 +36,13 @@ _FEWEST_EDGES = 3
 _FEWEST_HOLE_CORNERS = 6
 
 
-def rounded(length: float) -> float:
-    """Return the tenth of a millimetre or the 32nd of an inch that a length is, or else its two decimals."""
+def rounded(length: float, decimals: int = 2) -> float:
+    """Return the tenth of a millimetre or the 32nd of an inch that a length is, or else a few decimals."""
     for step in _ROUND_STEPS:
         nearest = step * round(length / step)
         if abs(length - nearest) < _NOISE:
             return tidy(nearest)
-    return tidy(round(length, 2))
+    return tidy(round(length, decimals))
 
 
 def corners_of(ring: shapely.LinearRing) -> Points:

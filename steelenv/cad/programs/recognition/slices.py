@@ -1,11 +1,13 @@
 """Slices a solid parallel to one of its elements."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 import shapely
 from shapely import Geometry
 
+from steelenv.cad.programs.recognition.stock import surface_of
 from steelenv.steel.contour import Side
 from steelenv.steel.plan import coordinate_rows
 from steelenv.steel.section import Slab
@@ -29,12 +31,15 @@ class Slices:
     def __init__(self, mesh: Mesh, slab: Slab) -> None:
         self.mesh, self.slab = mesh, slab
         self._axis = AXIS[slab.normal]
+        # The slab's sizes are rounded, so a slice just under one of its own levels could miss the steel.
+        low, high = (mesh.corners[surface_of(mesh, slab, side), :, self._axis] for side in Side)
+        self._measured = replace(slab, low=low.max(initial=slab.low), high=high.min(initial=slab.high))
         self._frame = np.eye(3)[[0, AXIS[slab.across], self._axis]]
         self._by_level: dict[float, Geometry] = {}
 
     def under(self, side: Side, depth: float = 0.0) -> Geometry:
         """Return the steel at a depth under one surface."""
-        return self._at(self.slab.level(side, depth + SKIN))
+        return self._at(self._measured.level(side, depth + SKIN))
 
     @cached_property
     def layers(self) -> list[Geometry]:

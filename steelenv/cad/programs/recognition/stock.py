@@ -29,6 +29,8 @@ _RIVAL_SHARE = 0.85
 """A section is worth a try if its surfaces explain this share of the area that the best one's do."""
 _LEAST_SOLID_SHARE = 0.5
 """Even with its bevels, a plate fills this share of the space under its larger surface."""
+_SIZE_DECIMALS = 4
+"""So many keep a size that a table gives in thousandths of an inch."""
 _PREFERENCE = (Kind.ANGLE, Kind.CHANNEL, Kind.TUBE, Kind.TEE, Kind.BEAM)
 
 
@@ -185,7 +187,7 @@ def _sections(y: _Across, z: _Across) -> Iterator[tuple[Section, float, float]]:
 
 
 def _section(kind: Kind, depth: float, width: float, web: float, flange: float) -> Section:
-    return Section(kind, "", *map(rounded, (depth, width, web, flange)))
+    return Section(kind, "", *(rounded(size, _SIZE_DECIMALS) for size in (depth, width, web, flange)))
 
 
 def _is_thin(slab: Slab) -> bool:
@@ -209,11 +211,16 @@ def _radius(section: Section, mesh: Mesh) -> float:
     return rounded(max(0, *map(float, gaps)))
 
 
-def _flat_of(mesh: Mesh, slab: Slab, side: Side) -> Floats:
-    """Return the q of each corner of the flat faces that make one of a slab's surfaces."""
+def surface_of(mesh: Mesh, slab: Slab, side: Side) -> Mask:
+    """Return which triangles make one of a slab's surfaces."""
     axis = AXIS[slab.normal]
     is_level = abs(mesh.centroids[:, axis] - slab.level(side)) < _UNEQUAL_WALLS
-    return mesh.corners[facing(mesh, np.eye(3)[axis], side) & is_level, :, AXIS[slab.across]].ravel()
+    return np.asarray(facing(mesh, np.eye(3)[axis], side) & is_level)
+
+
+def _flat_of(mesh: Mesh, slab: Slab, side: Side) -> Floats:
+    """Return the q of each corner of the flat faces that make one of a slab's surfaces."""
+    return mesh.corners[surface_of(mesh, slab, side), :, AXIS[slab.across]].ravel()
 
 
 def _tie_break(stock: Stock) -> tuple[float, ...]:
