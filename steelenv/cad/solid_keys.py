@@ -13,7 +13,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from pydantic import ConfigDict, TypeAdapter
 from pydantic_core import to_json
@@ -229,7 +229,7 @@ def _cached_entry(folder: Path, make: Callable[[], dict[str, bytes]]) -> _Entry:
 
 
 def _read(kind: type[R], path: Path) -> R:
-    record: R = _adapter(kind).validate_json(b"[" + path.read_bytes() + b"]")[0]
+    record: R = _adapter(cast(Any, kind)).validate_json(b"[" + path.read_bytes() + b"]")[0]
     return record
 
 

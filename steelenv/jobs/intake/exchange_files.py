@@ -10,7 +10,7 @@ from steelenv.errors import InputError
 
 MOST_STEP_BYTES = 200_000_000
 MOST_PIECE_BYTES = 20_000_000
-"""A STEP file of one piece may be this large. A beam with a thousand holes takes about a fifth of it."""
+"""A STEP file of one piece may be this large. A larger one is no piece of steel, and is slow to load."""
 MOST_IFC_BYTES = 100_000_000
 MOST_MEMBERS = 5000
 """An IFC model may have so many members, each of which is built and graded."""

@@ -52,7 +52,7 @@ def read_model(name: str, known_marks: Collection[str], most_members: int) -> Mo
 def _open(name: str) -> Any:
     ifcopenshell.get_log()
     try:
-        model = ifcopenshell.open(name)
+        model: Any = ifcopenshell.open(name)
     except (ifcopenshell.Error, OSError, RuntimeError) as error:
         raise RefusedError(f"IfcOpenShell cannot read it: {_quoted(_logged_error() or error)}") from None
     # It reads on past a lost entity, which may have been a cut or a hole.
@@ -135,7 +135,7 @@ class _Builder:
 
     def _shape(self, entity: Any) -> cq.Shape:
         try:
-            built = ifcopenshell.geom.create_shape(self._settings, entity)
+            built: Any = ifcopenshell.geom.create_shape(self._settings, entity)
         except RuntimeError as error:
             raise InputError(f"IfcOpenShell cannot build it: {_quoted(_logged_error() or error)}") from None
         # It leaves out a cut that fails, and only logs that.

@@ -8,7 +8,7 @@ import shapely
 
 from steelenv.cad.programs.recognition.rings import rounded
 from steelenv.cad.programs.recognition.slices import SKIN, Slices
-from steelenv.steel.contour import Bevel, Edge, Side
+from steelenv.steel.contour import Bevel, Edge, Side, tidy
 from steelenv.steel.piece import Countersink, Hole
 
 _SHARES = (0.15, 0.38, 0.62, 0.85, 0.5)
@@ -48,7 +48,8 @@ def bevels_of(edge: Edge, slices: Slices, is_outline: bool) -> tuple[Bevel, ...]
         found = [slope for slope in slopes if slope]
         if 2 * len(found) > len(slopes):
             slope = median_low(found)
-            bevels.append(Bevel(side=side, angle=round(slope.angle, 1), depth=rounded(slope.depth)))
+            depth = tidy(slope.depth) if slope.depth == slices.slab.thickness else rounded(slope.depth)
+            bevels.append(Bevel(side=side, angle=round(slope.angle, 1), depth=depth))
     return tuple(bevels)
 
 

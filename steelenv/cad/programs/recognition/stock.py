@@ -91,7 +91,7 @@ def stocks(mesh: Mesh) -> list[Stock]:
     if mesh.curved.all():
         return []
     main, *others = mesh.directions(_MOST_DIRECTIONS)
-    fits = []
+    fits: list[tuple[float, Stock]] = []
     for other in others:
         if abs(main @ other) < SQUARE:
             fits += _rolled_fits(mesh, main, _squared(other, main))
