@@ -167,9 +167,30 @@ def test_a_sheet_with_a_fellows_mark_is_no_task_though_the_job_lacks_that_piece(
     assert sheets(arrive({"B1200.pdf": beam_sheet({"mark": "A992"})})) == {"B1200-L3": "B1200.pdf"}
 
 
-def test_a_plan_is_no_sheet_though_the_job_has_only_one_of_its_pieces(arrive):
-    plan = beam_sheet({"length": "W12X26"}, [(f"B120{number}", 100 * number, 700) for number in range(1, 6)])
-    assert sheets(arrive({"B1200.nc1": coped_beam(), "E6.pdf": plan})) == {"B1200-L1": None}
+@pytest.mark.parametrize(
+    ("labels", "is_a_task"),
+    [
+        ([(f"B120{number}", 100 * number, 700) for number in range(1, 6)], False),
+        ([("9'-1 3/16", 550, 560), ("HSS6X6X1/4", 100, 700)], False),
+        ([("9'-1 3/16", 550, 560), ("ROOF FRAMING PLAN", 100, 700)], False),
+        ([("9'-1 3/16", 550, 560), ("SEE ROOF FRAMING PLAN", 100, 700)], True),
+        ([("LENGTH", 650, 560), ("9'-1 3/16", 650, 525), ("PL3/8X4", 100, 700)], True),
+    ],
+    ids=["other marks", "other steel", "a title", "a reference", "a bill"],
+)
+def test_an_erection_drawing_is_no_sheet_though_the_job_has_only_one_of_its_pieces(arrive, labels, is_a_task):
+    folder = arrive({"B1200.nc1": coped_beam(), "E6.pdf": beam_sheet({"length": "W12X26"}, labels)})
+    assert ("B1200-L3" in sheets(folder)) == is_a_task
+
+
+@pytest.mark.parametrize("main", ["F1", "a1"])
+def test_a_frames_sheet_is_only_its_main_members(arrive, main):
+    bill = [("LENGTH", 900, 130), (main, 700, 115), ("a2", 700, 100), ("900", 900, 115), ("400", 900, 100)]
+    bill += [("L100X100X10", 760, 115), ("L100X100X10", 760, 100)]
+    lengths = {main: 900, "a2": 400}
+    files = {f"{m}.nc1": nc1(("L100X100X10", "L", lengths[m], 100, 100, 10, 10, 0), mark=m) for m in lengths}
+    folder = arrive(files | {"x.pdf": sheet([("900", 590, 525), *bill])})
+    assert sheets(folder) == {f"{main}-L3": "x.pdf", "a2-L1": None}
 
 
 def test_a_cut_off_sheet_still_supersedes_and_the_table_may_take_it(arrive):

@@ -10,6 +10,7 @@ from steelenv.jobs.intake.ledger import progress
 from steelenv.jobs.intake.marks import JobPart
 from steelenv.jobs.intake.objections import marks_like, objection
 from steelenv.jobs.intake.pages import PdfPages
+from steelenv.jobs.intake.section_names import is_name_of
 from steelenv.jobs.intake.sheet_text import SheetText, spellings_in_text
 from steelenv.steel.piece import Piece
 from steelenv.steel.section import Kind
@@ -109,7 +110,7 @@ class TextIndex:
             return []
         # A job may have NC1 files for only a few of the pieces on a plan.
         fellows = {word for part in named for word in marks_like(text, part.piece.mark)}
-        if len(fellows) > MOST_ON_A_SHEET:
+        if len(fellows) > MOST_ON_A_SHEET or _is_for_erection(text, named):
             return []
         if len(named) > 1:
             return list(_offers_of_several(page, text, named))
@@ -179,6 +180,23 @@ def _offers_of_several(page: PdfPages, text: SheetText, named: list[JobPart]) ->
         kind = SheetKind.DETAILED_ASSEMBLY if len(members) == 1 else SheetKind.DETAILED_ASSEMBLIES
         if len(shown) in _PIECE_COUNTS[kind] and _are_detailed(text, fittings) and not _has_twins(shown):
             yield Offer(kind=kind, parts=(*members, *fittings), sheet=page)
+
+
+def _is_for_erection(text: SheetText, named: list[JobPart]) -> bool:
+    """Return whether a page shows where pieces go, and not how they are cut.
+
+    Such a page names other steel's sections too. So may a shop's sheet, but that also gives a length beside a
+    piece's section, on a dimension or in the bill.
+    """
+    if text.has_plan_title:
+        return True
+    sections = {part.piece.section for part in named}
+    if all(any(is_name_of(name, section) for section in sections) for name in text.section_names):
+        return False
+    rows = text.section_rows
+    return not any(
+        has_length(row, part.piece) and row.has_section(part.piece.section) for part in named for row in rows
+    )
 
 
 def _main_member(text: SheetText, parts: list[JobPart]) -> JobPart | None:

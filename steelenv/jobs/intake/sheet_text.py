@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from steelenv.jobs.intake.cells import table_cells
+from steelenv.jobs.intake.cells import is_billed, row_of, table_cells
 from steelenv.jobs.intake.figures import all_readings, lengths_in
 from steelenv.jobs.intake.labels import Label
 from steelenv.jobs.intake.letters import UNREADABLE
@@ -20,6 +20,10 @@ _NUMERIC_MARK = re.compile(
     r"(?i)\b(?:MARK|POS|POSITION|PART|PIECE|REP|ITEM)\b[.:# ]*(?:N[OR]\b[.: ]*)?\s?(\d+)(?![\w/'\"]|\.\d)"
 )
 _LIST_TITLE = re.compile(r"(?im)^\W*(?:(?:shipping|cut|cutting|drawing|packing) list|transmittal)\b")
+_PLAN_TITLE = re.compile(
+    r"(?im)^[\w .-]{0,30}\b(?:(?:setting|framing|erection|marking|layout|anchor (?:bolt|rod)) plan"
+    r"|general arrangement)\W*$"
+)
 _BARE_FIGURE = re.compile(r"(?:\d{1,3}'? ?- ?)?\d[\d ]*(?:[./,]\d+)?\"?")
 _STATED_LENGTH = re.compile(r" ?[Xx*] ?(\d[\d'\" ./,-]*)")
 
@@ -95,6 +99,25 @@ class SheetText:
     @property
     def has_list_title(self) -> bool:
         return bool(_LIST_TITLE.search(self.lines))
+
+    @property
+    def has_plan_title(self) -> bool:
+        """Return whether a whole line is the title of an erection drawing, and no reference to one."""
+        return any(
+            not re.match(r"(?i)\W*(?:SEE|REF|FOR)\b", title) for title in _PLAN_TITLE.findall(self.lines)
+        )
+
+    @cached_property
+    def section_rows(self) -> list["SheetText"]:
+        """Return each label that names a section, with the rest of its row if the page has a bill."""
+        rows = []
+        for labels in self.pages:
+            neighbours = Neighbours(labels)
+            has_bill = is_billed(labels)
+            for label in labels:
+                if SECTION_NAME.search(label.text):
+                    rows.append(SheetText((tuple(row_of(label, neighbours) if has_bill else [label]),)))
+        return rows
 
     def has_mark(self, mark: str) -> bool:
         """Return whether the text has this mark, in any letter case and either way round."""
