@@ -267,4 +267,5 @@ def test_the_table_overrules_names_and_revisions_and_makes_lists(arrive):
 def test_a_bad_row_is_named_and_costs_no_other(scans, arrive, row, cause):
     arrive({"steelenv-matches.csv": f"nc1,drawing,pages,tier\np1.nc1,Scan 1.pdf,1\n{row}\n"})
     with pytest.warns(UserWarning, match=f"matches.csv: row 3: .*{cause}"):
-        assert [task.tier for task in load_tasks(project=scans)] == ["L3", "L1", "L1"]
+        tasks = load_tasks(project=scans)
+    assert [task.tier for task in tasks if task.kind != "own-sheet"] == ["L3", "L1", "L1"]

@@ -173,10 +173,11 @@ def test_a_sheet_with_a_fellows_mark_is_no_task_though_the_job_lacks_that_piece(
         ([(f"B120{number}", 100 * number, 700) for number in range(1, 6)], False),
         ([("9'-1 3/16", 550, 560), ("HSS6X6X1/4", 100, 700)], False),
         ([("9'-1 3/16", 550, 560), ("ROOF FRAMING PLAN", 100, 700)], False),
+        ([("9'-1 3/16", 550, 560), ("CMU WALL", 100, 700)], False),
         ([("9'-1 3/16", 550, 560), ("SEE ROOF FRAMING PLAN", 100, 700)], True),
         ([("LENGTH", 650, 560), ("9'-1 3/16", 650, 525), ("PL3/8X4", 100, 700)], True),
     ],
-    ids=["other marks", "other steel", "a title", "a reference", "a bill"],
+    ids=["other marks", "other steel", "a title", "a wall", "a reference", "a bill"],
 )
 def test_an_erection_drawing_is_no_sheet_though_the_job_has_only_one_of_its_pieces(arrive, labels, is_a_task):
     folder = arrive({"B1200.nc1": coped_beam(), "E6.pdf": beam_sheet({"length": "W12X26"}, labels)})

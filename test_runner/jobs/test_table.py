@@ -114,5 +114,6 @@ def test_accented_names_are_found_under_an_ascii_locale(arrive):
     printed = subprocess.check_output(
         [sys.executable, "-Wignore", "-c", script, folder], env=os.environ | ascii_locale, text=True
     )
-    assert printed.split() == [f"job-{name}" for name in sheets(folder)]
-    assert [task_id.split("-")[1][:2] for task_id in sorted(printed.split())] == ["p1", "p4", "p4"]
+    tables = [f"job-{name}" for name in sheets(folder)]
+    assert printed.split() == [*tables, *(task_id.replace("-L1", "-L3") for task_id in tables)]
+    assert [task_id.split("-")[1][:2] for task_id in sorted(tables)] == ["p1", "p4", "p4"]

@@ -188,10 +188,11 @@ def _is_for_erection(text: SheetText, named: list[JobPart]) -> bool:
     Such a page names other steel's sections too. So may a shop's sheet, but that also gives a length beside a
     piece's section, on a dimension or in the bill.
     """
-    if text.has_plan_title:
+    if text.has_plan_title or text.shows_the_building:
         return True
     sections = {part.piece.section for part in named}
-    if all(any(is_name_of(name, section) for section in sections) for name in text.section_names):
+    are_own = [any(is_name_of(name, section) for section in sections) for name in text.section_names]
+    if all(are_own) or not any(are_own):  # one with none of their sections is refused for that
         return False
     rows = text.section_rows
     return not any(

@@ -24,6 +24,7 @@ _PLAN_TITLE = re.compile(
     r"(?im)^[\w .-]{0,30}\b(?:(?:setting|framing|erection|marking|layout|anchor (?:bolt|rod)) plan"
     r"|general arrangement)\W*$"
 )
+_BUILDING = re.compile(r"(?i)(?<![A-Z])(?:CONCRETE|FOOTING|FOUNDATION|MASONRY|CMU|SLAB|GRID LINE)")
 _BARE_FIGURE = re.compile(r"(?:\d{1,3}'? ?- ?)?\d[\d ]*(?:[./,]\d+)?\"?")
 _STATED_LENGTH = re.compile(r" ?[Xx*] ?(\d[\d'\" ./,-]*)")
 
@@ -106,6 +107,11 @@ class SheetText:
         return any(
             not re.match(r"(?i)\W*(?:SEE|REF|FOR)\b", title) for title in _PLAN_TITLE.findall(self.lines)
         )
+
+    @property
+    def shows_the_building(self) -> bool:
+        """Return whether it labels another trade's work, and has no bill as a shop's sheet would."""
+        return bool(_BUILDING.search(self.lines)) and not any(map(is_billed, self.pages))
 
     @cached_property
     def section_rows(self) -> list["SheetText"]:
