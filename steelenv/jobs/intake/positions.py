@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from steelenv.jobs.intake.dimensions import Dimension, Dimensions
 from steelenv.jobs.intake.setting_out import LAYOUTS, ROUNDING, Link, UsualSettingOut, reachable
+from steelenv.jobs.intake.sheet_text import has_near
 from steelenv.jobs.intake.stations import Stations, stations_of
 from steelenv.steel.inches import INCH
 from steelenv.steel.piece import Piece
@@ -21,8 +22,8 @@ _SLIP = INCH / 2
 """A message quotes a dimension that is left over if it is off by no more than this."""
 _MOST_STRAY_FIGURES = 3
 """A sheet with no more plain dimensions than this, of which none fits, has only its length and a bill."""
-_ANOTHER_VIEW = 15
-"""Two figures that are further apart than so many of their letters' sizes are not about one spot."""
+_BESIDE, _ANOTHER_VIEW = 6, 15
+"""Two figures are about one spot if so few of their letters' sizes apart, and are not if so many."""
 
 
 class Miss(NamedTuple):
@@ -96,12 +97,17 @@ def _chance_fits(groups: Sequence[Stations], dimensions: Dimensions, usual: Usua
 
 
 def _nearly_given(groups: Sequence[Stations], dimensions: Dimensions, usual: UsualSettingOut) -> list[Miss]:
-    misses = (
-        _left_over_for(group, usual.links(group, place), dimensions, usual, _NEARLY_RIGHT)
-        for group in groups
-        for place in usual.unplaced(group)
-    )
-    return [miss for miss in misses if miss]
+    misses = []
+    for group in groups:
+        for place in usual.unplaced(group):
+            miss = _left_over_for(group, usual.links(group, place), dimensions, usual, _NEARLY_RIGHT)
+            if not miss or miss.figure is None:
+                continue
+            # The corners of a weld preparation lie in several chains, so the figure may skip a place.
+            distances = {abs(place - other) for other in group.places}
+            if place not in group.implied or not has_near(distances, miss.figure, ROUNDING):
+                misses.append(miss)
+    return misses
 
 
 def _left_over_for(
@@ -127,15 +133,20 @@ def _given_in_a_fittings_view(dimensions: Dimensions, usual: UsualSettingOut) ->
     plain = dimensions.plain
     own = {(plain[each].length, plain[each].degrees) for each in usual.used}
 
-    def is_among_own(dimension: Dimension) -> bool:
+    def is_among_own(dimension: Dimension, must_be_beside: bool = False) -> bool:
         others = (other for other in plain if other is not dimension)
         nearest = min(others, key=lambda other: abs(other.centre - dimension.centre))
-        return (nearest.length, nearest.degrees) in own
+        is_beside = abs(nearest.centre - dimension.centre) < _BESIDE * dimension.size
+        return (nearest.length, nearest.degrees) in own and (is_beside or not must_be_beside)
 
     for group, link in usual.used.values():
         spare = (plain[each] for each in usual.left_over(link, _NEARLY_RIGHT))
         wrong = (each for each in spare if abs(each.length - link.distance) > DRAWING_LIMITS.position)
-        rivals = [each for each in wrong if (each.length, each.degrees) not in own and is_among_own(each)]
+        rivals = [
+            each
+            for each in wrong
+            if (each.length, each.degrees) not in own and is_among_own(each, must_be_beside=True)
+        ]
         fitting = [
             plain[each]
             for each in dimensions.plain_near(link.distance, ROUNDING)
