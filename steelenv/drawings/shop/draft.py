@@ -10,7 +10,9 @@ from steelenv.drawings.paper import DOWN, HORIZONTAL
 from steelenv.drawings.prisms import PlacedBore, Prism, flat_faces, with_shop_bolts
 from steelenv.drawings.scales import DrawingScale, Scale, choose_scale
 from steelenv.drawings.sheets import section_letters
-from steelenv.drawings.shop.annotators import OrdinateAnnotator, ShopAnnotator, StubAnnotator
+from steelenv.drawings.shop.annotator import ShopAnnotator
+from steelenv.drawings.shop.ordinates import OrdinateAnnotator
+from steelenv.drawings.shop.stubs import StubAnnotator
 from steelenv.drawings.shop_order import ShopOrder
 from steelenv.drawings.shortening import Shortening
 from steelenv.drawings.views import DrawingView, Projection
@@ -78,6 +80,7 @@ class Draft:
         prisms: Sequence[Prism] = (),
         bores: Sequence[PlacedBore] = (),
         origin: float | None = None,
+        horizontal: complex | None = None,
     ) -> ShopAnnotator:
         """Draw the steel in a new view, and return that view's annotator."""
         view = ShopView(projection, shortening, self.style, self.is_rolled)
@@ -88,7 +91,7 @@ class Draft:
             view.draw_steel(prisms, bores)
         self.index.views.append(view)
         manner = StubAnnotator if self.habits.uses_stubs else OrdinateAnnotator
-        return manner(view, self.index, self.horizontal, self.rng, origin)
+        return manner(view, self.index, horizontal or self.horizontal, self.rng, origin)
 
     def _choose_scale(self) -> Scale:
         if not self.habits.keeps_one_scale or not self.assembly.role:
