@@ -24,9 +24,11 @@ from test_tasks.fixtures import fixture_tasks
 from test_tasks.playing import prompt_of
 from test_tasks.sample import sample, sort_of
 from test_tasks.sources import frozen_source
+from test_tasks.test_sloped_jobs import features
 
 TASKS = load_tasks(family="modelling")
 TEST, EXT = load_tasks("test", family="modelling"), load_tasks("ext")
+SHOP = load_tasks("shop")
 FROZEN = read_frozen_list(FROZEN_LIST)
 shape_of = cache(geometry_hash)
 
@@ -57,7 +59,7 @@ def test_the_counts():
     assert tiers == {"L3": 250, "L4": 114, "L5": 44, "L6": 30, "H1": 100, "H2": 100, "H3": 119, "H4": 96}
     headline = select(load_tasks(), None, None, None, headline=True)
     assert Counter(task.kind for task in headline) == {"plate": 138, "angle": 59, "beam": 216, "assembly": 44}
-    assert len({task.id for task in TASKS}) == len(TEST) + len(EXT) == 902 + 110
+    assert len({task.id for task in TASKS}) == len(TEST) + len(EXT) + len(SHOP) == 902 + 110 + 216
 
 
 @pytest.mark.quick
@@ -95,9 +97,11 @@ def test_tasks_differ_in_geometry():
 
 @pytest.mark.slow
 def test_only_fittings_within_a_list_recur_across_the_splits():
-    test, ext = ({shape_of(p) for t in tasks for p in frozen_source(t).members} for tasks in (TEST, EXT))
-    assert not test & ext
-    assert test | ext == {shape for row in FROZEN["tasks"] for shape in row["geometry"]}
+    test, ext, shop = (
+        {shape_of(p) for t in tasks for p in frozen_source(t).members} for tasks in (TEST, EXT, SHOP)
+    )
+    assert not any(one & other for one, other in combinations((test, ext, shop), 2))
+    assert test | ext | shop == {shape for row in FROZEN["tasks"] for shape in row["geometry"]}
 
 
 @pytest.mark.slow
@@ -116,10 +120,24 @@ def test_each_feature_is_in_15_tasks_of_one_drawn_piece(feature):
     assert sum(FEATURES[feature](pieces_of(task)[0]) for task in tasks) >= 15
 
 
-def test_no_drawn_piece_has_a_cut_that_our_sheets_cannot_show():
-    pieces = [
-        piece for job in {source.job for source in frozen_sources()} for piece in job.package.pieces.values()
-    ]
+def test_shop_has_its_own_styles_and_what_real_jobs_hold():
+    sources = [frozen_source(task) for task in SHOP]
+    assert Counter(source.job.style for source in sources) == {"juniper": 72, "granite": 72, "maple": 72}
+    found = Counter()
+    for task, source in zip(SHOP, sources, strict=True):
+        assert ("feet" in prompt_of(task)) == (source.job.style != "maple")
+        found.update(set(features(source.job.package.assemblies[source.brief.subject])))
+    wanted = (
+        *("plumb-cut rafter", "skewed beam", "column facing X", "column facing Y", "column cut to the roof"),
+        *("moment end", "cope and flush cuts", "cut-back angle", "mitred angle", "slotted near wall"),
+        *("mitred pipe", "FILL fitting", "STUD fitting"),
+    )
+    assert [name for name in wanted if found[name] < 3] == []
+
+
+def test_no_piece_of_test_or_ext_has_a_bevel_a_countersink_or_a_blind_hole():
+    jobs = {source.job for source in frozen_sources() if source.split != "shop"}
+    pieces = [piece for job in jobs for piece in job.package.pieces.values()]
     contours = [contour for piece in pieces for element in piece.elements for contour in element.contours]
     assert not any(vertex.bevels for contour in contours for vertex in contour.vertices)
     assert not any(hole.countersinks or hole.blind for piece in pieces for hole in piece.holes)
