@@ -1,14 +1,16 @@
 """This module names the main piece on its views, and writes what the shop says under them."""
 
+import math
 from collections.abc import Sequence
 
 from steelenv.drawings.bill import format_quantity
 from steelenv.drawings.faces import DrawnFace
 from steelenv.drawings.figure import Figure, Pen
+from steelenv.drawings.leaders import NoteFrame
 from steelenv.drawings.lettering import typeset
 from steelenv.drawings.paper import HORIZONTAL, UP
 from steelenv.drawings.shop import signs
-from steelenv.drawings.shop.annotators import ShopAnnotator
+from steelenv.drawings.shop.annotator import ShopAnnotator
 from steelenv.drawings.shop.draft import Draft
 from steelenv.drawings.shop.notes import NoteLine, draw_lines
 from steelenv.drawings.views import DrawingView
@@ -16,8 +18,9 @@ from steelenv.steel.assembly import Finish
 from steelenv.steel.section import Kind
 
 # These are on the paper, in points. A pair is a range to draw from.
-_MARK_FROM_END = (50, 110)
-_TOP_MARK_FROM_END = (66, 86)
+_MARK_FROM_END = (58, 100)
+_MARK_DEPTH = (0, 3)
+_TOP_MARK_FROM_END = (60, 80)
 _COLUMN_MARK_LIFT = 8.5
 _COLUMN_MARK_STEPS = range(0, 400, 12)
 _SHORT_VIEW = 110
@@ -38,7 +41,7 @@ def mark_main_piece(draft: Draft, front: DrawnFace, annotator: ShopAnnotator) ->
             words.append(assembly.site.facing((0, 0, 1)).title())
         if assembly.finish is Finish.GALVANIZED:
             words.append("GALV")
-    frame = "none" if draft.habits.titles_views else "box"
+    frame: NoteFrame = "none" if draft.habits.titles_views else "box"
     block = draw_lines([NoteLine(draft.piece.mark, frame, " ".join(words))], draft.style)
 
     top = front.edge_on(UP)
@@ -53,7 +56,9 @@ def mark_main_piece(draft: Draft, front: DrawnFace, annotator: ShopAnnotator) ->
     elif view.steel_box.width < _SHORT_VIEW:
         annotator.add_block(block, [front.point(left, top)], way=-1 + 1j)
     else:
-        annotator.add_block(block, [front.point(left + inset / draft.scale, top)], way=1 + 1j)
+        inwards = (front.low + front.high) / 2 - top
+        q = top + math.copysign(draft.rng.uniform(*_MARK_DEPTH) / draft.scale, inwards)
+        annotator.add_block(block, [front.point(left + inset / draft.scale, q)], way=1 + 1j)
 
     if draft.piece.kind is Kind.BEAM and assembly.role == "BEAM" and draft.habits.has_even_pens:
         along = min(draft.rng.uniform(*_TOP_MARK_FROM_END), view.steel_box.width / 3)
