@@ -12,8 +12,10 @@ from steelenv.jobs.intake.checks import findings
 from steelenv.jobs.intake.figures import lengths_in
 from steelenv.jobs.intake.section_names import SECTION_NAME, is_name_of
 from steelenv.jobs.project import read_project
+from steelenv.nc1.writer import format_nc1
 from steelenv.steel.catalogue import lookup_shape
 from steelenv.steel.inches import INCH
+from steelenv.steel.piece import Hole, Piece
 from steelenv.steel.section import Section
 from test_runner.jobs.lettered import BEAM, SIZES, coped_beam, raised, sheet, stacked
 from test_runner.jobs.shop import beam, pdf, plate, scan, sheets
@@ -91,6 +93,15 @@ def test_a_warning_gives_both_figures(arrive):
 def test_a_figure_that_belongs_to_something_else_hides_no_error(arrive, changes, rivals):
     assert warnings_of(arrive({"B1200.nc1": coped_beam(), "B1200.pdf": beam_sheet(extra=rivals)})) == []
     assert warnings_of(arrive({"B1200.nc1": coped_beam(changes)}))
+
+
+def test_one_dimension_serves_both_walls_and_leaves_no_weld_size_in_doubt(arrive):
+    labels = [("HSS6X6X3/8 x 8'-4", 550, 525), ("C1", 400, 470), ("4'-2", 500, 300), ('13/16"Ø', 620, 320)]
+    labels += [("7/16", 130, 400, 90), ("5/16", 700, 100, 90)]
+    tube = Piece.stock("C1", lookup_shape("HSS6X6X3/8"), 100 * INCH)
+    for wall in ("top wall", "bottom wall"):
+        tube = tube.edit(wall, holes=(Hole(50 * INCH, 7 / 16 * INCH, 13 / 16 * INCH),))
+    assert warnings_of(arrive({"C1.nc1": format_nc1(tube), "C1.pdf": sheet(labels)})) == []
 
 
 def test_running_dimensions_may_start_at_a_fittings_face(arrive):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from steelenv.jobs.intake.letters import Bounds
 from steelenv.steel.corners import Corner, corners_of
@@ -38,11 +38,14 @@ class Stations:
 
 
 def stations_of(piece: Piece) -> list[Stations]:
-    """Return the stations of a piece's holes and cuts. A tube's two walls count once if they are alike."""
+    """Return the stations of a piece's holes and cuts. Opposite walls or flanges count once if they are alike."""
     found = [*_lengthwise(piece)]
+    seen = set()
     for slab, element in piece.placed():
-        if slab.name != "far wall" or element != replace(piece.elements[0], name=slab.name):
+        work = (slab.normal, element.contours, element.holes)
+        if work not in seen:
             found += _crosswise(piece, slab, element)
+        seen.add(work)
     return [stations for stations in found if stations.places]
 
 
