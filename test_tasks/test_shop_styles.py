@@ -128,6 +128,13 @@ def test_a_column_has_rival_lengths_and_elevations(style):
     assert sum(each.startswith("EL") and each[-1].isdigit() for each in words) >= 2
 
 
+def test_a_length_that_a_gusset_pushes_far_off_is_still_read():
+    level = Package(generate(25, 2, hollow=True), "juniper")
+    column = level.assemblies["C5"]
+    reading = read_back(shop_sheet(level.order, column))
+    assert reading.piece.length == pytest.approx(column.main.length, abs=INCH / 32)
+
+
 @styles
 def test_a_flush_cut_is_given_only_in_its_part_plans(style):
     beam = assembly_with("cope and flush cuts")

@@ -24,6 +24,8 @@ _OVERALL_MARGIN = (14, 30)
 _OVERALL_CLEARANCE = (40, 56)
 _BEAM_OVERALL_CLEARANCE = (68, 96)
 """A beam's leaves room for a row of stubs, whether it has one or not."""
+FURTHEST_FROM_STEEL = 200
+"""A figure that a large fitting pushes further off than this needs an extension line at both its ends."""
 _LEADER_STRETCH = (0.8, 1.2)
 _SHORTEST_LINK = 5
 """The figures of a chain's links that are shorter than this many points would stand in a heap."""

@@ -3,7 +3,6 @@
 No fitting's outline is dimensioned there, but its holes are called out beside the main piece's own.
 """
 
-import cmath
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -19,7 +18,7 @@ from steelenv.drawings.shop import signs
 from steelenv.drawings.shop.annotator import ShopAnnotator
 from steelenv.drawings.shop.draft import Draft
 from steelenv.drawings.shop.notes import NoteLine, draw_lines
-from steelenv.drawings.symbols import slope_triangle_options
+from steelenv.drawings.shop.work_lines import add_work_lines
 from steelenv.steel.assembly import Finish, Floats, Vector, vector
 from steelenv.steel.inches import INCH
 from steelenv.steel.piece import Hole
@@ -249,13 +248,13 @@ class FittingNotes:
         centres = [bore.centre for bore in self._own_holes(twins)]
         source = self.draft.source_of(twins[0])
         middle = self.view.to_paper(np.mean(centres, axis=0))
-        side = UP if middle.imag > sum(self.view.steel_box.corners).imag / 2 else DOWN
+        side = UP if middle.imag > self.face.to_paper(0, (self.face.low + self.face.high) / 2).imag else DOWN
         ends = self.face.end_stations(side)
         if source.work_point:
             work_point = vector(source.pose.place(source.work_point))
             if abs(work_point[X] - self.face.start) > FLUSH:
                 self.annotator.locate_fitting(work_point, ends, side, "W.P", has_rival=False)
-            self._draw_work_lines(work_point, centres)
+            add_work_lines(self.annotator, work_point, centres, self.across)
             return
         stations = {round(float(centre[X]), 1): vector(centre) for centre in centres}
         self.annotator.locate_fitting_holes(stations, ends, side, self._name(twins))
@@ -267,27 +266,6 @@ class FittingNotes:
         self.annotator.add_chain(
             self.face.slab.across, lines, self.face.datum, LEFT, beside=beside, is_indexed=False
         )
-
-    def _draw_work_lines(self, work_point: Vector, centres: list[Floats]) -> None:
-        """Give a gusset's holes as a shop does: on a line from the work point, with a bevel and a pitch."""
-        origin = self.view.to_paper(work_point)
-        signs.draw_work_point(self.view, origin)
-        rows = defaultdict(list)
-        for centre in centres:
-            offset = centre - work_point
-            rows[round(cmath.phase(complex(offset[X], offset[self.across])), 2)].append(centre)
-        for row in rows.values():
-            offsets = [centre - work_point for centre in row]
-            reaches = sorted(float(np.hypot(offset[X], offset[self.across])) for offset in offsets)
-            last = max(row, key=lambda centre: abs(self.view.to_paper(centre) - origin))
-            tip = self.view.to_paper(last)
-            self.view.line(origin, tip)
-            if min(abs((tip - origin).real), abs((tip - origin).imag)) > FLUSH:
-                self.view.add_clearest(slope_triangle_options(origin, tip, self.draft.style))
-            lines = [f"{self.annotator.length_words(reaches[0])} FROM W.P"]
-            if len(row) > 1:
-                lines.append(f"{len(row) - 1} @ {self.annotator.length_words(reaches[1] - reaches[0])}")
-            self.annotator.add_note(lines, [vector(last)])
 
 
 def is_end_fitting(draft: Draft, fitting: PlacedFitting) -> bool:

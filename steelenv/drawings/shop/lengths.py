@@ -8,7 +8,7 @@ from steelenv.drawings.faces import DrawnFace
 from steelenv.drawings.fitting_groups import X
 from steelenv.drawings.paper import DOWN, LEFT, RIGHT, UP
 from steelenv.drawings.shop import signs
-from steelenv.drawings.shop.annotator import ShopAnnotator
+from steelenv.drawings.shop.annotator import FURTHEST_FROM_STEEL, ShopAnnotator
 from steelenv.drawings.shop.draft import Draft
 from steelenv.drawings.shop.fitting_notes import FLUSH, is_end_fitting
 from steelenv.drawings.symbols import slope_triangle_options
@@ -44,12 +44,18 @@ def add_overall_length(draft: Draft, front: DrawnFace, annotator: ShopAnnotator)
     ends = front.end_stations(UP)
     anchors = [(x, *ends[end][1:]) for x, end in ((first, front.start), (last, front.end))]
     size = f"{stock_description(draft.piece)} x {annotator.length_words(draft.piece.length)}"
-    if last - first - draft.piece.length < FLUSH:
+    has_rival = last - first - draft.piece.length >= FLUSH
+    if not has_rival:
         (text,) = annotator.add_overall(anchors, [size])
     else:
         _, text, _ = annotator.add_overall(anchors, [f"{annotator.length_words(last - first)} (", size, ")"])
     draft.index.size = text
-    annotator.index_span("x", draft.piece.ends, text)
+    is_remote = text.centre.imag - front.to_paper(front.start, front.edge_on(UP)).imag > FURTHEST_FROM_STEEL
+    if not (has_rival and is_remote):
+        annotator.index_span("x", draft.piece.ends, text)
+    elif not draft.is_column:
+        # No extension line leads from the steel to so remote a label. A column has its chain of lengths.
+        annotator.add_chain("x", front.end_stations(DOWN), front.start, DOWN, is_overall=True)
 
 
 def add_column_chain(draft: Draft, front: DrawnFace, annotator: ShopAnnotator) -> None:
@@ -59,7 +65,7 @@ def add_column_chain(draft: Draft, front: DrawnFace, annotator: ShopAnnotator) -
         if x not in ends:
             ends[x] = (x, *ends[front.start][1:])
     if len(ends) > 2:
-        annotator.add_chain("x", ends, front.start, DOWN, is_overall=True, is_indexed=False)
+        annotator.add_chain("x", ends, front.start, DOWN, is_overall=True)
 
 
 def add_column_elevations(draft: Draft, site: Site, front: DrawnFace, annotator: ShopAnnotator) -> None:

@@ -8,7 +8,7 @@ from steelenv.drawings.index import DetailIndex
 from steelenv.drawings.lettering import Text
 from steelenv.drawings.paper import DOWN, HORIZONTAL, UP
 from steelenv.drawings.shop import signs
-from steelenv.drawings.shop.annotator import ShopAnnotator
+from steelenv.drawings.shop.annotator import FURTHEST_FROM_STEEL, ShopAnnotator
 from steelenv.drawings.shortening import split_at_gaps
 from steelenv.drawings.views import DrawingView
 from steelenv.steel.assembly import Vector
@@ -84,13 +84,18 @@ class StubAnnotator(ShopAnnotator):
         self.locate_along_member(stations, ends, side, is_indexed=False)
 
     def finish_stations(self) -> None:
-        """Mark the origin once, above the steel if any stub is there."""
+        """Mark the origin once, above the steel if any stub is there. A tall view has it on both sides."""
         if not self._origins:
             return
-        side = UP if UP in self._origins or self.rng.random() < _ORIGIN_ABOVE_CHANCE else DOWN
-        anchor = self.view.to_paper(self._origins.get(side) or self._origins[DOWN])
-        levels = self.levels_beyond(self._stub_clearances[side], HORIZONTAL, side)
-        self.view.add_clearest(signs.draw_origin(anchor, HORIZONTAL, level, self.style) for level in levels)
+        sides = [UP if UP in self._origins or self.rng.random() < _ORIGIN_ABOVE_CHANCE else DOWN]
+        if self.view.steel_box.height > FURTHEST_FROM_STEEL:
+            sides = list(self._origins)
+        for side in sides:
+            anchor = self.view.to_paper(self._origins.get(side) or self._origins[DOWN])
+            levels = self.levels_beyond(self._stub_clearances[side], HORIZONTAL, side)
+            self.view.add_clearest(
+                signs.draw_origin(anchor, HORIZONTAL, level, self.style) for level in levels
+            )
 
     def _add_station(self, point: Vector, ends: Stations, side: complex, tag: str = "") -> tuple[Text, float]:
         start = min(ends)
