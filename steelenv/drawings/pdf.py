@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from dataclasses import replace
 
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.pdfgen.textobject import PDFTextObject
@@ -13,6 +14,8 @@ from steelenv.drawings.sheets import DrawingSheet
 _ROUND_JOIN = 1
 """This is the PDF format's code for a rounded corner between two segments."""
 _FRACTION_BAR_WIDTH = 0.4
+_MASK_INSET = 0.5
+"""The white behind a text stops this far inside the top and the bottom of its box."""
 
 
 def pdf(sheets: Sequence[DrawingSheet]) -> bytes:
@@ -24,7 +27,7 @@ def pdf(sheets: Sequence[DrawingSheet]) -> bytes:
         for sheet in sheets:
             canvas.setPageSize(sheet.size)
             _draw_strokes(canvas, sheet.figure.strokes, sheet.pens)
-            _draw_masks(canvas, sheet.figure.texts, sheet.mask_inset)
+            _draw_masks(canvas, sheet.figure.texts, sheet.mask_trim)
             _draw_texts(canvas, sheet.figure.texts)
             canvas.showPage()
         canvas.save()
@@ -55,12 +58,12 @@ def _path(points: Sequence[complex], is_filled: bool = False) -> str:
     return f"{first} m {' l '.join(rest)} l {paint}"
 
 
-def _draw_masks(canvas: Canvas, texts: Sequence[Text], inset: float) -> None:
+def _draw_masks(canvas: Canvas, texts: Sequence[Text], trim: float) -> None:
     """Paint white behind each text, so that a line under it does not make it hard to read."""
     masks = []
     for text in texts:
-        box = text.box
-        bottom, height = box.bottom + inset, box.height - 2 * inset
+        box = replace(text, height=text.height - 2 * trim).box if trim else text.box
+        bottom, height = box.bottom + _MASK_INSET, box.height - 2 * _MASK_INSET
         masks.append(f"{box.left:.2f} {bottom:.2f} {box.width:.2f} {height:.2f} re f")
     white_fill, black_fill = "1 g", "0 g"
     pen_for_fraction_bars = f"[] 0 d {_FRACTION_BAR_WIDTH} w"

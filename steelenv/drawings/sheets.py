@@ -45,8 +45,8 @@ class DrawingSheet:
     revision: Text
     """The label in the title block that names the revision."""
     pens: PenSet = field(default_factory=USUAL_PENS.copy)
-    mask_inset: float = 0.5
-    """The white behind a text stops this many points inside the top and the bottom of its box."""
+    mask_trim: float = 0.0
+    """The white behind each text is trimmed by this many points at its letters' heads and at their feet."""
     top_texts: list[Text] = field(default_factory=list)
     """The texts of the table in the top corner, which is usually the bill of material."""
 

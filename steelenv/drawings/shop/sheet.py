@@ -26,7 +26,7 @@ _COLUMN_SPACING = (50, 110)
 _WIDEST_ROW = 1000
 _TALLEST_COLUMN = 600
 _TABLE_MARGIN = 6
-_MASK_INSET = 2
+_MASK_TRIM = 1.5
 """A frame fits its words so closely that a larger mask would rub it out."""
 _SHIFTS = sorted(product(range(-300, 301, 12), range(-204, 205, 12)), key=lambda shift: abs(complex(*shift)))
 """The views are moved together by the least of these that takes them clear of the tables."""
@@ -62,7 +62,7 @@ def shop_sheet(order: ShopOrder, assembly: Assembly, has_tables: bool = True) ->
         shop_notes=partial(_draw_shop_notes, assembly),
     )
     sheet.indexes = {assembly.main.mark: draft.index}
-    sheet.mask_inset = _MASK_INSET
+    sheet.mask_trim = _MASK_TRIM
     if draft.habits.has_even_pens:
         sheet.pens = EVEN_PENS
     if not has_tables:
