@@ -228,6 +228,12 @@ class ShopDetailer:
         elif len(draft.faces) > 2:
             plane = (front.low + front.high) / 2 - 1
             prisms, bores = prisms_above(prisms, plane), [bore for bore in bores if bore.centre[2] > plane]
+        # A fitting that is marked here is drawn, even if it lies beyond the plane.
+        shown = {id(each) for each in (*prisms, *bores)}
+        prisms = [*prisms, *(each for one in fittings for each in one.model.prisms if id(each) not in shown)]
+        bores = [*bores, *(each for one in fittings for each in one.model.bores if id(each) not in shown)]
+        # Of prisms that reach equally high, the thinnest is the wall that hides the others.
+        prisms.sort(key=lambda prism: float(np.ptp(prism.caps[..., 2])))
         annotator = draft.start_view("plan", self.shortening, prisms, bores)
         drawn = self._drawn(face, annotator)
         FaceDimensioner(drawn).dimension(side, given_elsewhere=front.cuts_through(face.slab))
