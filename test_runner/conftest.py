@@ -145,9 +145,10 @@ def command(capsys, tmp_path, monkeypatch):
 
 @pytest.fixture
 def drawn_job(tmp_path):
-    """Return a user's folder, in which plate p2 has a PDF of two pages and p1 has none."""
+    """Return a user's folder, in which plate p2 has a PDF of two pages and p1 is kept to its tables."""
     folder = tmp_path / "J7"
     folder.mkdir()
+    (folder / "steelenv-matches.csv").write_text("nc1,drawing,tier\np1.nc1,,L1\n")
     for mark in ("p1", "p2"):
         shutil.copy(FIXTURES / f"{mark}.nc1", folder)
     sheet = Canvas(str(folder / "P2.PDF"), pagesize=(1224, 792))

@@ -98,7 +98,7 @@ def test_a_projects_tasks_are_listed_beside_its_refused_files(command, job):
     ids = [task["id"] for task in json.loads(out)]
 
     assert status == 0
-    assert len(set(ids)) == 2
+    assert len(set(ids)) == 4  # each piece has its tables, and a sheet of ours
     assert err.count("\n") == 3
     assert "2 different pieces have the mark p1" in err
     assert "length = 200" in command("oracle", ids[1], "--project", job)[1]
@@ -142,7 +142,7 @@ def test_every_commands_help_has_an_example_that_it_takes(command, capsys, monke
         return capsys.readouterr().out
 
     names = re.findall(r"^    (\w+) ", helped(), re.MULTILINE)
-    assert len(names) == 13
+    assert len(names) == 14
     assert "example: steelenv " in helped()
     for name in names:
         example = re.search(rf"example: steelenv ({name} [^>\n]*)", helped(name))[1]

@@ -66,7 +66,11 @@ def _turned_hole(piece, size, rng, limits):
 
 def _patch(piece, size, rng, limits):
     depth = size * limits.thickness
-    skin, way = (piece.section.bore / 2, -1) if piece.section.bore and rng.random() < 0.5 else (piece.section.depth / 2, 1)
+    skin, way = (
+        (piece.section.bore / 2, -1)
+        if piece.section.bore and rng.random() < 0.5
+        else (piece.section.depth / 2, 1)
+    )
     for x, turn in edits.clear_spots(piece):
         if rng.random() < 0.5:
             change = cut(edits.patch(piece, x, turn, *sorted((skin - way * depth, skin + way))))
@@ -90,7 +94,8 @@ def _bore(piece, size, rng, limits):
 def _facets(piece, size, rng, limits):
     count = rng.choice([12, 16, 24, 32, 48])
     bore = f".polygon({count}, diameter - 2 * wall)" if piece.section.bore else ""
-    yield edits.from_other_stock(piece, f".polygon({count}, diameter){bore}"), ()
+    flats = [(x, 180 / count + extra) for x, _ in edits.clear_spots(piece) for extra in (0, 90)]
+    yield edits.from_other_stock(piece, f".polygon({count}, diameter){bore}"), flats
 
 
 def _plug(piece, size, rng, limits):
@@ -110,7 +115,8 @@ def _is_measurable(piece):
     """Return whether every hole has a level at which the judge finds its wall whole."""
     section = piece.section
     return all(
-        (hole.diameter / 2 + 2.5) ** 2 + (section.bore / 2 + 1.5) ** 2 < section.depth**2 / 4 for hole in piece.holes
+        (hole.diameter / 2 + 2.5) ** 2 + (section.bore / 2 + 1.5) ** 2 < section.depth**2 / 4
+        for hole in piece.holes
     )
 
 

@@ -70,6 +70,9 @@ def _wall(own, wanted, piece, limits, spots):
         rises = np.subtract(hits, skins)
         thickness = rises[1] - rises[0] if len(skins) == 2 else rises[0]
         worst = max(worst, abs(thickness) / limits.thickness, abs(rises[-1]) / limits.outline)
+        opposite = [rays.hits(x * ALONG, -outward(turn)) for rays in (own, wanted)]
+        if all(opposite) and abs(opposite[1][-1] - radius) < 1e-3:
+            worst = max(worst, abs(hits[-1] + opposite[0][-1] - 2 * radius) / limits.bbox)
     return worst
 
 
@@ -90,7 +93,9 @@ def _ends(own, wanted, piece):
             hits = [rays.hits(start * ALONG + radius * outward(turn), -sawn.end * ALONG) for turn in turns]
             if not all(hits):
                 return math.inf
-            lines.append([(each[0], radius * math.radians(turn)) for each, turn in zip(hits, turns, strict=True)])
+            lines.append(
+                [(each[0], radius * math.radians(turn)) for each, turn in zip(hits, turns, strict=True)]
+            )
         for points, others in (lines, lines[::-1]):
             laps = [(x, s + lap * math.tau * radius) for lap in (-1, 0, 1) for x, s in others]
             worst = max(worst, shapely.distance(shapely.points(points), shapely.linestrings(laps)).max())
@@ -115,7 +120,7 @@ def _hole(own, hole, piece, limits):
         # A ray that starts off the middle of a round hole measures a chord.
         radii.append(math.hypot((ends[2] + ends[3]) / 2, 0 if hole.travel else along))
         worst = max(worst, math.hypot(along, across) / limits.position)
-    if np.ptp(radii) > 0.4:
+    if not np.isfinite(radii).all() or np.ptp(radii) > 0.4:
         return math.inf
     return max(worst, abs(sum(radii) - hole.diameter) / limits.diameter)
 

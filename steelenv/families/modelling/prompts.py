@@ -125,9 +125,13 @@ def conventions(pieces: Sequence[Piece], tier: PieceTier, is_metric: bool = Fals
     """Return a paragraph of the trade's conventions that these pieces turn on, if there are any."""
     if not tier.is_drawn:
         return ""
-    edges = (edge for piece in pieces for element in piece.elements for edge in element.outline.edges)
+    from steelenv.drawings.outlines import drawn_corners, is_cope_radius
+
+    outlines = (element.outline for piece in pieces for element in piece.elements)
+    corners = (corner for outline in outlines for corner in drawn_corners(outline))
     sentences = []
-    if any(edge.radius and not edge.is_half_circle for edge in edges):
+    # A sheet prints any other radius.
+    if any(corner.rounding == "fillet" and is_cope_radius(corner.radius) for corner in corners):
         sentences.append(_COPE_RADIUS.format(radius="12.7 mm" if is_metric else "1/2 inch"))
     if any(piece.bends for piece in pieces):
         sentences.append(_FLAT_BLANK)
