@@ -38,7 +38,7 @@ class Stations:
 
 
 def stations_of(piece: Piece) -> list[Stations]:
-    """Return the stations of a piece's holes and cuts. Opposite walls or flanges count once if they are alike."""
+    """Return the stations of a piece's holes and cuts. Like walls or flanges count once."""
     found = [*_lengthwise(piece)]
     seen = set()
     for slab, element in piece.placed():
