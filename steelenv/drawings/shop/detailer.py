@@ -74,7 +74,7 @@ class ShopDetailer:
         # Letters run from left to right along the piece.
         numbers = map(str, count(1))
         self.parts = self._part_views(LEFT, numbers)
-        self.sections = ShopSections(draft)
+        self.sections = ShopSections(draft, is_cut_on_plan=self.main_face.slab.normal == "z")
         self.parts += self._part_views(RIGHT, numbers)
         self.left_faces = {face.slab.name: self._left_to_whole_view(face) for face in draft.faces}
         """Each face without the cuts that part views give, by its name."""
@@ -228,6 +228,12 @@ class ShopDetailer:
         elif len(draft.faces) > 2:
             plane = (front.low + front.high) / 2 - 1
             prisms, bores = prisms_above(prisms, plane), [bore for bore in bores if bore.centre[2] > plane]
+        # A fitting that is marked here is drawn, even if it lies beyond the plane.
+        shown = {id(each) for each in (*prisms, *bores)}
+        prisms = [*prisms, *(each for one in fittings for each in one.model.prisms if id(each) not in shown)]
+        bores = [*bores, *(each for one in fittings for each in one.model.bores if id(each) not in shown)]
+        # Of prisms that reach equally high, the thinnest is the wall that hides the others.
+        prisms.sort(key=lambda prism: float(np.ptp(prism.caps[..., 2])))
         annotator = draft.start_view("plan", self.shortening, prisms, bores)
         drawn = self._drawn(face, annotator)
         FaceDimensioner(drawn).dimension(side, given_elsewhere=front.cuts_through(face.slab))
