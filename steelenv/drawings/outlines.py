@@ -105,8 +105,8 @@ def _rounded_corners(contour: Contour, before: Edge, arc: Edge, after: Edge) -> 
         chord = arc.end - arc.start
         if min(abs(chord.real), abs(chord.imag)) > SAME_STATION:
             return []
-        reach = arc.heading(0) * abs(chord) / 2
-        first, second = arc.start + reach, arc.end + reach
+        reach = abs(arc.radius) * math.tan(abs(arc.sweep) / 4)
+        first, second = (arc.at(share) + arc.heading(share) * reach for share in (0, 0.5))
         return [
             DrawnCorner(first.real, first.imag, "full", arc),
             DrawnCorner(second.real, second.imag, "full", arc, leaving=after),
