@@ -41,7 +41,7 @@ def test_every_file_has_an_outcome_and_none_is_changed(arrive, command):
     status, out, _ = command("check", folder, "--write-table")
     assert [line.split("  ->  ")[0].strip() for line in out.split("\n") if "->" in line] == sorted(MESSY)
     assert "all.pdf  ->  the drawing of p2; not used: p1" in out
-    assert "Tasks: 4, 1 of L1, 2 of L3, 1 of T1." in out
+    assert "Tasks: 5, 1 of L1, 3 of L3, 1 of T1." in out
     assert status == 0
     assert state(folder) == before
 
@@ -56,7 +56,7 @@ def test_a_zip_beside_its_own_contents_adds_nothing(arrive):
 def test_an_entry_that_leaves_its_zip_is_refused(arrive, tmp_path, name):
     folder = arrive({"in.zip": zipped({name: plate("p9"), "p1.nc1": plate("p1")})})
     with pytest.warns(UserWarning, match=r"in\.zip/.*out\.nc1: this entry's path leads out of its zip"):
-        assert [task.id for task in load_tasks(project=folder)] == ["job-p1-L1"]
+        assert [task.id for task in load_tasks(tier="L1", project=folder)] == ["job-p1-L1"]
     assert len(list(tmp_path.rglob("*.nc1"))) == 1
 
 
@@ -65,7 +65,7 @@ def test_past_the_size_limit_only_the_largest_entries_are_lost(arrive, monkeypat
     monkeypatch.setattr(files, "MOST_UNPACKED", 10_000)
     folder = arrive({"in.zip": zipped({"big.pdf": bytes(9_990), "p1.nc1": plate("p1")})})
     with pytest.warns(UserWarning, match=r"big\.pdf: cannot be unpacked: .* at most 10,000 bytes"):
-        assert len(load_tasks(project=folder)) == 1
+        assert len(load_tasks(tier="L1", project=folder)) == 1
     assert not list(tmp_path.rglob("*.pdf"))
 
 
@@ -87,9 +87,9 @@ def nested(depth):
 )
 def test_a_bad_file_is_named_and_costs_no_other(arrive, name, content, cause):
     with pytest.warns(UserWarning, match=cause):
-        assert [t.id for t in load_tasks(project=arrive({name: content, "p1.nc1": plate("p1")}))] == [
-            "job-p1-L1"
-        ]
+        assert [
+            t.id for t in load_tasks(tier="L1", project=arrive({name: content, "p1.nc1": plate("p1")}))
+        ] == ["job-p1-L1"]
 
 
 @pytest.mark.quick
@@ -122,7 +122,9 @@ def test_a_zip_with_no_piece_says_why(tmp_path):
 )
 def test_only_the_current_revision_is_a_task(arrive, old, new):
     folder = arrive({old: plate("p1", 200), new: plate("p1", 210)})
-    assert [(task.id, task.pieces[0].length) for task in load_tasks(project=folder)] == [("job-p1-L1", 210)]
+    assert [(task.id, task.pieces[0].length) for task in load_tasks(tier="L1", project=folder)] == [
+        ("job-p1-L1", 210)
+    ]
     assert read_project(folder).ledger.outcomes[old] == f"left out for {new}, the current revision of p1"
 
 
@@ -139,7 +141,7 @@ def test_only_the_current_revision_is_a_task(arrive, old, new):
 def test_two_pieces_with_one_mark_are_both_kept_and_named(arrive, names):
     folder = arrive({names[0]: plate("p1", 200), names[1]: plate("p1", 210), "s.pdf": pdf("p1|200")})
     with pytest.warns(UserWarning, match="2 different pieces have the mark p1"):
-        assert [task.tier for task in load_tasks(project=folder)] == ["L1", "L1"]
+        assert [task.tier for task in load_tasks(tier="L1", project=folder)] == ["L1", "L1"]
 
 
 @pytest.mark.quick
