@@ -5,8 +5,12 @@ import pytest
 
 from steelenv.families.modelling.failures.labels import label_list, label_piece
 from steelenv.families.modelling.failures.overlays import key_picture, overlay
+from steelenv.families.modelling.failures.round_overlays import RoundSections
 from steelenv.families.modelling.failures.sheet import ShownPieces
+from steelenv.steel.barrel import End
+from steelenv.steel.round_work import mitred
 from steelenv.steel.tiers import L1, L3
+from steelenv.verifier.solid.kernel_mesh import triangulate
 from test_tasks.fixture_pieces import PIECES
 from test_tasks.fixtures import fixture_tasks
 from test_tasks.planted import MODES, RECIPES, plant
@@ -56,6 +60,14 @@ def test_a_list_pairs_round_solids_with_their_pieces():
     pieces = [PIECES["r8"], PIECES["p1"], PIECES["r3"]]
     found = label_list(cq.Compound.makeCompound(solids), pieces, L1, ShownPieces())
     assert {mark: label.mode for mark, label in found.pieces.items()} == {"r3": MODES["length_misread"]}
+
+
+def test_a_fault_on_the_side_of_a_slot_is_cut_where_there_is_steel():
+    piece = ROUND_PIECES["r4"]
+    square = oracle_solid(mitred(piece, End.FAR, 0, 0))
+    sections = RoundSections.of(piece, [triangulate(square.wrapped, piece.length, square.Volume())])
+    _, view, _ = sections.through((500, -55.6, 5.9), reach=50)
+    assert view.built.bounds[2] == pytest.approx(500)
 
 
 def test_an_overlay_cuts_through_the_fault_and_names_it():

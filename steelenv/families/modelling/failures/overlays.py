@@ -12,7 +12,7 @@ from shapely import Geometry
 
 from steelenv.families.modelling.failures.faces import EMPTY_AREA, body_of, mid_section, section_at
 from steelenv.families.modelling.failures.hypotheses import key_box
-from steelenv.families.modelling.failures.round_overlays import RoundSections, place_in_view
+from steelenv.families.modelling.failures.round_overlays import RoundSections
 from steelenv.render.flat_views import FlatView, Zoom, plan_sheet
 from steelenv.steel.piece import Piece
 from steelenv.steel.plan import footprint
@@ -236,14 +236,11 @@ def _round_views(
         reach = min(max(_REACH_PER_DEVIATION * _deviation(worst), _LEAST_REACH), _MOST_REACH)
     else:
         return list(views.values()), sections.at(plain), None
-    x, y, z = point
-    turn, height = place_in_view(y, z)
-    if turn not in views:
-        views[turn] = sections.along(turn)
-    zoom = Zoom(view=views[turn], centre=(x, height), reach=reach, caption=caption)
+    turn, view, centre = sections.through(point, reach)
+    zoom = Zoom(view=views.setdefault(turn, view), centre=centre, reach=reach, caption=caption)
     start, end = sections.piece.ends
     # A section exactly at an end may hold no steel.
-    return list(views.values()), sections.at(min(max(x, start + 1), end - 1)), zoom
+    return list(views.values()), sections.at(min(max(point[0], start + 1), end - 1)), zoom
 
 
 def _zoom_on(

@@ -1,6 +1,7 @@
 """These functions cut a pipe or a rod for a picture: along its axis, and across it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,8 @@ from steelenv.steel.round_work import barrel_of
 from steelenv.verifier.geometry.mesh import Mesh
 from steelenv.verifier.solid.kernel_mesh import triangulate
 
+_TURN_OFFSETS = (0, -2, 2)
+"""A fault's point may lie on the side of a slot, so sections are tried so many degrees to each side."""
 _MOST_VIEWS = 3
 """The key's features give at most so many lengthwise sections. A fault may add one of its own."""
 
@@ -58,8 +61,15 @@ class RoundSections:
         turns = list(dict.fromkeys(round(feature.turn) % 180 for feature in features)) or [90]
         return {turn: self.along(turn) for turn in turns[:_MOST_VIEWS]}
 
-
-def place_in_view(y: float, z: float) -> tuple[int, float]:
-    """Return the turn of the lengthwise section through a point, and the point's height in it."""
-    turn = round(math.degrees(math.atan2(z, y))) % 180
-    return turn, (complex(y, z) / direction(turn)).real
+    def through(self, point: Sequence[float], reach: float) -> tuple[int, FlatView, tuple[float, float]]:
+        """Return the turn whose section best shows a fault at a point, that section, and the point in it."""
+        x, y, z = point
+        found = []
+        for offset in _TURN_OFFSETS:
+            turn = (round(math.degrees(math.atan2(z, y))) + offset) % 180
+            view, centre = self.along(turn), (x, (complex(y, z) / direction(turn)).real)
+            difference = view.key.symmetric_difference(view.built) & shapely.Point(centre).buffer(reach)
+            found.append((difference.area, turn, view, centre))
+        # The point's own turn is kept unless it all but misses the fault.
+        largest = max(area for area, *_ in found)
+        return next((turn, view, centre) for area, turn, view, centre in found if area >= largest / 2)
