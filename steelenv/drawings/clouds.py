@@ -10,6 +10,7 @@ import shapely
 
 from steelenv.drawings.collisions import AnnotatedFigure
 from steelenv.drawings.figure import Figure, Pen, arc_points
+from steelenv.drawings.hidden_lines import line_strings
 from steelenv.drawings.lettering import Text, typeset
 from steelenv.drawings.paper import Box
 from steelenv.drawings.sheets import DrawingSheet, inside_border
@@ -17,8 +18,10 @@ from steelenv.drawings.styles import Style
 
 # Each label is grown and the union is then shrunk, so that labels which are close share one cloud.
 _GROW_BY = 12
-_SHRINK_BY = 8
-_SCALLOP_WIDTH = 9
+_SHRINK_BY = 11
+_SCALLOP_WIDTH = 6
+_BLANK_IN_BOX = 1
+"""A label's box has about so many points of blank paper above and below its letters."""
 
 # The revision's name stands in a triangle. These are measured from the triangle's centre.
 _TRIANGLE_TEXT_SIZE = 8
@@ -29,16 +32,21 @@ _TRIANGLE_DISTANCES = range(13, 200, 8)
 
 
 def cloud_changes(sheet: DrawingSheet, earlier: DrawingSheet, style: Style) -> None:
-    """Draw a cloud around each dimension that reads differently, with the revision's triangle beside it."""
-    grown = [shapely.box(*text.box).buffer(_GROW_BY) for text in _changed_labels(sheet, earlier)]
+    """Draw a cloud around each figure that reads differently, with the revision's triangle beside it."""
+    grown = [_letters_of(text).buffer(_GROW_BY) for text in _changed_labels(sheet, earlier)]
+    if not grown:
+        return
     regions = shapely.get_parts(shapely.union_all(grown).buffer(-_SHRINK_BY))
     revision = typeset(sheet.revision.words, style, _TRIANGLE_TEXT_SIZE)
     room = inside_border(*sheet.size).grown(-_TRIANGLE_RADIUS)
     figure = AnnotatedFigure()
     figure.add(sheet.figure)
-    for region in sorted(regions, key=lambda region: region.bounds):
-        cusps = _draw_cloud(figure, region)
-        centre = complex(*region.centroid.coords[0])
+    letters = shapely.union_all([_letters_of(text) for text in sheet.figure.texts])
+    clouds = [
+        (_draw_cloud(figure, region, letters), complex(*region.centroid.coords[0]))
+        for region in sorted(regions, key=lambda region: region.bounds)
+    ]
+    for cusps, centre in clouds:
         figure.add_clearest(_triangle_options(revision, cusps, centre, room))
     sheet.figure = figure
 
@@ -54,23 +62,33 @@ def _changed_labels(sheet: DrawingSheet, earlier: DrawingSheet) -> list[Text]:
 
 
 def _labels(sheet: DrawingSheet) -> list[Text]:
-    """Return the dimensions and the size label of the sheet's one detail."""
+    """Return the labels of the sheet's one detail, and then those of its bill."""
     (index,) = sheet.indexes.values()
-    labels = [span.text for span in index.spans]
+    labels = [text for view in index.views for text in view.texts]
     if index.size:
         labels.append(index.size)
-    return labels
+    # A weight follows from the length beside it, and no shop clouds one.
+    return [*labels, *index.notes, *(text for text in sheet.top_texts if not text.words.isdigit())]
 
 
-def _draw_cloud(figure: Figure, region: shapely.Polygon) -> list[complex]:
-    """Draw half circles all around the region, and return the points at which they meet."""
+def _letters_of(text: Text) -> shapely.Polygon:
+    left, bottom, right, top = text.box
+    if text.direction.real:
+        return shapely.box(left, bottom + _BLANK_IN_BOX, right, top - _BLANK_IN_BOX)
+    return shapely.box(left + _BLANK_IN_BOX, bottom, right - _BLANK_IN_BOX, top)
+
+
+def _draw_cloud(figure: Figure, region: shapely.Polygon, letters: shapely.Geometry) -> list[complex]:
+    """Draw half circles around the region, but not across any letters. Return the points where they meet."""
     ring = shapely.orient_polygons(region).exterior
     count = round(ring.length / _SCALLOP_WIDTH)
     cusps = [complex(*ring.interpolate(n / count, normalized=True).coords[0]) for n in range(count + 1)]
     for start, end in pairwise(cusps):
         angle = math.degrees(cmath.phase(start - end))
-        scallop = arc_points((start + end) / 2, abs(end - start) / 2, angle, angle + 180)
-        figure.line(*scallop, pen=Pen.OUTLINE)
+        points = arc_points((start + end) / 2, abs(end - start) / 2, angle, angle + 180)
+        scallop = shapely.LineString([(point.real, point.imag) for point in points])
+        for part in line_strings(scallop.difference(letters)):
+            figure.line(*(complex(x, y) for x, y in part.coords), pen=Pen.OUTLINE)
     return cusps[:-1]
 
 

@@ -11,14 +11,15 @@ from steelenv.drawings import face_notes, symbols
 from steelenv.drawings.annotator import NOTE_TEXT_SMALLER, Annotator
 from steelenv.drawings.barrels import squared_up
 from steelenv.drawings.bill import format_quantity, stock_description
+from steelenv.drawings.column_ties import flag_elevations, flagged_levels, note_facing
 from steelenv.drawings.end_view import draw_end_view
 from steelenv.drawings.face_dimensions import FaceDimensioner
 from steelenv.drawings.faces import DrawnFace, is_short
 from steelenv.drawings.figure import Figure
 from steelenv.drawings.fittings import FittingDetailer
-from steelenv.drawings.index import DetailIndex
+from steelenv.drawings.index import DetailIndex, DimensionSpan
 from steelenv.drawings.lettering import typeset
-from steelenv.drawings.orientation import add_orientation_marks
+from steelenv.drawings.orientation import add_top_mark
 from steelenv.drawings.paper import DOWN, HORIZONTAL, LEFT, RIGHT, UP
 from steelenv.drawings.prisms import FlatFace, PlacedBore, Prism, flat_faces, with_shop_bolts
 from steelenv.drawings.scales import choose_scale, shorten_to_fit
@@ -44,14 +45,16 @@ _TALL_DETAIL = 430
 """A detail that is taller than this has its sections beside it, and not below it."""
 _SECTION_ROW_WIDTH = 800
 _MAIN_MARK_INSET = 10
+_CAPTION_CLEARANCE = 14
+"""A caption keeps this much further from a section's title, so that they are not read as one."""
 
 # These are added to the style's text size, or taken from it.
 _SECTION_TITLE_LARGER = 1
 _MAIN_MARK_LARGER = 1
 _CAPTION_LARGER = 4
 _SCALE_TEXT_SMALLER = 3
-_SIZE_LINE_GAP = 7
-_SCALE_LINE_GAP = 8
+_SIZE_LINE_GAP = 10  # leaves room for a revision's cloud
+_SCALE_LINE_GAP = 13
 _NOTE_LINE_GAP = 4
 
 _FIRST_NOTE_DROP = 18
@@ -62,6 +65,8 @@ _SUB_NOTE_INDENT = 14
 class PieceDetail:
     figure: Figure
     index: DetailIndex
+    fitting_spans: Sequence[DimensionSpan] = ()
+    """The dimensions along the member that locate its fittings."""
 
     def add_notes(self, lines: Sequence[str], style: Style) -> None:
         """Write the lines under the caption. One that starts with a dash is indented."""
@@ -115,6 +120,7 @@ class Detailer:
         self.overall_side = UP if self.style.overall_above else DOWN
         self.scale = choose_scale(self.piece, self.model, is_column, self.style.units)
         self.shortening = self._choose_shortening()
+        self._has_titled_plan = False
 
     def draw(self) -> PieceDetail:
         views = [self._draw_plate()] if self.is_flat else self._draw_long_views()
@@ -129,7 +135,7 @@ class Detailer:
         self._turn_for_sheet(figure)
         self._add_caption(figure)
         self._add_sections(figure)
-        return PieceDetail(figure=figure, index=self.index)
+        return PieceDetail(figure=figure, index=self.index, fitting_spans=self.fittings.spans)
 
     def _choose_shortening(self) -> Shortening:
         scale = self.scale.points_per_millimetre
@@ -138,6 +144,8 @@ class Detailer:
         stations = [x for prism in self.prisms for x in prism.caps[..., 0].ravel().round(2).tolist()]
         stations += [bore.station for bore in self.bores]
         stations += self.fittings.unbroken_stations
+        if self.fittings.is_column:
+            stations += flagged_levels(self.assembly)
         is_lying_assembly = self.assembly.role and self.horizontal == HORIZONTAL
         longest = _LONGEST_LYING_ASSEMBLY if is_lying_assembly else _LONGEST_VIEW
         return shorten_to_fit(stations, scale, longest, self.style)
@@ -217,11 +225,15 @@ class Detailer:
 
         self.fittings.locate_on_elevation(annotator, front.end_stations(UP))
         self._add_overall_length(front)
+        if self.fittings.is_column:
+            self._tie_to_building(front)
         self.fittings.flag_sections(annotator)
         for plan in bottom_plans:
             self._title_bottom_plan(plan, front)
-        if self.style.orientation_marks and self.assembly.role and self.piece.kind is Kind.BEAM:
-            add_orientation_marks(front, self.bores)
+        if self.style.orientation_marks and self.assembly.role:
+            self.fittings.mark_landings(annotator.view, self.model.bores)
+            if self.piece.kind is Kind.BEAM and not self.fittings.is_column:
+                add_top_mark(front)
         self._add_face_notes(front)
         for flange in gauged_flanges:
             face_notes.call_out_gauges(flange)
@@ -258,7 +270,31 @@ class Detailer:
         for x, side in ((elevation.steel_box.left, LEFT), (elevation.steel_box.right, RIGHT)):
             flags = symbols.downward_flag_options(name, complex(x, y), side, self.horizontal, self.style)
             elevation.add_clearest(flags)
-        symbols.write_title(plan, f"SECTION {name}-{name}", self.style, self.style.text_size)
+        # The title stands at the plan's left end, since the detail's own caption comes under its middle.
+        title = _write_title(plan, f"SECTION {name}-{name}", self.style, self.style.text_size)
+        title.move(plan.steel_box.left - title.box.left)
+        self._has_titled_plan = True
+
+    def _tie_to_building(self, front: DrawnFace) -> None:
+        """Give a column's length over its plates, its elevations, and the way that it faces."""
+        ends = front.end_stations(self.overall_side)
+        outermost = dict(ends)
+        for plate in self.fittings.end_plates:
+            _, _, z = plate.high if self.overall_side == UP else plate.low
+            outermost |= {float(x): (float(x), 0, float(z)) for x, _, _ in (plate.low, plate.high)}
+        overall = {x: outermost[x] for x in (min(outermost), max(outermost))}
+        if overall.keys() != ends.keys():
+            front.annotator.add_chain(
+                "x",
+                overall,
+                min(overall),
+                self.overall_side,
+                is_overall=True,
+                prefix="OVERALL ",
+                is_indexed=False,
+            )
+        flag_elevations(front.annotator, self.assembly)
+        note_facing(front.annotator, self.assembly, front.high)
 
     def _add_overall_length(self, face: DrawnFace) -> None:
         prefix = ""
@@ -296,7 +332,9 @@ class Detailer:
             words = f"{quantity} {assembly.role}S {assembly.mark}"
         else:
             words = f"{quantity} {assembly.role} {assembly.mark}"
-        centre = symbols.write_title(figure, words, style, style.text_size + _CAPTION_LARGER).centre
+        clearance = _CAPTION_CLEARANCE if self._has_titled_plan and self.horizontal == HORIZONTAL else 0
+        title = _write_title(figure, words, style, style.text_size + _CAPTION_LARGER).move(DOWN * clearance)
+        centre = title.texts[0].centre
 
         length = style.format_length(style.units.steps(self.piece.length))
         size = typeset(f"{stock_description(self.piece)} x {length}", style)
@@ -311,12 +349,20 @@ class Detailer:
             self.fittings.draw_section(annotator, cut, self.model)
             self._turn_for_sheet(annotator.view)
             size = self.style.text_size + _SECTION_TITLE_LARGER
-            symbols.write_title(annotator.view, f"SECTION {name}-{name}", self.style, size)
+            typical = f" (TYP. {len(cut.stations)} PLACES)" if len(cut.stations) > 1 else ""
+            symbols.write_title(annotator.view, f"SECTION {name}-{name}{typical}", self.style, size)
             sections.append(annotator.view)
         if figure.box.height > _TALL_DETAIL:
             _add_in_columns_beside(figure, sections)
         else:
             _add_in_rows_below(figure, sections)
+
+
+def _write_title(figure: Figure, words: str, style: Style, size: float) -> Figure:
+    """Write a title below the figure. Return it with its underline, which can then be moved together."""
+    strokes_before = len(figure.strokes)
+    text = symbols.write_title(figure, words, style, size)
+    return Figure(strokes=figure.strokes[strokes_before:], texts=[text])
 
 
 def _add_in_columns_beside(figure: Figure, sections: Sequence[Figure]) -> None:

@@ -1,78 +1,53 @@
-"""An erection set has a plan of each floor, an elevation on each lettered line, and a schedule of braces.
+"""An erection set has a plan of each floor, and an elevation on each lettered line.
 
 A divided set keeps to small sheets however large the building is, by showing it an area at a time.
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
 from steelenv.drawings.figure import Figure
-from steelenv.drawings.framing_plans import AreaPlan, FramingPlan
-from steelenv.drawings.framing_views import (
-    ELEVATION_SCALE,
-    PLAN_SCALE,
-    FramingElevation,
-    FramingIndex,
-    GridLines,
-    compass_facing,
-    format_frame_length,
-)
-from steelenv.drawings.lettering import Text
-from steelenv.drawings.sheets import DrawingSheet, arrange_sheet
+from steelenv.drawings.framing_elevations import FramingElevation, elevation_scale
+from steelenv.drawings.framing_plans import ElevationReference, Floor, FramingPlan
+from steelenv.drawings.framing_views import PLAN_SCALE, FramingIndex, GridLines
+from steelenv.drawings.sheets import DrawingSheet, PaperSize, PaperTooSmallError, arrange_sheet
 from steelenv.drawings.shop_order import ShopOrder
 from steelenv.drawings.styles import Style
-from steelenv.drawings.tables import DrawnTable, draw_table
-from steelenv.errors import InputError
+from steelenv.drawings.tables import draw_table
+from steelenv.drawings.work_points import beam_lines, beams_at, brace_line, columns_at
 from steelenv.steel.assembly import Member
+from steelenv.steel.inches import sixteenths
 
 _NOTES = (
-    "A DOT IS AT THE MARKED END. NORTH IS TOWARDS THE LATER LETTERS, AND EAST THE HIGHER NUMBERS.",
-    "A BEAM'S LINE IS THE CENTRE OF ITS WEB, DRAWN A LITTLE SHORT. ITS TOP IS AT THE FLOOR'S LEVEL.",
-    "E.G. B0 (5/8): B0'S MAIN PIECE STARTS 5/8 ALONG ITS LINE FROM THE LINE THAT ITS DOT STOPS AT.",
-    "E.G. C0 (E): COLUMN C0 IS CENTRED ON THE GRID, MARKED END DOWN. ITS TOP SIDE FACES EAST.",
-    "A COLUMN'S FOOT IS THE END OF ITS MAIN PIECE. ANY BASE PLATE IS BELOW THAT.",
-    "THE TABLE GIVES THE ENDS OF A BRACE'S AXIS, WHICH IS THROUGH THE MIDDLE OF ITS OVERALL SECTION,",
-    "HOW FAR THAT IS OFF THE GRID LINE, AND WHERE ITS TOP SIDE FACES. A PAIR IS DRAWN AS ONE LINE.",
+    "DOT SHOWS MARKED END. B.O.C. IS BOTTOM OF COLUMN SHAFT.",
+    "COLUMNS, BEAM WEBS AND GUSSETS ARE CENTERED ON THEIR LINES.",
+)
+_PLAN_NOTES = ("SETBACK IS ON BEAM'S CENTER LINE, FROM ITS CUT END TO THE WEB OR COLUMN FACE IT FRAMES TO.",)
+_BRACE_NOTES = (
+    "W.P. IS AT MID-DEPTH OF BEAM OR AT B.O.C., AND ON GRID OR MIDWAY BETWEEN GRIDS.",
+    "BRACES ARE CENTERED ON WORK LINE. ANGLES HAVE IT ON GAUGE LINE NEAREST HEEL.",
 )
 _DIVIDED_NOTES = (
-    "ERECT ONLY WHAT IS DRAWN. SOME HOLES AND FITTINGS MAY BE FOR STEEL OF A LATER SEQUENCE.",
-    "EACH MEMBER IS DRAWN ONCE. WHERE TWO VIEWS SHARE A GRID LINE, IT IS IN THE WEST OR SOUTH ONE.",
-)
-_BRACE_HEADINGS = (
-    "MARK",
-    "LINE",
-    "OFF LINE",
-    "TOP FACES",
-    "DOT: EAST OF 1",
-    "DOT: EL.",
-    "FAR END: EAST OF 1",
-    "FAR END: EL.",
+    "ERECT ONLY WHAT IS DRAWN. SOME CONNECTIONS ARE FOR A LATER SEQUENCE.",
+    "STEEL ON A MATCH LINE IS DRAWN IN THE VIEW TO WEST OR SOUTH.",
 )
 
-# These tolerances are in millimetres.
-_ON_FLOOR = 1
-_ON_GRID_LINE = 0.1
 _ON_AREA_EDGE = 1
+"""This tolerance is in millimetres."""
+_MOST_ELEVATIONS_ON_A_SHEET = 8
+"""Few sheets have room for more, so no more are tried."""
 
+_WHOLE_PAPERS = ((17, 11), (24, 18), (36, 24), (42, 30), (48, 36))
 _DIVIDED_PAPERS = ((17, 11), (24, 18))
 """Every label on the larger of these is legible in a picture of a quarter of it."""
 # Views of these sizes, in points between their outer grid lines, leave room on that paper for all else.
-_WIDEST_PLAN = 1500
-_DEEPEST_PLAN = 760
-_WIDEST_ELEVATION = 1450
-_MOST_BRACES_IN_A_TABLE = 40
-_MOST_FIGURES_ON_A_SHEET = 8
-"""Few sheets have room for more elevations and tables, so no more are tried."""
-
-
-@dataclass(frozen=True)
-class ScheduleRow:
-    """This is one brace's row in a schedule."""
-
-    page: int
-    cells: list[Text]
+_WIDEST_PLAN = 1450
+_DEEPEST_PLAN = 720
+_WIDEST_ELEVATION = 1350
 
 
 @dataclass
@@ -82,98 +57,109 @@ class ErectionSet:
     """The index of each plan. The plans have a sheet each, and come first."""
     elevations: list[FramingIndex]
     """The index of each elevation."""
-    schedule: list[ScheduleRow]
-    """The rows of the schedule of braces, which follows the elevations."""
+
+
+class _Division(NamedTuple):
+    """This says how a set divides its frame among sheets. Its sizes are in points."""
+
+    papers: Sequence[PaperSize]
+    notes: Sequence[str] = ()
+    widest_plan: float = math.inf
+    deepest_plan: float = math.inf
+    widest_elevation: float = math.inf
 
 
 def erection_set(
     order: ShopOrder, grid: Sequence[tuple[float, ...]], members: Sequence[Member]
 ) -> ErectionSet:
-    """Return a frame's erection drawings, with each floor on one sheet and all else on one more.
+    """Return a frame's erection drawings, with each floor on one sheet and the elevations on few more.
 
     `grid` holds the x, the y and the z of its grid's lines.
     """
-    style, lines = order.style, _grid_lines(grid)
-    notes = _notes_table(_NOTES, style)
-    plans = list(_plans(FramingPlan, [lines], members, style))
-    elevations = list(_elevations([lines], members, style))
-    schedule = _brace_table([member for member in members if member.role == "BRACE"], lines, style)
-
-    sheets = []
-    for page, plan in enumerate(plans):
-        plan.index.page = page
-        sheets.append(arrange_sheet(order, [plan], notes, "FRAMING PLAN", f"E{page + 1}"))
-    last = len(sheets)
-    for elevation in elevations:
-        elevation.index.page = last
-    sheets.append(arrange_sheet(order, [*elevations, schedule.figure], notes, "ELEVATIONS", f"E{last + 1}"))
-    return ErectionSet(
-        sheets=sheets,
-        plans=[plan.index for plan in plans],
-        elevations=[elevation.index for elevation in elevations],
-        schedule=[ScheduleRow(page=last, cells=cells) for cells in schedule.rows],
-    )
+    return _draw_set(order, grid, members, _Division(papers=_WHOLE_PAPERS))
 
 
 def divided_erection_set(
     order: ShopOrder, grid: Sequence[tuple[float, ...]], members: Sequence[Member]
 ) -> ErectionSet:
     """Return the drawings of a frame of any size, or of part of one, on as many small sheets as it takes."""
-    style, lines = order.style, _grid_lines(grid)
-    notes = _notes_table((*_NOTES, *_DIVIDED_NOTES), style)
-    areas = _areas(lines, _WIDEST_PLAN / PLAN_SCALE, _DEEPEST_PLAN / PLAN_SCALE)
-    stretches = _areas(lines, _WIDEST_ELEVATION / ELEVATION_SCALE, math.inf)
-    plans = list(_plans(AreaPlan, areas, members, style))
-    elevations = list(_elevations(stretches, members, style))
-    braces = [member for member in members if member.role == "BRACE"]
-    tables = [
-        _brace_table(braces[first : first + _MOST_BRACES_IN_A_TABLE], lines, style)
-        for first in range(0, len(braces), _MOST_BRACES_IN_A_TABLE)
-    ]
+    division = _Division(
+        papers=_DIVIDED_PAPERS,
+        notes=_DIVIDED_NOTES,
+        widest_plan=_WIDEST_PLAN,
+        deepest_plan=_DEEPEST_PLAN,
+        widest_elevation=_WIDEST_ELEVATION,
+    )
+    return _draw_set(order, grid, members, division)
 
-    sheets = []
-    for page, plan in enumerate(plans):
+
+def _draw_set(
+    order: ShopOrder, grid: Sequence[tuple[float, ...]], members: Sequence[Member], division: _Division
+) -> ErectionSet:
+    numbered, lettered, levels = grid
+    lines = GridLines(numbered=numbered, lettered=lettered, floors=levels)
+    floors = list(_floors(lines, members, division))
+
+    # The elevations are laid out first, since the plans refer to their sheets.
+    elevations = list(_elevations(lines, members, order.style, division.widest_elevation))
+    elevation_sheets = _elevation_sheets(order, elevations, division, first_page=len(floors))
+
+    notes = _notes_table([*_NOTES, *_PLAN_NOTES, *division.notes], order.style)
+    plans, sheets = [], []
+    for page, (area, floor) in enumerate(floors):
+        plan = FramingPlan(area, order.style, floor._replace(references=_references(area, elevations)))
         plan.index.page = page
-        sheets.append(arrange_sheet(order, [plan], notes, "FRAMING PLAN", f"E{page + 1}", _DIVIDED_PAPERS))
-    figures = [*elevations, *(table.figure for table in tables)]
-    pages: list[int] = []  # one for each figure that is on a sheet
-    while len(pages) < len(figures):
-        sheet, count = _fullest_sheet(order, figures[len(pages) :], notes, f"E{len(sheets) + 1}")
-        pages += [len(sheets)] * count
-        sheets.append(sheet)
-    for elevation, page in zip(elevations, pages, strict=False):
-        elevation.index.page = page
+        plans.append(plan.index)
+        sheets.append(arrange_sheet(order, [plan], notes, "FRAMING PLAN", _sheet_name(page), division.papers))
     return ErectionSet(
-        sheets=sheets,
-        plans=[plan.index for plan in plans],
-        elevations=[elevation.index for elevation in elevations],
-        schedule=[
-            ScheduleRow(page=page, cells=cells)
-            for table, page in zip(tables, pages[len(elevations) :], strict=True)
-            for cells in table.rows
-        ],
+        sheets=sheets + elevation_sheets, plans=plans, elevations=[view.index for view in elevations]
     )
 
 
-def _grid_lines(grid: Sequence[tuple[float, ...]]) -> GridLines:
-    numbered, lettered, floors = grid
-    return GridLines(numbered=numbered, lettered=lettered, floors=floors)
+def _sheet_name(page: int) -> str:
+    return f"E{page + 1}"
 
 
 def _notes_table(notes: Sequence[str], style: Style) -> Figure:
-    return draw_table("", ["NOTES"], [[line] for line in notes], style).figure
+    return draw_table("", ["GENERAL NOTES (U.N.O.)"], [[line] for line in notes], style).figure
+
+
+def _references(area: GridLines, elevations: Sequence[FramingElevation]) -> list[ElevationReference]:
+    """Return a reference to each elevation that shares a bay with the area, on whatever lettered line."""
+    return [
+        ElevationReference(letter=view.letter, number=view.number, sheet=_sheet_name(view.index.page))
+        for view in elevations
+        if view.grid.numbered[0] < area.numbered[-1] and view.grid.numbered[-1] > area.numbered[0]
+    ]
+
+
+def _elevation_sheets(
+    order: ShopOrder, elevations: Sequence[FramingElevation], division: _Division, first_page: int
+) -> list[DrawingSheet]:
+    """Return sheets that hold the elevations in order, and tell each elevation its page."""
+    brace_notes = _BRACE_NOTES if any(view.index.braces for view in elevations) else ()
+    notes = _notes_table([*_NOTES, *brace_notes, *division.notes], order.style)
+    sheets: list[DrawingSheet] = []
+    while elevations:
+        page = first_page + len(sheets)
+        sheet, count = _fullest_sheet(order, elevations, notes, _sheet_name(page), division.papers)
+        for view in elevations[:count]:
+            view.index.page = page
+        elevations = elevations[count:]
+        sheets.append(sheet)
+    return sheets
 
 
 def _fullest_sheet(
-    order: ShopOrder, figures: list[Figure], notes: Figure, number: str
+    order: ShopOrder, figures: Sequence[Figure], notes: Figure, number: str, papers: Sequence[PaperSize]
 ) -> tuple[DrawingSheet, int]:
     """Return a sheet with as many of the first figures as it can hold, and how many those are."""
-    for count in range(min(len(figures), _MOST_FIGURES_ON_A_SHEET), 1, -1):
+    for count in range(min(len(figures), _MOST_ELEVATIONS_ON_A_SHEET), 1, -1):
         try:
-            return arrange_sheet(order, figures[:count], notes, "ELEVATIONS", number, _DIVIDED_PAPERS), count
-        except InputError:
+            return arrange_sheet(order, list(figures[:count]), notes, "ELEVATIONS", number, papers), count
+        except PaperTooSmallError:
             continue
-    return arrange_sheet(order, figures[:1], notes, "ELEVATIONS", number, _DIVIDED_PAPERS), 1
+    return arrange_sheet(order, [figures[0]], notes, "ELEVATIONS", number, papers), 1
 
 
 def _areas(grid: GridLines, widest: float, deepest: float) -> list[GridLines]:
@@ -213,49 +199,34 @@ def _is_drawn_in(area: GridLines, member: Member) -> bool:
     return member.role == "BRACE" or bool(y < area.lettered[-1] + _ON_AREA_EDGE)
 
 
-def _plans(
-    kind: type[FramingPlan], areas: Sequence[GridLines], members: Sequence[Member], style: Style
-) -> Iterator[FramingPlan]:
-    """Yield a plan of each area of each floor, if it has any beam."""
-    for level in areas[0].floors:
-        beams = [
-            beam for beam in members if beam.role == "BEAM" and abs(beam.pose.origin[2] - level) < _ON_FLOOR
-        ]
-        columns = [column for column in members if column.role == "COLUMN" and _reaches(column, level)]
-        for area in areas:
-            if shown := [beam for beam in beams if _is_drawn_in(area, beam)]:
-                yield kind(area, style, shown, columns, level)
-
-
-def _reaches(column: Member, level: float) -> bool:
-    foot, head = column.ends[:, 2]
-    return bool(foot < level < head + _ON_FLOOR)
+def _floors(
+    grid: GridLines, members: Sequence[Member], division: _Division
+) -> Iterator[tuple[GridLines, Floor]]:
+    """Yield each area of each floor that has any beam, and what it shows, as yet without references."""
+    areas = _areas(grid, division.widest_plan / PLAN_SCALE, division.deepest_plan / PLAN_SCALE)
+    columns = {level: columns_at(members, level) for level in grid.floors}
+    beams = {level: beam_lines(grid, beams_at(members, level), columns[level]) for level in grid.floors}
+    setbacks = Counter(
+        sixteenths(line.setback) for lines in beams.values() for line in lines if line.is_carried
+    )
+    usual = max(setbacks, key=setbacks.__getitem__, default=0)
+    for level, area in product(grid.floors, areas):
+        if shown := [line for line in beams[level] if _is_drawn_in(area, line.beam)]:
+            yield area, Floor(level=level, beams=shown, columns=columns[level], usual_setback=usual)
 
 
 def _elevations(
-    stretches: Sequence[GridLines], members: Sequence[Member], style: Style
+    grid: GridLines, members: Sequence[Member], style: Style, widest: float
 ) -> Iterator[FramingElevation]:
     """Yield an elevation of each stretch of each lettered line, if it has any column or brace."""
-    grid = stretches[0]  # Every stretch has all the lettered lines.
     standing = [member for member in members if member.role != "BEAM"]
+    number = 0
     for line, letter in enumerate(grid.letters):
         on_line = [member for member in standing if grid.lettered_line_of(member) == line]
-        for stretch in stretches:
+        scale = elevation_scale(is_braced=any(member.role == "BRACE" for member in on_line))
+        for stretch in _areas(grid, widest / scale, math.inf):
             if shown := [member for member in on_line if _is_drawn_in(stretch, member)]:
-                yield FramingElevation(stretch, style, shown, letter)
-
-
-def _brace_table(braces: Sequence[Member], grid: GridLines, style: Style) -> DrawnTable:
-    return draw_table("BRACES", _BRACE_HEADINGS, [_brace_row(brace, grid, style) for brace in braces], style)
-
-
-def _brace_row(brace: Member, grid: GridLines, style: Style) -> list[str]:
-    line = grid.lettered_line_of(brace)
-    northwards = brace.pose.origin[1] - grid.lettered[line]
-    offset = format_frame_length(abs(northwards), style)
-    if abs(northwards) >= _ON_GRID_LINE:
-        offset += " N" if northwards > 0 else " S"
-    row = [brace.mark, grid.letters[line], offset, compass_facing(brace)]
-    for x, _, z in brace.ends:
-        row += [format_frame_length(x, style), format_frame_length(z, style)]
-    return row
+                columns = [member for member in shown if member.role == "COLUMN"]
+                braces = [brace_line(member, grid, members) for member in shown if member.role == "BRACE"]
+                number += 1
+                yield FramingElevation(stretch, style, columns, braces, letter, number)

@@ -8,7 +8,7 @@ import numpy as np
 
 from steelenv.drawings.barrels import foot
 from steelenv.drawings.prisms import PrismModel, prism_model
-from steelenv.steel.assembly import Fitting, Floats, Pose, Vector
+from steelenv.steel.assembly import Fitting, Floats, Landing, Pose, Vector
 from steelenv.steel.inches import INCH
 from steelenv.steel.piece import Piece
 from steelenv.steel.section import Kind
@@ -24,6 +24,8 @@ _CLUSTER_GAP = 2 * INCH
 _CUT_PAST_CLUSTER = 1.5 * INCH
 """This is less than the gap, so that a section never cuts the next cluster."""
 _CUT_INTO_LONG_FITTING = 2 * INCH
+_OFF_BOUNDARY = 0.0137
+"""This arbitrary length keeps fractions of an inch off the boundary between two roundings."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,7 @@ class PlacedFitting:
     model: PrismModel
     low: Floats
     high: Floats
+    landing: Landing | None
     foot: Vector | None
     """A round fitting, such as a stud, is located by this point of its axis, where it is welded on."""
 
@@ -50,6 +53,7 @@ class PlacedFitting:
             model=model,
             low=points.min(axis=0),
             high=points.max(axis=0),
+            landing=fitting.placed_landing,
             foot=foot(fitting.piece, fitting.pose, main) if fitting.piece.barrel else None,
         )
 
@@ -73,6 +77,14 @@ class SectionCut:
     """The x at which the cluster starts."""
     stations: tuple[float, ...]
     """The x at which the section is cut, and then each other x where it would look the same."""
+    repeats: tuple[tuple[PlacedFitting, ...], ...] = ()
+    """The cluster at each of those other stations."""
+
+    @property
+    def alike(self) -> list[tuple[PlacedFitting, ...]]:
+        """Return each fitting of the cluster, followed by those that it stands for at the other stations."""
+        clusters = (sorted(cluster, key=_look_in_section) for cluster in (self.fittings, *self.repeats))
+        return list(zip(*clusters, strict=True))
 
     @property
     def one_of_each_mark(self) -> list[PlacedFitting]:
@@ -97,12 +109,25 @@ def cut_each_cluster(fittings: Sequence[PlacedFitting]) -> list[SectionCut]:
 
 
 def merge_alike(cuts: Sequence[SectionCut]) -> list[SectionCut]:
-    """Return one cut for all those that show the same marks in the same places, to the millimetre."""
+    """Return one cut for all those that show the same marks in the same places."""
     alike = defaultdict(list)
     for cut in cuts:
-        places = sorted((fitting.mark, *np.rint(fitting.low[[Y, Z]]).tolist()) for fitting in cut.fittings)
-        alike[tuple(places)].append(cut)
-    return [replace(same[0], stations=tuple(cut.stations[0] for cut in same)) for same in alike.values()]
+        alike[tuple(sorted(map(_look_in_section, cut.fittings)))].append(cut)
+    return [
+        replace(
+            first,
+            stations=tuple(cut.stations[0] for cut in (first, *others)),
+            repeats=tuple(cut.fittings for cut in others),
+        )
+        for first, *others in alike.values()
+    ]
+
+
+def _look_in_section(fitting: PlacedFitting) -> tuple[str, tuple[tuple[float, ...], ...]]:
+    """Return its mark, and the y and z of its corners and holes to a tenth of a millimetre."""
+    points = np.vstack([fitting.model.points, *(bore.centre for bore in fitting.model.bores)])
+    places = (points[:, [Y, Z]] + _OFF_BOUNDARY).round(1)
+    return fitting.mark, tuple(sorted(set(map(tuple, places.tolist()))))
 
 
 def _end_of(cluster: list[PlacedFitting]) -> float:

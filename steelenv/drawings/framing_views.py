@@ -11,38 +11,31 @@ from typing import NamedTuple
 
 from steelenv.drawings.collisions import AnnotatedFigure
 from steelenv.drawings.figure import Figure, PaperPlacement, Pen
+from steelenv.drawings.leaders import note_options
 from steelenv.drawings.lettering import Text, typeset
 from steelenv.drawings.paper import HORIZONTAL, VERTICAL
 from steelenv.drawings.styles import Style
 from steelenv.drawings.symbols import write_title
 from steelenv.steel.assembly import Member
-from steelenv.steel.inches import INCH, sixty_fourths
+from steelenv.steel.inches import INCH, sixteenths
 
-# These are in points to a millimetre: 3/16 and 1/8 of an inch to the foot.
 PLAN_SCALE = 1.125 / INCH
-ELEVATION_SCALE = 0.75 / INCH
-
-MEMBER_LINE_GAP = 6.0
+"""This is in points to a millimetre: 3/16 of an inch to the foot."""
+MEMBER_LINE_GAP = 9.0
 """A member's line stops this far short of each work point."""
 DOT_RADIUS = 2.4
 """A dot of this radius shows a member's marked end."""
+LABEL_SIZE = 9.5
 
-_COMPASS = {(1, 0): "E", (-1, 0): "W", (0, 1): "N", (0, -1): "S"}
-
+DATUM = 100 * 12 * INCH
+"""The bottom of the columns is called elevation 100 feet, as is the custom, so that none is negative."""
 _TITLE_SIZE = 15
 _GRID_NAME_SIZE = 13
-_LABEL_SIZE = 9.5
+_LEADER_TEXT_SIZE = 8.5
 _BUBBLE_RADIUS = 11
 _LABEL_GAP = 2
-_LABEL_SHARES = (0.5, 0.38, 0.62, 0.26, 0.74, 0.16, 0.84)
-"""A member's label is tried at these shares of the way along its line, from the middle outwards."""
-
-# These are measured outwards from the edges of an elevation.
-_ELEVATION_GRID_START = 4
-_ELEVATION_GRID_END = 26
-_LEVEL_LINE_LEFT = 12
-_LEVEL_LINE_RIGHT = 26
-_LEVEL_TEXT_GAP = 4
+_LABEL_SHARES = (0.5, 0.38, 0.62, 0.26, 0.74, 0.16, 0.84, *(share / 100 for share in range(20, 81, 3)))
+"""A member's label is tried at these shares of the way along its line, from the middle outwards at first."""
 
 
 class GridLines(NamedTuple):
@@ -74,6 +67,25 @@ class GridLines(NamedTuple):
         return min(range(len(self.lettered)), key=lambda line: abs(self.lettered[line] - y))
 
 
+class MemberLabels(NamedTuple):
+    """These are a member's two work points, in an order that does not say which is marked, and its labels."""
+
+    one_end: complex
+    other_end: complex
+    mark: Text
+    """It stands on one side of the line, and starts with the member's mark."""
+    remark: Text
+    """It stands on the other side: a beam's size, or the way that a column faces."""
+
+
+class BraceLabels(NamedTuple):
+    """These are the ends of a brace's line, in no telling order, and the note that points at its dot."""
+
+    one_end: complex
+    other_end: complex
+    lines: list[Text]
+
+
 @dataclass
 class FramingIndex:
     """This records which label of a view says what. It is never printed, and the fairness check uses it."""
@@ -85,35 +97,47 @@ class FramingIndex:
     title: Text | None = None
     grid_names: list[tuple[complex, Text]] = field(default_factory=list)
     """A point on each grid line, and the label in its bubble."""
-    offsets: list[Text] = field(default_factory=list)
-    """The notes that say how far an area's first lines are from the building's."""
+    notes: list[Text] = field(default_factory=list)
+    """The lines under a plan's title: its defaults, and how far an area is from the building's corner."""
     spans: list[tuple[complex, complex, Text]] = field(default_factory=list)
     """Each dimension's two anchors, and its label."""
     levels: list[tuple[complex, Text]] = field(default_factory=list)
     """The end of each level's line, and its label."""
-    members: list[tuple[complex, complex, Text]] = field(default_factory=list)
-    """Each member's two work points, in an order that does not say which is marked, and its label."""
+    members: list[MemberLabels] = field(default_factory=list)
+    braces: list[BraceLabels] = field(default_factory=list)
 
 
 class PaperLine(NamedTuple):
     start: complex
     end: complex
 
+    def shortened(self, gap: float) -> "PaperLine":
+        """Return the line with so much taken off each end."""
+        step = (self.end - self.start) / abs(self.end - self.start) * gap
+        return PaperLine(self.start + step, self.end - step)
+
+    @property
+    def dot(self) -> complex:
+        """Return the centre of the dot on a member that is marked at this line's start."""
+        return self.shortened(MEMBER_LINE_GAP).start
+
+    @property
+    def unordered(self) -> tuple[complex, complex]:
+        """Return the ends from the west, and then from below, so that they do not say which is the start."""
+        first, second = sorted(self, key=lambda point: (round(point.real, 2), point.imag))
+        return first, second
+
 
 def format_frame_length(millimetres: float, style: Style) -> str:
-    return style.format_length(sixty_fourths(millimetres))
+    return style.format_length(sixteenths(millimetres))
 
 
-def compass_facing(member: Member) -> str:
-    """Return the compass point that the top side of a column or a brace faces."""
-    east, north, _ = member.pose.z
-    return _COMPASS[round(east), round(north)]
+def format_elevation(level: float, style: Style) -> str:
+    return f"EL. {format_frame_length(DATUM + level, style)}"
 
 
 class FramingView(AnnotatedFigure):
     """This draws what plans and elevations both have: grid lines, members and a title."""
-
-    _label_shares: Sequence[float] = _LABEL_SHARES
 
     def __init__(self, style: Style) -> None:
         super().__init__()
@@ -130,67 +154,34 @@ class FramingView(AnnotatedFigure):
 
     def _draw_member(self, line: PaperLine) -> None:
         """Draw a member between its work points, with a dot at its start."""
-        start, end = line
-        gap = (end - start) / abs(end - start) * MEMBER_LINE_GAP
-        self.line(start + gap, end - gap, pen=Pen.BORDER)
-        self.circle(start + gap, DOT_RADIUS, is_filled=True)
+        self.line(*line.shortened(MEMBER_LINE_GAP), pen=Pen.BORDER)
+        self.circle(line.dot, DOT_RADIUS, is_filled=True)
 
-    def _label_member(self, line: PaperLine, words: str) -> None:
-        text = typeset(words, self.style, _LABEL_SIZE)
-        (placed,) = self.add_clearest(_label_options(line, text, self._label_shares)).texts
-        first, second = sorted(line, key=lambda point: (point.real, point.imag))
-        self.index.members.append((first, second, placed))
+    def _label_member(self, line: PaperLine, mark: str, remark: str) -> None:
+        """Write the mark beside the line, and the remark on its other side if there is room."""
+        placed = []
+        for words, sides in ((mark, (1, -1)), (remark, (-1, 1))):
+            text = typeset(words, self.style, LABEL_SIZE)
+            placed += self.add_clearest(_label_options(line, text, sides)).texts
+        self.index.members.append(MemberLabels(*line.unordered, *placed))
 
-    def _write_title(self, words: str) -> None:
+    def _point_at(self, target: complex, lines: Sequence[str], standoff: float = DOT_RADIUS) -> list[Text]:
+        """Add a note whose leader stops so far short of the target, and return its lines."""
+        texts = [typeset(line, self.style, _LEADER_TEXT_SIZE) for line in lines]
+        return self.add_clearest(note_options(texts, [target], HORIZONTAL, "none", standoff, Pen.THIN)).texts
+
+    def _write_title(self, words: str) -> Text:
         self.index.title = write_title(self, words, self.style, _TITLE_SIZE)
+        return self.index.title
 
 
-def _label_options(line: PaperLine, text: Text, shares: Sequence[float]) -> Iterator[Figure]:
+def _label_options(line: PaperLine, text: Text, sides: Sequence[int]) -> Iterator[Figure]:
     """Yield ways to write the text beside the line, as near to it as the line's slope allows."""
     run = line.end - line.start
     direction = HORIZONTAL if abs(run.real) > abs(run.imag) else VERTICAL
     slope = abs((run / direction).imag / (run / direction).real)
     distance = text.height / 2 + _LABEL_GAP + slope * text.width / 2
-    for share, side in product(shares, (1, -1)):
+    for share, side in product(_LABEL_SHARES, sides):
         figure = Figure()
         figure.write(text, line.start + share * run + side * 1j * direction * distance, direction)
         yield figure
-
-
-class FramingElevation(FramingView):
-    """A framing elevation shows the columns and braces on a lettered line or part of it, looking north."""
-
-    def __init__(self, grid: GridLines, style: Style, shown: Sequence[Member], letter: str) -> None:
-        super().__init__(style)
-        top = ELEVATION_SCALE * grid.floors[-1]
-        for name, grid_x in zip(grid.numbers, grid.numbered, strict=True):
-            x = ELEVATION_SCALE * grid_x
-            start, end = complex(x, top + _ELEVATION_GRID_START), complex(x, top + _ELEVATION_GRID_END)
-            self._draw_grid_line(name, start, end)
-        self._draw_levels(grid, [member for member in shown if member.role == "COLUMN"])
-        self._draw_members(shown)
-        self._write_title(f"ELEVATION ON LINE {letter}, LOOKING NORTH")
-
-    def _draw_levels(self, grid: GridLines, columns: Sequence[Member]) -> None:
-        """Draw a line with its elevation at each floor, and at each column's foot."""
-        names = dict.fromkeys(grid.floors, "T.O.S.")
-        for foot in {round(column.pose.origin[2], 3) for column in columns}:
-            names[foot] = "SPLICE" if foot else "COLUMN FOOT"
-        left = ELEVATION_SCALE * grid.numbered[0] - _LEVEL_LINE_LEFT
-        right = ELEVATION_SCALE * grid.numbered[-1] + _LEVEL_LINE_RIGHT
-        for level, name in names.items():
-            end = complex(right, ELEVATION_SCALE * level)
-            pen = Pen.THIN if name == "T.O.S." else Pen.CENTRE
-            self.line(complex(left, end.imag), end, pen=pen)
-            text = typeset(f"{name} EL. {format_frame_length(level, self.style)}", self.style, _LABEL_SIZE)
-            self.index.levels.append((end, self.write(text, end + _LEVEL_TEXT_GAP + text.width / 2)))
-
-    def _draw_members(self, members: Sequence[Member]) -> None:
-        lines = [
-            PaperLine(*(ELEVATION_SCALE * complex(x, z) for x, _, z in member.ends)) for member in members
-        ]
-        for line in lines:
-            self._draw_member(line)
-        for member, line in zip(members, lines, strict=True):
-            words = f"{member.mark} ({compass_facing(member)})" if member.role == "COLUMN" else member.mark
-            self._label_member(line, words)

@@ -1,35 +1,45 @@
-"""Orientation marks tell the erector which way a beam faces. They are not holes, though they look alike."""
+"""Orientation marks tell the fitter and the erector which face is which. They only look like holes."""
 
 from collections.abc import Sequence
-from itertools import product
 
 from steelenv.drawings.faces import DrawnFace
-from steelenv.drawings.prisms import PlacedBore
+from steelenv.drawings.paper import RIGHT
 from steelenv.drawings.symbols import connecting_side_options, top_mark_options
+from steelenv.drawings.views import DrawingView
+from steelenv.steel.assembly import Floats, Landing
 
-# Each mark is tried at these distances, in points, to the left of the first break.
-_CROSS_SETBACKS = (8, 30, 52)
-_CROSS_DROPS = (0, 12, -12)  # below mid-depth
+# The top's mark is tried at these distances, in points, to the left of the first break.
 _TOP_MARK_SETBACKS = (24, 12, 36)
 _TOP_MARK_LIFT = 2.9
 """This is just over the mark's radius, so that it rests on the flange."""
-_HOLE_CLEARANCE = 22
-"""Among holes, the circled X would be unfair and not only a distraction."""
+
+CROSS_REACH = 14
+"""The circled X stands so many points from the face, and its arrow just reaches it."""
+_CROSS_SLIDES = (0, 5, -5, 10, -10)
+"""It is tried at these distances, in points, along the face from the middle of the bolts."""
+_HOLE_CLEARANCE = 12
+"""It keeps so many points from every hole if it can, since there it could be taken for one."""
 
 
-def add_orientation_marks(web: DrawnFace, bores: Sequence[PlacedBore]) -> None:
-    """Put a circled X on the web, if there is room clear of the bores, and a circled triangle on top."""
-    view = web.view
-    _, first_break = view.shortening.kept[0]
-    x = min(first_break, web.piece.length / 2)
-
-    middle = web.to_paper(x, web.high / 2)
-    holes = [view.to_paper(bore.centre) for bore in bores]
-    centres = [middle - complex(setback, drop) for setback, drop in product(_CROSS_SETBACKS, _CROSS_DROPS)]
-    clear = [centre for centre in centres if all(abs(centre - hole) > _HOLE_CLEARANCE for hole in holes)]
-    if clear:
-        view.add_clearest(connecting_side_options(clear))
-
-    top = web.to_paper(x, web.high)
+def add_top_mark(web: DrawnFace) -> None:
+    """Put a circled triangle on the top flange."""
+    _, first_break = web.view.shortening.kept[0]
+    top = web.to_paper(min(first_break, web.piece.length / 2), web.high)
     centres = [top + complex(-setback, _TOP_MARK_LIFT) for setback in _TOP_MARK_SETBACKS]
-    view.add_clearest(top_mark_options(centres))
+    web.view.add_clearest(top_mark_options(centres))
+
+
+def add_landing_mark(view: DrawingView, landing: Landing, holes: Sequence[Floats]) -> None:
+    """Point a circled X at the face on which the next member lands. The view must see that face on edge."""
+    right, up, _ = view.camera @ landing.normal
+    outwards = complex(round(right)) if abs(right) > abs(up) else 1j * round(up)
+    middle = view.to_paper(landing.point) + CROSS_REACH * outwards
+    centres = [middle + 1j * slide * outwards for slide in _CROSS_SLIDES]
+    on_paper = [view.to_paper(hole) for hole in holes]
+    clear = [centre for centre in centres if all(abs(centre - hole) > _HOLE_CLEARANCE for hole in on_paper)]
+    # The symbol is drawn for a face that looks to the right, and then turned.
+    view.add_clearest(
+        figure.move(centre, outwards / RIGHT)
+        for centre in clear or centres
+        for figure in connecting_side_options([0j])
+    )

@@ -41,7 +41,7 @@ FROZEN = load_tasks(family="assembly")
 SAMPLE = [find_task("J60005-B127-A1"), find_task("J33390-frame-A2")]
 EVERY_LEVEL = [(tier.name, level) for tier in (SHOP, FRAME) for level in tier.levels]
 READING_ERROR = 0.8
-"""Three dimensions that are each rounded to 1/32 in leave a point within this many millimetres."""
+"""One figure that is rounded to 1/16 in leaves a point within this many millimetres, as must all together."""
 
 
 def levels(*default):
@@ -120,7 +120,7 @@ def test_no_fitting_of_a_girder_cuts_into_another_piece(seed):
 @pytest.fixture
 def divided(monkeypatch):
     """A frame of a few bays, drawn as the largest are: a bay to each plan, and to each elevation."""
-    for name in ("_WIDEST_PLAN", "_DEEPEST_PLAN", "_WIDEST_ELEVATION", "_MOST_BRACES_IN_A_TABLE"):
+    for name in ("_WIDEST_PLAN", "_DEEPEST_PLAN", "_WIDEST_ELEVATION"):
         monkeypatch.setattr(erection_sheets, name, 1)
     return FAMILY.make_task(FRAME, 8, seed=0)
 
@@ -130,10 +130,21 @@ def test_a_divided_set_shows_each_member_once_and_says_where_each_area_is(divide
     assert worst_reading_error(divided) < READING_ERROR
 
     drawn = read_subject(divided.notes[SUBJECT], read_key(divided), SUBJECT).draw()
-    plan = next(plan for plan in drawn.plans if len(plan.offsets) == 2)
-    drawn.sheets[plan.page].figure.texts.remove(plan.offsets[0])
+    plan = next(plan for plan in drawn.plans if "NORTH OF" in plan.notes[-1].words)
+    drawn.sheets[plan.page].figure.texts.remove(plan.notes[-1])
     with pytest.raises(UnfairError, match="nothing is printed"):
         worst_reading_error(replace(divided, make_given=lambda: {"drawing.pdf": pdf(drawn.sheets)}))
+
+
+def test_a_task_with_a_subject_of_format_1_is_graded_but_not_read_back():
+    task, sandbox = task_at("A2", 2), shared_sandbox("full")
+    note = json.dumps(json.loads(task.notes[SUBJECT]) | {"format": 1}).encode()
+    earlier = replace(task, make_notes=partial(dict, {SUBJECT: note}))
+    with Episode(earlier) as episode:
+        episode.call("run_cadquery", code=FAMILY.oracle_answer(earlier, sandbox))
+    assert episode.verdict.solved
+    with pytest.raises(InputError, match="an earlier steelenv drew this task"):
+        FAMILY.fairness_faults(earlier, sandbox)
 
 
 def test_a_saved_task_is_read_back_and_a_wrong_key_is_a_fault(tmp_path):

@@ -22,8 +22,8 @@ place copies of it with `.moved(cq.Location(...))`. Leave them all in `result`, 
 `cq.Assembly`, in millimetres. Do not fuse, cut, scale or mirror them, and add no bolts or welds of your \
 own. The whole may be in any pose."""
 _ROUNDED = """\
-The drawings are in feet and inches, rounded to 1/32 in or finer; an inch is 25.4 mm. The files are exact, \
-so measure them in your script."""
+The drawings are in feet and inches, rounded to 1/16 in; an inch is 25.4 mm. Faces that are drawn together \
+bear on each other. The files are exact, so measure them in your script."""
 _FIRST_STEP = "This task is a first step, so here is what the drawing comes to."
 _MOVE = """\
 Leave `{fixed}.step` as it lies. \

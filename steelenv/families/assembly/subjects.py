@@ -17,10 +17,11 @@ from steelenv.errors import InputError, printable
 from steelenv.families.assembly.keys import AssemblyKey
 from steelenv.nc1.reader import parse_nc1
 from steelenv.records import Record, json_by_rows, parse, require_format
-from steelenv.steel.assembly import Assembly, Fitting, Member, Pose, vector
+from steelenv.steel.assembly import Assembly, Fitting, Landing, Member, Pose, Site, vector
 from steelenv.steel.piece import Piece
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 has no landings or sites, and no pose for a member's main piece."""
 _DIGITS = 9
 """Rounding to so many places drops a float's last bits, which may differ between machines."""
 
@@ -44,7 +45,8 @@ class ShopSubject:
             "role": assembly.role,
             "quantity": assembly.quantity,
             "main": assembly.main.mark,
-            "fittings": [[each.piece.mark, each.weld, *_pose_row(each.pose)] for each in assembly.fittings],
+            "fittings": [_fitting_row(fitting) for fitting in assembly.fittings],
+            "sites": [_site_row(site) for site in assembly.sites],
         }
 
 
@@ -67,8 +69,8 @@ class FrameSubject:
     def fields(self) -> Record:
         members = []
         for member in self.members:
-            main, _ = member.pieces[0]
-            members.append([member.mark, member.role, main.mark, *_pose_row(member.pose)])
+            main, pose = member.pieces[0]
+            members.append([member.mark, member.role, main.mark, _pose_row(pose), _pose_row(member.pose)])
         return {"is_divided": self.is_divided, "grid": list(self.grid), "members": members}
 
 
@@ -84,7 +86,12 @@ def subject_text(subject: Subject) -> bytes:
 def read_subject(text: bytes, key: AssemblyKey, place: str) -> Subject:
     """Read what `subject_text` gave. `place` is what an error calls it."""
     fields = parse(text, place)
-    require_format(fields, FORMAT, place)
+    require_format(fields, FORMAT, place, oldest=1)
+    if fields["format"] < FORMAT:
+        # Such a task is still run and graded, since only the read-back needs its subject.
+        raise InputError(
+            printable(f"{place}: an earlier steelenv drew this task, and only that can read it back")
+        )
     pieces = {mark: parse_nc1(nc1.encode()) for mark, nc1 in key.pieces.items()}
     try:
         return _frame_of(fields, pieces) if "grid" in fields else _shop_assembly_of(fields, pieces)
@@ -94,8 +101,23 @@ def read_subject(text: bytes, key: AssemblyKey, place: str) -> Subject:
 
 def _shop_assembly_of(fields: Record, pieces: Mapping[str, Piece]) -> ShopSubject:
     fittings = [
-        Fitting(piece=pieces[mark], pose=_pose_of(*pose), weld=weld)
-        for mark, weld, *pose in fields["fittings"]
+        Fitting(
+            piece=pieces[mark],
+            pose=_pose_of(*pose),
+            weld=weld,
+            landing=Landing(*map(vector, landing)) if landing else None,
+        )
+        for mark, weld, pose, landing in fields["fittings"]
+    ]
+    sites = [
+        Site(
+            pose=_pose_of(*pose),
+            datum=datum,
+            floors=tuple(map(vector, floors)),
+            base=vector(base[0]) if base else None,
+            grid=grid,
+        )
+        for grid, datum, pose, floors, base in fields["sites"]
     ]
     assembly = Assembly(
         mark=fields["mark"],
@@ -103,14 +125,15 @@ def _shop_assembly_of(fields: Record, pieces: Mapping[str, Piece]) -> ShopSubjec
         main=pieces[fields["main"]],
         fittings=tuple(fittings),
         quantity=fields["quantity"],
+        sites=tuple(sites),
     )
     return ShopSubject(order=_order_of(fields["order"]), assembly=assembly)
 
 
 def _frame_of(fields: Record, pieces: Mapping[str, Piece]) -> FrameSubject:
     members = [
-        Member(mark=mark, role=role, pieces=((pieces[main], Pose()),), pose=_pose_of(*pose))
-        for mark, role, main, *pose in fields["members"]
+        Member(mark=mark, role=role, pieces=((pieces[main], _pose_of(*main_pose)),), pose=_pose_of(*pose))
+        for mark, role, main, main_pose, pose in fields["members"]
     ]
     return FrameSubject(
         order=_order_of(fields["order"]),
@@ -126,8 +149,23 @@ def _order_of(fields: Record) -> ShopOrder:
     return ShopOrder(**converted)
 
 
-def _pose_row(pose: Pose) -> list[Any]:
-    return [[round(value, _DIGITS) + 0.0 for value in part] for part in (pose.origin, pose.x, pose.z)]
+def _fitting_row(fitting: Fitting) -> list[Any]:
+    landing = _vector_rows(fitting.landing.point, fitting.landing.normal) if fitting.landing else []
+    return [fitting.piece.mark, fitting.weld, _pose_row(fitting.pose), landing]
+
+
+def _site_row(site: Site) -> list[Any]:
+    """Return as much of a site as a sheet shows."""
+    base = _vector_rows(site.base) if site.base else []
+    return [site.grid, round(site.datum, _DIGITS), _pose_row(site.pose), _vector_rows(*site.floors), base]
+
+
+def _pose_row(pose: Pose) -> list[list[float]]:
+    return _vector_rows(pose.origin, pose.x, pose.z)
+
+
+def _vector_rows(*vectors: Sequence[float]) -> list[list[float]]:
+    return [[round(value, _DIGITS) + 0.0 for value in each] for each in vectors]
 
 
 def _pose_of(origin: Sequence[float], x: Sequence[float], z: Sequence[float]) -> Pose:

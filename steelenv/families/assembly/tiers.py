@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from steelenv.contract.tiers import Tier
 
 FAMILY = "assembly"
-VERSION = 2
+VERSION = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +40,8 @@ the elevations. Read their notes.
 
 You are given a STEP file for each mark. It holds a main piece, which is its longest solid, and the fittings \
 that the shop has fixed to that; move them as one. Each file is centred on the origin, with its length along \
-X, its marked end towards -X, and what the drawings call its top towards +Z.""",
+X, its marked end towards -X, and its top towards +Z. The drawings call the top of a column or a brace \
+its face A.""",
 )
 USERS_OWN = AssemblyTier(
     name="A3",

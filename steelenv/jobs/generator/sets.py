@@ -6,11 +6,11 @@ Lengths are in millimetres.
 """
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from steelenv.drawings.sheets import SheetNotes
+from steelenv.drawings.variants import LengthChange, SheetNotes
 from steelenv.jobs.frame import Frame
 from steelenv.jobs.generator.alterations import free_stretches, opposite, redrilled, stretched
 from steelenv.jobs.likeness import has_clear_hand
@@ -27,7 +27,7 @@ _VARIANT_ODDS = (_DRAWN, *[_DRAWN_OPPOSITE] * 2, *[_EXCEPTION] * 2, *[_EXCEPTION
 """The job's own piece is most often the variant that takes most notes to reach."""
 
 _MOVING_END = 24 * INCH
-"""When a note changes the length, this much of the right end moves. The note's words give it too."""
+"""When a note changes the length, this much of the right end moves."""
 _ROOM_BEFORE, _ROOM_AFTER = 16 * INCH, 8 * INCH
 """This much free length before and after that station leaves no doubt about what moves, in any issue."""
 _HOLE_SIXTEENTHS = range(9, 18)
@@ -48,6 +48,7 @@ class _Note:
 
     words: str
     alter: Alteration
+    extra_length: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -64,19 +65,53 @@ class DrawingSet:
 
     issues: tuple[Assembly, ...]
     """They are as drawn, the oldest first. A loose piece is an assembly with no mark or role."""
-    notes: SheetNotes
+    withdrawn: Assembly
+    """This is the issue before the oldest. The set lacks its sheet, but the oldest's clouds refer to it."""
     marks: tuple[str, ...]
     """There is a piece mark for each of the four variants."""
-    exceptions: tuple[Alteration, ...]
+    assembly_marks: tuple[str, ...]
+    quantities: tuple[int, ...]
+    exceptions: tuple[_Note, ...]
     """Together they make the exception from what is drawn."""
 
-    def pieces(self, issue: Assembly) -> list[Piece]:
+    def variants(self, issue: Assembly) -> list[Assembly]:
         """Return the four variants, as the notes make them from one issue."""
         exception = issue
-        for alter in self.exceptions:
-            exception = alter(exception)
-        variants = (issue, opposite(issue), exception, opposite(exception))
-        return [replace(variant.main, mark=mark) for variant, mark in zip(variants, self.marks, strict=True)]
+        for note in self.exceptions:
+            exception = note.alter(exception)
+        forms = (issue, opposite(issue), exception, opposite(exception))
+        return [
+            replace(form, mark=assembly_mark, main=replace(form.main, mark=mark), quantity=quantity)
+            for form, mark, assembly_mark, quantity in zip(
+                forms, self.marks, self.assembly_marks, self.quantities, strict=True
+            )
+        ]
+
+    def pieces(self, issue: Assembly) -> list[Piece]:
+        """Return the main piece of each variant."""
+        return [variant.main for variant in self.variants(issue)]
+
+    def notes(self, issue: Assembly) -> SheetNotes:
+        """Return the notes that make the other three variants from one issue."""
+        names = [
+            f"{assembly_mark} ({mark})" if assembly_mark else mark
+            for assembly_mark, mark in zip(self.assembly_marks, self.marks, strict=True)
+        ]
+
+        def required(variant: int) -> str:
+            return f"{names[variant]}: {self.quantities[variant]} REQ'D"
+
+        lines = (
+            f"{required(_DRAWN_OPPOSITE)}, OPP. HAND TO {names[_DRAWN]}",
+            f"{required(_EXCEPTION)}, SAME AS {names[_DRAWN]} EXCEPT",
+            *(f"- {note.words}" for note in self.exceptions),
+            f"{required(_EXCEPTION_OPPOSITE)}, OPP. HAND TO {names[_EXCEPTION]}",
+        )
+        change = None
+        if extra := sum(note.extra_length for note in self.exceptions):
+            change = LengthChange(mark=self.marks[_EXCEPTION], station=_moving_station(issue), extra=extra)
+        _, *undrawn = self.variants(issue)
+        return SheetNotes(lines=lines, variants=tuple(undrawn), length_change=change)
 
 
 def drawing_set(frame: Frame, wanted: Assembly) -> DrawingSet | None:
@@ -116,34 +151,12 @@ def drawing_set(frame: Frame, wanted: Assembly) -> DrawingSet | None:
         issues.insert(0, _earlier_issue(issues[0], rng))
     return DrawingSet(
         issues=tuple(issues),
-        notes=_sheet_notes(marks, assembly_marks, quantities, exceptions),
+        withdrawn=_earlier_issue(issues[0], rng),
         marks=tuple(marks),
-        exceptions=tuple(note.alter for note in exceptions),
+        assembly_marks=tuple(assembly_marks),
+        quantities=tuple(quantities),
+        exceptions=tuple(exceptions),
     )
-
-
-def _sheet_notes(
-    marks: Sequence[str],
-    assembly_marks: Sequence[str],
-    quantities: Sequence[int],
-    exceptions: Sequence[_Note],
-) -> SheetNotes:
-    names = [
-        f"{assembly_mark} ({mark})" if assembly_mark else mark
-        for assembly_mark, mark in zip(assembly_marks, marks, strict=True)
-    ]
-
-    def required(variant: int) -> str:
-        return f"{names[variant]}: {quantities[variant]} REQ'D"
-
-    lines = (
-        f"{required(_DRAWN_OPPOSITE)}, OPP. HAND TO {names[_DRAWN]}",
-        f"{required(_EXCEPTION)}, SAME AS {names[_DRAWN]} EXCEPT",
-        *(f"- {note.words}" for note in exceptions),
-        f"{required(_EXCEPTION_OPPOSITE)}, OPP. HAND TO {names[_EXCEPTION]}",
-    )
-    undrawn = {assembly_marks[each] or marks[each]: quantities[each] for each in _VARIANTS if each != _DRAWN}
-    return SheetNotes(lines=lines, quantities=undrawn)
 
 
 def _possible_changes(assembly: Assembly, rng: random.Random) -> list[_Change]:
@@ -169,12 +182,12 @@ def _moving_station(assembly: Assembly) -> float:
 
 
 def _length_note(extra_sixteenths: int) -> _Note:
-    direction = "SHORTER" if extra_sixteenths < 0 else "LONGER"
-    words = (
-        f"{inches(abs(extra_sixteenths))}\" {direction}. HOLES & CUTS WITHIN 2'-0 OF RIGHT END MOVE WITH IT"
-    )
     extra = extra_sixteenths * INCH / 16
-    return _Note(words=words, alter=lambda assembly: stretched(assembly, _moving_station(assembly), extra))
+    return _Note(
+        words="DIMENSIONS AS TABULATED",
+        alter=lambda assembly: stretched(assembly, _moving_station(assembly), extra),
+        extra_length=extra,
+    )
 
 
 def _hole_change(piece: Piece, rng: random.Random) -> _Change | None:

@@ -1,13 +1,14 @@
 """Reads a drawing set: which issue is the latest, and what its notes make of the piece that it draws."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
+from steelenv.drawings.variants import TABLE_CORNER
 from steelenv.families.modelling.fairness.legend import Legend
 from steelenv.families.modelling.fairness.paper import NUMBER, Paper, UnfairError, millimetres
 from steelenv.families.modelling.fairness.read_back import Reader, Reading, section_named
-from steelenv.steel.contour import Contour
 from steelenv.steel.piece import Piece
 
 _NAME = r"(?:[A-Z]\d+ \()?([a-z]\d+)\)?"
@@ -29,31 +30,53 @@ def latest_first(issues: Sequence[Issue]) -> list[Reading]:
     return [issue.reading for issue in ordered]
 
 
+class _TabulatedPaper(Paper):
+    """This is a page as it reads for one row of its table of dimensions, with each name as its figure."""
+
+    def __init__(self, paper: Paper, row: Mapping[str, str]) -> None:
+        vars(self).update(vars(paper))
+        self._row = row
+
+    def words(self, box: Sequence[float], way: complex) -> str:
+        section, times, figure = super().words(box, way).rpartition(" x ")
+        return section + times + self._row.get(figure, figure)
+
+
 def read_issue(paper: Paper, legend: Legend, lines: Sequence[str], mark: str) -> Reading:
-    """Return the piece that one issue gives for the mark. `lines` are the words under its caption."""
-    return as_noted(Reader(paper, legend).reading(), lines, mark)
+    """Return the piece that one issue gives for the mark.
 
-
-def as_noted(drawn: Reading, lines: Sequence[str], mark: str) -> Reading:
-    """Return the piece that the notes' lines make of the drawn one, for that mark."""
+    `lines` are the words under its caption: the notes, and then the cells of any table of dimensions.
+    """
+    notes = list(takewhile(lambda words: words != TABLE_CORNER, lines))
     made: dict[str, tuple[str, str]] = {}
     exceptions = []
-    for line in lines:
+    for line in notes:
         if note := re.fullmatch(rf"{_NAME}: \d+ REQ'D, (OPP\. HAND TO|SAME AS) {_NAME}(?: EXCEPT)?", line):
             made[note[1]] = note[2], note[3]
         else:
             exceptions.append(line.removeprefix("- "))
     if mark not in {*made, *(base for _, base in made.values())}:
         raise UnfairError(f"the sheet never names {mark}")
-    piece, is_mirrored = drawn.piece, drawn.is_mirrored
-    while mark in made:
-        how, mark = made[mark]
-        if how == "SAME AS":
-            for words in exceptions:
-                piece = _excepted(piece, words)
-        else:
-            is_mirrored = not is_mirrored
-    return Reading(piece=piece, is_mirrored=is_mirrored)
+
+    is_opposite = mark in made and made[mark][0] != "SAME AS"
+    if is_opposite:
+        _, mark = made[mark]
+    drawn = Reader(_TabulatedPaper(paper, _row_of(lines[len(notes) :], mark)), legend).reading()
+    piece = drawn.piece
+    if mark in made:
+        for words in exceptions:
+            piece = _excepted(piece, words)
+    return replace(drawn, piece=piece, is_mirrored=drawn.is_mirrored != is_opposite)
+
+
+def _row_of(cells: Sequence[str], mark: str) -> dict[str, str]:
+    """Return the figure that a table gives the mark for each named dimension. There may be no table."""
+    if not cells:
+        return {}
+    if mark not in cells:
+        raise UnfairError(f"the table of dimensions has no row for {mark}")
+    names = list(takewhile(lambda words: re.fullmatch(r"D\d+", words), cells[1:]))
+    return dict(zip(names, cells[cells.index(mark) + 1 :], strict=False))
 
 
 def _excepted(piece: Piece, words: str) -> Piece:
@@ -61,19 +84,14 @@ def _excepted(piece: Piece, words: str) -> Piece:
         return replace(piece, section=section_named(found[1]))
     if found := re.fullmatch(rf'({NUMBER})" HOLES ARE ({NUMBER})"', words):
         old, new = map(millimetres, found.groups())
-        return _edited(piece, lambda x: x, lambda diameter: new if diameter == old else diameter)
-    if found := re.fullmatch(
-        rf'({NUMBER})" (LONGER|SHORTER)\. .* WITHIN (\S+) OF RIGHT END MOVE WITH IT', words
-    ):
-        extra = millimetres(found[1]) * (1 if found[2] == "LONGER" else -1)
-        station = piece.ends[1] - millimetres(found[3])
-        return _edited(piece, lambda x: x + extra if x > station else x, lambda diameter: diameter)
+        return _redrilled(piece, old, new)
+    if words == "DIMENSIONS AS TABULATED":
+        return piece
     raise UnfairError(f"{words!r} is no exception that a shop would know")
 
 
-def _edited(piece: Piece, move: Callable[[float], float], resize: Callable[[float], float]) -> Piece:
+def _redrilled(piece: Piece, old: float, new: float) -> Piece:
     for element in piece.elements:
-        outline = Contour.of((move(v.x), v.q, v.radius) for v in element.outline.vertices)
-        holes = tuple(replace(h, x=move(h.x), diameter=resize(h.diameter)) for h in element.holes)
-        piece = piece.edit(element.name, outline=outline, holes=holes)
+        holes = tuple(replace(hole, diameter=new) if hole.diameter == old else hole for hole in element.holes)
+        piece = piece.edit(element.name, holes=holes)
     return piece
