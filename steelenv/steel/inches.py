@@ -14,19 +14,6 @@ def sixteenths(millimetres: float) -> int:
     return math.floor(millimetres / INCH * 16 + 0.5 + _EPSILON)
 
 
-def thirty_seconds(millimetres: float) -> Fraction:
-    """Return the length in sixteenths, to the nearest half of one."""
-    return Fraction(sixteenths(2 * millimetres), 2)
-
-
-def sixty_fourths(millimetres: float) -> Fraction:
-    """Return the length in sixteenths, to the nearest quarter of one.
-
-    A frame needs this precision, since the roundings of two members add up at their joint.
-    """
-    return Fraction(sixteenths(4 * millimetres), 4)
-
-
 def inches(count: int | Fraction) -> str:
     """Write a number of sixteenths as inches, as in `3/8` or `15 1/4`."""
     whole, remainder = divmod(count, 16)
