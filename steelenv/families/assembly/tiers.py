@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from steelenv.contract.tiers import Tier
 
 FAMILY = "assembly"
-VERSION = 3
+VERSION = 2
 
 
 @dataclass(frozen=True, kw_only=True)
