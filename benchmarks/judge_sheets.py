@@ -26,7 +26,8 @@ from steelenv.jobs.generator.generate import generate
 from steelenv.jobs.generator.package import Package
 
 COUNT = 20
-BAYS = 8
+JOBS = 4
+BAYS = 6
 PIXELS_PER_POINT = 1.5
 CANVAS = (17 * 72, 11 * 72)
 """Every picture has this size, in points. A sheet whose border does not fit in it is passed over."""
@@ -85,9 +86,10 @@ def real_pictures(folder: Path, rng: random.Random, passed_over: Counter[str]) -
 
 
 def our_pictures(style: str, rng: random.Random, passed_over: Counter[str]) -> Iterator[Picture]:
-    """Yield the assembly sheets of one fresh job in a random order, as the real ones are of one job."""
-    package = Package(generate(rng.getrandbits(48), BAYS, form="sloped"), style)
-    for assembly in rng.sample(package.frame.assemblies, len(package.frame.assemblies)):
+    """Yield the assembly sheets of a few fresh jobs at random, since each job has its own standards."""
+    packages = [Package(generate(rng.getrandbits(48), BAYS, form="sloped"), style) for _ in range(JOBS)]
+    sheets = [(package, assembly) for package in packages for assembly in package.frame.assemblies]
+    for package, assembly in rng.sample(sheets, len(sheets)):
         with pdfium.PdfDocument(pdf([shop_sheet(package.order, assembly, has_tables=False)])) as pages:
             image = inside_border(pages[0])
         if image is None:
@@ -106,7 +108,7 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("real", type=Path, help="a folder of a shop's PDFs, each with one assembly")
     parser.add_argument(
-        "--seed", type=int, required=True, help="it picks their sheets, our job and the order"
+        "--seed", type=int, required=True, help="it picks their sheets, our jobs and the order"
     )
     parser.add_argument("--out", type=Path, required=True, help="a new or empty folder")
     parser.add_argument("--style", choices=SHOP_STYLES, default="juniper")

@@ -1,5 +1,6 @@
 """A shop's annotator spaces its dimensions widely. Each shop's subclass gives stations in its own way."""
 
+import cmath
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
@@ -26,7 +27,10 @@ _BEAM_OVERALL_CLEARANCE = (68, 96)
 """A beam's leaves room for a row of stubs, whether it has one or not."""
 FURTHEST_FROM_STEEL = 200
 """A figure that a large fitting pushes further off than this needs an extension line at both its ends."""
-_LEADER_STRETCH = (0.8, 1.2)
+_LEADER_STRETCH = (0.65, 1.25)
+_LEADER_TURN = (-0.3, 0.3)  # radians
+_OVERALL_DROP = 1.4
+"""An overall label sits so low that its fractions nearly touch its line."""
 _SHORTEST_LINK = 5
 """The figures of a chain's links that are shorter than this many points would stand in a heap."""
 _LABEL_PART_GAP = 0.3
@@ -132,7 +136,8 @@ class ShopAnnotator(Annotator, ABC):
 
     def leader(self, targets: Iterable[Vector], way: complex) -> Leader:
         points = [self.view.to_paper(target) for target in targets]
-        return Leader(points, self.horizontal, self.view.steel_box, way, self.rng.uniform(*_LEADER_STRETCH))
+        stretch = cmath.rect(self.rng.uniform(*_LEADER_STRETCH), self.rng.uniform(*_LEADER_TURN))
+        return Leader(points, self.horizontal, self.view.steel_box, way, stretch)
 
     def add_overall(self, ends: Sequence[Vector], parts: Sequence[str], side: complex = UP) -> list[Text]:
         """Add a dimension outside all the others, and return each part of its label as a text of its own."""
@@ -151,7 +156,9 @@ class ShopAnnotator(Annotator, ABC):
         texts = []
         for words in parts:
             text = typeset(words, self.style, stack=True)
-            texts.append(self.view.write(text, complex(x + text.width / 2, whole.centre.imag)))
+            texts.append(
+                self.view.write(text, complex(x + text.width / 2, whole.centre.imag - _OVERALL_DROP))
+            )
             x += text.width + _LABEL_PART_GAP
         return texts
 

@@ -19,7 +19,9 @@ from steelenv.steel.section import Kind
 
 # These are on the paper, in points. A pair is a range to draw from.
 _MARK_FROM_END = (58, 100)
-_MARK_DEPTH = (0, 3)
+_MARK_DEPTH = (0, 6)
+_NOTE_OFF_CENTRE = (-22, 22)
+_NOTE_DROP = (11, 24)
 _TOP_MARK_FROM_END = (60, 80)
 _COLUMN_MARK_LIFT = 8.5
 _COLUMN_MARK_STEPS = range(0, 400, 12)
@@ -57,7 +59,7 @@ def mark_main_piece(draft: Draft, front: DrawnFace, annotator: ShopAnnotator) ->
         annotator.add_block(block, [front.point(left, top)], way=-1 + 1j)
     else:
         inwards = (front.low + front.high) / 2 - top
-        q = top + math.copysign(draft.rng.uniform(*_MARK_DEPTH) / draft.scale, inwards)
+        q = top + math.copysign(min(draft.rng.uniform(*_MARK_DEPTH) / draft.scale, abs(inwards)), inwards)
         annotator.add_block(block, [front.point(left + inset / draft.scale, q)], way=1 + 1j)
 
     if draft.piece.kind is Kind.BEAM and assembly.role == "BEAM" and draft.habits.has_even_pens:
@@ -87,7 +89,8 @@ def write_caption(draft: Draft, figure: Figure, main_view: DrawingView) -> None:
         )
         if is_plain and draft.piece.elements:
             block = draw_lines([NoteLine("PLAIN MATERIAL", "box")], style)
-            figure.add(block.move(complex(x - block.box.width / 2, figure.box.bottom - _CAPTION_GAP)))
+            left = x - block.box.width / 2 + draft.rng.uniform(*_NOTE_OFF_CENTRE)
+            figure.add(block.move(complex(left, figure.box.bottom - draft.rng.uniform(*_NOTE_DROP))))
         return
 
     role = f"{assembly.role}S" if assembly.role and assembly.quantity > 1 else assembly.role

@@ -48,6 +48,8 @@ _VERTICES_OF_A_MITRE = 2
 """So is a sloping end with more than these."""
 _MASKING_REACH = 6 * INCH
 """An edge angle that comes this near to an end hides the cope there."""
+_EDGE_OVERLAP = (0.5 * INCH, 4 * INCH)
+"""The extension lines of an angle's width run so far along its outline."""
 _STUBS_ABOVE_CHANCE = 0.25
 _FROM_ABOVE = np.array([0, 0, 1.0])
 _VIEW_GAP = (14, 30)
@@ -215,6 +217,9 @@ class ShopDetailer:
             edges = {
                 q: face.point(min(face.corner_xs_on(q) or [face.start]), q) for q in (face.low, face.high)
             }
+            if self.draft.habits.uses_stubs and self.piece.kind is Kind.ANGLE:
+                overlap = min(self.draft.rng.uniform(*_EDGE_OVERLAP), self.piece.length / 4)
+                edges = {q: (x + overlap, y, z) for q, (x, y, z) in edges.items()}
             face.annotator.add_chain(face.slab.across, edges, face.low, LEFT, is_overall=True)
 
     def _draw_plan(

@@ -13,7 +13,8 @@ from steelenv.drawings.styles import Style
 _LINE_GAP = 0.9
 _FRAME_GAP = 3
 _FRAME_PADDINGS = {"none": 0, "box": 2, "pill": 8, "pointed": 8}
-_SUFFIX_GAP = 3
+_SUFFIX_GAP = 2.5
+_SUFFIX_DROP = 1.8
 _SHOULDER = 5.5
 _SHOULDER_GAP = 1.5
 _ARROW_LENGTH = 5
@@ -45,8 +46,8 @@ class Leader(NamedTuple):
     """The note would rather be outside this box."""
     way: complex = 1 + 1j
     """It would rather lie in this quadrant from its target."""
-    stretch: float = 1
-    """Every offset is multiplied by this, since no detailer makes all leaders alike."""
+    stretch: complex = 1
+    """This lengthens and turns every offset, since no detailer makes all leaders alike."""
 
 
 def draw_lines(lines: Sequence[NoteLine], style: Style) -> Figure:
@@ -69,7 +70,7 @@ def draw_lines(lines: Sequence[NoteLine], style: Style) -> Figure:
             figure.write(text, complex(padding + text.width / 2, y))
             if line.suffix:
                 suffix = typeset(line.suffix, style)
-                suffixes.write(suffix, complex(width + _SUFFIX_GAP + suffix.width / 2, y))
+                suffixes.write(suffix, complex(width + _SUFFIX_GAP + suffix.width / 2, y - _SUFFIX_DROP))
             top -= text.height + _LINE_GAP
     figure.add(suffixes)
     return figure
@@ -79,7 +80,8 @@ def leader_paths(leader: Leader, width: float) -> Iterator[tuple[complex, comple
     """Yield a target, a knee, and the side on which something that wide runs from the knee, best first."""
     paths = []
     for knee, across, up in product((*_NEAR_KNEES, *_FURTHER_KNEES, *_LAST_RESORTS), (1, -1), (1, -1)):
-        offset = complex(knee.real * across, knee.imag * up) * leader.stretch * leader.horizontal
+        turned = knee * (leader.stretch if abs(knee) < abs(_LAST_RESORTS[0]) else 1)
+        offset = complex(turned.real * across, turned.imag * up) * leader.horizontal
         target = max(leader.targets, key=lambda point: (point.conjugate() * offset).real)
         shelf = Box.around(target + offset, target + offset + across * width * leader.horizontal)
         cost = abs(knee) + _ON_STEEL_COST * shelf.grown(_SHOULDER).overlaps(leader.steel)

@@ -14,6 +14,7 @@ from steelenv.jobs.frame import Frame, Joint, Placed
 from steelenv.jobs.generator.building import Building
 from steelenv.jobs.generator.parts import DraftPart
 from steelenv.jobs.generator.sites import field_bolts, landings, site_of
+from steelenv.jobs.generator.series import marks_in_series
 from steelenv.jobs.generator.structure import DraftJoint
 from steelenv.jobs.likeness import (
     Signature,
@@ -101,26 +102,32 @@ def assign_marks(building: Building, rng: random.Random, name: str) -> Frame:
 
 def with_shipping_marks(frame: Frame) -> Frame:
     """Return the frame with each main piece under its assembly's mark, as most shops have it."""
+    marks = marks_in_series(frame)
     mains = {
-        assembly.mark: replace(assembly.main, mark=assembly.mark, quantity=assembly.quantity)
+        assembly.mark: replace(assembly.main, mark=marks[assembly.mark], quantity=assembly.quantity)
         for assembly in frame.assemblies
     }
     quantities = Counter(each.piece.mark for index, each in enumerate(frame.placed) if each.main != index)
     fittings = {
-        piece.mark: replace(piece, quantity=quantities[piece.mark])
+        piece.mark: replace(piece, mark=marks[piece.mark], quantity=quantities[piece.mark])
         for piece in frame.pieces
         if piece.mark in quantities
     }
     assemblies = [
         replace(
             assembly,
+            mark=marks[assembly.mark],
             main=mains[assembly.mark],
             fittings=tuple(replace(each, piece=fittings[each.piece.mark]) for each in assembly.fittings),
         )
         for assembly in frame.assemblies
     ]
     placed = [
-        replace(each, piece=mains[each.assembly] if each.main == index else fittings[each.piece.mark])
+        replace(
+            each,
+            piece=mains[each.assembly] if each.main == index else fittings[each.piece.mark],
+            assembly=marks[each.assembly],
+        )
         for index, each in enumerate(frame.placed)
     ]
     pieces = (*mains.values(), *fittings.values())
