@@ -13,8 +13,8 @@ import numpy as np
 from steelenv.jobs.frame import Frame, Joint, Placed
 from steelenv.jobs.generator.building import Building
 from steelenv.jobs.generator.parts import DraftPart
-from steelenv.jobs.generator.sites import field_bolts, landings, site_of
 from steelenv.jobs.generator.series import marks_in_series
+from steelenv.jobs.generator.sites import field_bolts, landings, site_of
 from steelenv.jobs.generator.structure import DraftJoint
 from steelenv.jobs.likeness import (
     Signature,
