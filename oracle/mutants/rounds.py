@@ -13,7 +13,6 @@ from steelenv.oracle.limits import BLIND_DEPTH, Limits
 from steelenv.oracle.mutants.registry import mutant
 from steelenv.oracle.recipe import EditedPieces, EditedScripts, any_shape, oracle_variant, round_form
 from steelenv.oracle.snippets import cut, union
-from steelenv.steel.barrel import tidy_turn
 from steelenv.steel.inches import INCH
 from steelenv.steel.piece import Piece
 from steelenv.steel.round_soundness import round_fault
@@ -71,12 +70,11 @@ def bore_left_out(piece: Piece, limits: Limits) -> EditedScripts:
     """A pipe is built solid. It is tried where every cut goes through both walls, as it would in a rod."""
     if piece.kind is not Kind.PIPE or piece.section.bore < piece.section.depth / 2:
         return
-    barrel = barrel_of(piece)
-    cuts = {*barrel.holes, *barrel.end_slots}
+    barrel, opposite = barrel_of(piece), barrel_of(turned(piece, 180))
     rod = replace(piece, section=Section.rod(piece.section.name, piece.section.depth))
     # Turning a rod leaves it one hole or slot for each pair.
     rod = turned(rod, 0)
-    if {replace(each, turn=tidy_turn(each.turn + 180)) for each in cuts} == cuts and not round_fault(rod):
+    if (barrel.holes, barrel.end_slots) == (opposite.holes, opposite.end_slots) and not round_fault(rod):
         yield replace(oracle_variant(rod), piece=None)
 
 

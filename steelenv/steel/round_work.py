@@ -26,7 +26,8 @@ def mitred(piece: Piece, end: End, angle: float, turn: float) -> Piece:
     """
     barrel = barrel_of(piece)
     sawn = SawnEnd(end, barrel.sawn(end).tip, abs(angle), turn if angle > 0 else turn + 180)
-    return replace(piece, barrel=replace(barrel, **{"start" if end is End.START else "far": sawn}))
+    start, far = (sawn, barrel.far) if end is End.START else (barrel.start, sawn)
+    return replace(piece, barrel=replace(barrel, start=start, far=far))
 
 
 def drilled(

@@ -20,7 +20,7 @@ from steelenv.verifier.results import EPSILON, Measurement, worst
 class HoleChecks(NamedTuple):
     """HoleChecks is what comparing the holes has found."""
 
-    count: Measurement
+    number: Measurement
     diameters: Measurement
     positions: Measurement
 
@@ -58,11 +58,12 @@ class HolePairer:
         count = self._check_count(rows.tolist(), columns.tolist(), rotation, shift)
         if not count.passed:
             return HoleChecks(
-                count=count,
+                number=count,
                 diameters=Measurement("hole_diameters", math.inf, limits.diameter, where="the counts differ"),
                 positions=Measurement("hole_positions", math.inf, limits.position, where="the counts differ"),
             )
-        positions, diameters = [], []
+        positions: list[Measurement] = []
+        diameters: list[Measurement] = []
         for row, column in zip(rows, columns, strict=True):
             wanted = self._wanted[row]
             positions.append(self._finding(wanted, "hole_positions", gaps[row, column], limits.position))
@@ -71,7 +72,7 @@ class HolePairer:
         if not is_close[rows, columns].all():
             diameters.append(self._compare_sorted_sizes())
         return HoleChecks(
-            count=count,
+            number=count,
             diameters=worst(*diameters, Measurement("hole_diameters", 0, limits.diameter, where="no holes")),
             positions=worst(*positions, Measurement("hole_positions", 0, limits.position, where="no holes")),
         )

@@ -62,11 +62,11 @@ class RoundKey:
         volume = math.pi * (self.radius**2 - bore**2 / 4) * length
         for hole in barrel.holes:
             offsets, areas, _ = self._strips(hole.diameter)
-            volume -= areas @ (hole.travel + np.sqrt(hole.diameter**2 - 4 * offsets**2))
+            volume -= float(areas @ (hole.travel + np.sqrt(hole.diameter**2 - 4 * offsets**2)))
         for slot in barrel.end_slots:
             offsets, areas, levels = self._strips(slot.width)
             mouths = self._plane(barrel.sawn(slot.end), (levels + 1j * offsets) * direction(slot.turn))
-            volume -= areas @ abs(mouths - _root(slot, offsets))
+            volume -= float(areas @ abs(mouths - _root(slot, offsets)))
         return float(volume)
 
     def _strips(self, width: float) -> tuple[Floats, Floats, Floats]:
@@ -82,7 +82,7 @@ class RoundKey:
     def past_cuts(self, points: Floats) -> Floats:
         """Return how far each point is past an end or into a slot, which is negative among the steel."""
         xs, places = points[..., 0], across(points)
-        distances = [
+        distances: list[Floats] = [
             sawn.end * (xs - self._plane(sawn, places)) * math.cos(math.radians(sawn.angle))
             for sawn in self.barrel.ends
         ]

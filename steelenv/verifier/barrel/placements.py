@@ -50,7 +50,8 @@ class Placement(NamedTuple):
     @property
     def rotation(self) -> Floats:
         cos, sin = math.cos(self.turn), math.sin(self.turn)
-        return np.array([[1, 0, 0], [0, cos, -sin], [0, sin, cos]]) * (self.forward, self.forward, 1)
+        about_x = np.array([[1, 0, 0], [0, cos, -sin], [0, sin, cos]])
+        return np.asarray(about_x * (self.forward, self.forward, 1))
 
     @property
     def shift(self) -> Floats:
@@ -82,7 +83,7 @@ class Placer:
 
     def ranked(self) -> list[tuple[Estimate, Placement]]:
         """Return every placement that is worth measuring, with its estimate, the best first."""
-        ranked = []
+        ranked: list[tuple[Estimate, Placement]] = []
         for forward in (1, -1):
             own_ends = sorted(forward * x for x in self._stock.ends)
             shifts = {

@@ -104,8 +104,8 @@ def _fitted_cylinder(mesh: Mesh, rotation: Floats, shift: Floats) -> tuple[Float
     """Return the pose and the radius of the cylinder through most corners of the outer skin."""
     laid = mesh.moved(rotation, shift)
     is_outer = (facing(laid) > 0) & (abs(laid.normals[:, 0]) < 2 * _UPRIGHT)
-    areas = np.bincount(mesh.triangles[is_outer].ravel(), mesh.areas[is_outer].repeat(3), len(mesh.points))
-    points, areas = mesh.points[areas > 0], areas[areas > 0]
+    by_point = np.bincount(mesh.triangles[is_outer].ravel(), mesh.areas[is_outer].repeat(3), len(mesh.points))
+    points, areas = mesh.points[by_point > 0], by_point[by_point > 0].astype(float)
     if not len(points):
         return rotation, shift, 0.0
     for _ in range(_FIT_STEPS):

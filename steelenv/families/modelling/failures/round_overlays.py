@@ -57,8 +57,9 @@ class RoundSections:
     def lengthwise(self) -> dict[int, FlatView]:
         """Return a section through each of the key's features, by its turn in whole degrees under 180."""
         barrel = barrel_of(self.piece)
-        features = [*(sawn for sawn in barrel.ends if sawn.angle), *barrel.end_slots, *barrel.holes]
-        turns = list(dict.fromkeys(round(feature.turn) % 180 for feature in features)) or [90]
+        exact = [sawn.turn for sawn in barrel.ends if sawn.angle]
+        exact += [slot.turn for slot in barrel.end_slots] + [hole.turn for hole in barrel.holes]
+        turns = list(dict.fromkeys(round(turn) % 180 for turn in exact)) or [90]
         return {turn: self.along(turn) for turn in turns[:_MOST_VIEWS]}
 
     def through(self, point: Sequence[float], reach: float) -> tuple[int, FlatView, tuple[float, float]]:
