@@ -232,5 +232,5 @@ def test_any_text_that_is_read_can_be_a_tasks_key(read, tmp_path, odd):
     lines = format_nc1(read_nc1(FIXTURES / "p1.nc1")).splitlines()
     lines[2] = f"  Job{odd}12"
     piece = read("\n".join(lines))
-    (task,) = load_tasks(project=tmp_path)
+    (task,) = load_tasks(project=tmp_path, tier="L1")
     assert task.pieces == (piece,)
