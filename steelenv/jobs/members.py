@@ -55,7 +55,8 @@ def _poses(main: Placed, role: str) -> Iterator[Pose]:
     local_centre = box_centre(landmarks(piece))
     rise = 0.0
     if role == "BEAM":  # a beam's line runs along its top, over the middle of its web
-        local_centre[1] = piece.section.slabs[0].middle
+        if not piece.barrel:
+            local_centre[1] = piece.section.slabs[0].middle
         rise = piece.section.depth / 2
     centre = main.pose.place(local_centre) + np.array([0, 0, rise])
     along = np.array(main.pose.x)

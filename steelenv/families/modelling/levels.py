@@ -54,4 +54,4 @@ def _papers(package: Package, brief: LevelBrief) -> tuple[Files, Files]:
         return {}, {}
     sheets = package.draw(brief.document)
     notes = {**shown_note(package.shown_by(brief.document)), **legend_note(details_of(sheets, brief.marks))}
-    return {DRAWING: package.pdf(sheets)}, notes | context_note(context_of(package.order.style.name))
+    return {DRAWING: package.pdf(sheets)}, {**notes, **context_note(context_of(package.order.style.name))}
