@@ -14,6 +14,7 @@ from steelenv.drawings.figure import Pen
 from steelenv.drawings.lettering import typeset
 from steelenv.drawings.pdf import pdf
 from steelenv.drawings.shop.sheet import shop_part_sheet, shop_sheet
+from steelenv.drawings.shop_slopes import produced_slope_options
 from steelenv.drawings.styles import SHOP_STYLES
 from steelenv.families.modelling.fairness.check import read_pieces_back, require_fair
 from steelenv.families.modelling.fairness.paper import Paper, UnfairError, millimetres
@@ -153,6 +154,17 @@ def test_fill_plates_have_a_call_out_of_their_own_beside_the_beams():
     rows = len(next(each for each in beam.fittings if each.is_loose).piece.holes)
     assert words[words.index("(WIRE TIE)") + 1].startswith(f"{2 * rows} ~")
     assert words[words.index("(IN BEAM)") - 1].startswith(f"{rows} ~")
+
+
+@styles
+def test_a_slight_slope_has_an_open_triangle_on_its_line_produced(style):
+    way = 0.25 - 12j
+    figure = next(produced_slope_options([(0j, way)], 1, SHOP_STYLES[style]))
+    triangle, line = figure.strokes
+    assert line.points == [0, triangle.points[0]]
+    assert (line.points[1] / way).imag == pytest.approx(0)
+    assert triangle.points[2].real - triangle.points[1].real > 5
+    assert [(text.words, text.direction) for text in figure.texts] == [("12", 1j), ("1/4", 1)]
 
 
 def test_the_bill_lists_field_bolts_and_the_notes_a_finish():

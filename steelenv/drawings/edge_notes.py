@@ -1,8 +1,11 @@
 """This module writes the notes on a face's edges: radii, round ends, slopes and bevels."""
 
+import cmath
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+
+import shapely
 
 from steelenv.drawings import symbols
 from steelenv.drawings.faces import DrawnFace, is_among, is_skewed
@@ -12,6 +15,7 @@ from steelenv.drawings.mitres import mitres_of, traces_bevel
 from steelenv.drawings.outlines import drawn_corners, is_cope_radius, round_ends
 from steelenv.drawings.paper import UP
 from steelenv.drawings.prisms import FlatFace, has_only_end_bevels, real_bevels, trace_edge
+from steelenv.drawings.shop_slopes import Ray, produced_slope_options
 from steelenv.steel.contour import Bevel, Contour, Edge
 from steelenv.steel.section import Kind, Slab
 
@@ -59,7 +63,9 @@ def _note_round_ends(face: DrawnFace, ends: Sequence[Edge], is_counted: bool) ->
 
 
 def _wall_lines(face: DrawnFace) -> list[str]:
-    return ["BOTH WALLS"] if face.has_twin else []
+    if not face.has_twin:
+        return []
+    return ["THRU" if face.view.style.habits else "BOTH WALLS"]
 
 
 def _repeat_words(count: int, is_counted: bool) -> str:
@@ -144,10 +150,28 @@ def _add_slope_triangles(face: DrawnFace) -> None:
         if face.piece.kind is Kind.PLATE:
             shown |= {slope, round(1 / slope, 2)}
         start, end = _unbroken_stretch(face, edge)
+        if face.view.style.habits and (rays := _free_rays(face, edge, start, end)):
+            face.view.add_clearest(produced_slope_options(rays, face.annotator.horizontal, face.view.style))
+            continue
         if face.side_of(face.high) != UP:
             # The face is drawn upside down, so its outline runs clockwise.
             start, end = end, start
         face.view.add_clearest(symbols.slope_triangle_options(start, end, face.view.style))
+
+
+def _free_rays(face: DrawnFace, edge: Edge, start: complex, end: complex) -> list[Ray]:
+    """Return the ways to produce an edge, drawn from `start` to `end`, that do not run into the face."""
+    corners = [each.start for each in face.element.outline.edges]
+    outline = shapely.Polygon([(corner.real, corner.imag) for corner in corners])
+    way = (edge.end - edge.start) / abs(edge.end - edge.start)
+    rays = []
+    for corner, onwards, ray in (edge.start, -way, (start, start - end)), (edge.end, way, (end, end - start)):
+        # The test starts a millimetre out, since the corner itself is on the outline.
+        line = [corner + onwards * distance for distance in (1, outline.length)]
+        is_at_break = not cmath.isclose(ray[0], face.to_paper(corner.real, corner.imag), abs_tol=0.01)
+        if not is_at_break and not outline.intersects(shapely.LineString([(p.real, p.imag) for p in line])):
+            rays.append(ray)
+    return rays if start != end else []
 
 
 def _unbroken_stretch(face: DrawnFace, edge: Edge) -> tuple[complex, complex]:

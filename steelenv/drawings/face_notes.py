@@ -99,7 +99,8 @@ def _call_out(face: DrawnFace, holes: HoleGroup, usual_hole: float, behind_slots
     style = face.view.style
     remarks = _machining_words(face, holes[0])
     if face.piece.kind is Kind.TUBE:
-        remarks.append("THRU BOTH WALLS" if face.has_twin else "THIS WALL ONLY")
+        through = "THRU" if style.habits else "THRU BOTH WALLS"
+        remarks.append(through if face.has_twin else "THIS WALL ONLY")
     if any(hole in behind_slots for hole in holes):
         remarks.append(f"(IN {face.role})")
     is_usual = not holes[0].travel and abs(holes[0].diameter - usual_hole) < _SAME_DIAMETER

@@ -25,6 +25,8 @@ _BASELINE = -0.35  # from the middle of the line
 _FRACTION_SIZE = 0.7
 _SPACE_BEFORE_FRACTION = 0.12
 _SPACE_AFTER_FRACTION = 0.08
+_FRACTION_KERN = 0.04  # A close stack is drawn back towards its whole number,
+_TILDE_KERN = 0.08  # and a call-out's count and size towards the tilde between them.
 
 # These are measured from a fraction's bar, in multiples of the size of its digits.
 _NUMERATOR_BASELINE = 0.16
@@ -152,10 +154,17 @@ def _typeset_close(words: str, font: str, size: float, form: _FractionForm) -> _
     x = 0.0
     for index, part in enumerate(parts):
         if index % 2 == 1:
+            if form.bar is not None and parts[index - 1][-1:].isdigit():
+                x -= _FRACTION_KERN * size
             runs += _close_fraction(part, font, size, form, x)
-        elif part:
-            runs.append(TextRun(part, complex(x, _BASELINE * size), size, _width(part, font, size)))
-        x = max((run.start.real + run.width for run in runs), default=0)
+            x = max(run.start.real + run.width for run in runs)
+            continue
+        for letters in filter(None, re.split("(~ )", part)):
+            kern = _TILDE_KERN * size if letters == "~ " else 0
+            runs.append(
+                TextRun(letters, complex(x - kern, _BASELINE * size), size, _width(letters, font, size))
+            )
+            x += runs[-1].width - 2 * kern
     line_height = form.line_height if len(parts) > 1 else _PLAIN_LINE_HEIGHT
     return _TypesetLine(runs=tuple(runs), width=x, height=size * line_height)
 

@@ -24,6 +24,7 @@ from steelenv.drawings.leaders import NoteFrame
 from steelenv.drawings.lettering import Text
 from steelenv.drawings.paper import DOWN, LEFT, RIGHT, UP
 from steelenv.drawings.round_index import RoundFeature
+from steelenv.drawings.shop_slopes import produced_slope_options
 from steelenv.steel.assembly import Vector
 from steelenv.steel.barrel import End, SawnEnd, direction, tidy_turn
 from steelenv.steel.piece import Piece
@@ -99,7 +100,12 @@ def _note_mitre(face: DrawnFace, sawn: SawnEnd) -> None:
         # A slope triangle lies to the right of its edge, which is outside if that runs anticlockwise.
         lower, upper = sorted(map(face.view.to_paper, points), key=lambda point: point.imag)
         start, end = (lower, upper) if sawn.end is End.FAR else (upper, lower)
-        face.view.add_clearest(symbols.slope_triangle_options(start, end, face.view.style))
+        style = face.view.style
+        if style.habits:
+            rays = [(start, start - end), (end, end - start)]
+            face.view.add_clearest(produced_slope_options(rays, face.annotator.horizontal, style))
+        else:
+            face.view.add_clearest(symbols.slope_triangle_options(start, end, style))
     else:
         notes = face.annotator.add_note(["LONG POINT", _angle_words(face, sawn.turn)], points[:1])
     _index(face, "mitre", sawn.end, points, notes)
@@ -116,7 +122,8 @@ def _note_slots(face: DrawnFace) -> None:
         size = f"SLOT {units.size(width)}{units.mark} x {length} LG"
         for place in _places(face.piece, alike):
             lines = [size, *_place_words(face, place, names_walls=True)]
-            lines.append("ON CTR, FULL R" if is_rounded else "ON CTR, SQ END")
+            centred = "CTR" if style.habits else "ON CTR"
+            lines.append(f"{centred}, FULL R" if is_rounded else f"{centred}, SQ END")
             point = on_outside(face.piece, root, place.turn)
             _index(face, "slot", end, [point], face.annotator.add_note(lines, [point]))
 
@@ -157,8 +164,8 @@ def _places(piece: Piece, turns: Sequence[float]) -> list[_Place]:
 
 def _place_words(face: DrawnFace, place: _Place, names_walls: bool = False) -> list[str]:
     """Say which walls are cut. A slot's are named, since one that is seen edge on hardly shows."""
-    is_rod = face.piece.kind is Kind.ROD
-    through = "THRU" if is_rod else "THRU BOTH WALLS"
+    is_terse = face.piece.kind is Kind.ROD or face.view.style.habits is not None
+    through = "THRU" if is_terse else "THRU BOTH WALLS"
     if not is_square(place.turn):
         return [through if place.is_through else "ONE WALL ONLY", _angle_words(face, place.turn)]
     if not place.is_through:
@@ -166,7 +173,7 @@ def _place_words(face: DrawnFace, place: _Place, names_walls: bool = False) -> l
     if not names_walls:
         return [through]
     walls = f"{_wall_name(face, place.turn)} & {_wall_name(face, place.turn + 180)}"
-    return [f"THRU {walls}" if is_rod else f"THRU {walls} WALLS"]
+    return [f"THRU {walls}" if is_terse else f"THRU {walls} WALLS"]
 
 
 def _wall_name(face: DrawnFace, turn: float) -> str:

@@ -128,10 +128,16 @@ class ShopAnnotator(Annotator, ABC):
         return self.add_block(draw_lines(framed, self.style), points, way, standoff, pen)
 
     def add_block(
-        self, block: Figure, targets: Iterable[Vector], way: complex, standoff: float = 0, pen: Pen = Pen.THIN
+        self,
+        block: Figure,
+        targets: Iterable[Vector],
+        way: complex,
+        standoff: float = 0,
+        pen: Pen = Pen.THIN,
+        left_shift: complex = 0j,
     ) -> list[Text]:
         """Point a block of lines at one of the targets, from the quadrant `way` if it can."""
-        options = note_options(block, self.leader(targets, way), self.style, standoff, pen)
+        options = note_options(block, self.leader(targets, way), self.style, standoff, pen, left_shift)
         return self.view.add_clearest(options).texts
 
     def leader(self, targets: Iterable[Vector], way: complex) -> Leader:

@@ -8,18 +8,22 @@ from steelenv.drawings.faces import DrawnFace
 from steelenv.drawings.figure import Figure, Pen
 from steelenv.drawings.leaders import NoteFrame
 from steelenv.drawings.lettering import typeset
-from steelenv.drawings.paper import HORIZONTAL, UP
+from steelenv.drawings.paper import HORIZONTAL, UP, Box
 from steelenv.drawings.shop import signs
 from steelenv.drawings.shop.annotator import ShopAnnotator
 from steelenv.drawings.shop.draft import Draft
 from steelenv.drawings.shop.notes import NoteLine, draw_lines
 from steelenv.drawings.views import DrawingView
-from steelenv.steel.assembly import Finish
+from steelenv.steel.assembly import Finish, Vector
 from steelenv.steel.section import Kind
 
 # These are on the paper, in points. A pair is a range to draw from.
 _MARK_FROM_END = (58, 100)
 _MARK_DEPTH = (0, 6)
+_LEFT_MARK_SHIFT = -4 - 2j
+"""A boxed mark on the left of its leader stands clear of the shoulder, and a little below it."""
+_END_LINE_HEIGHT = 100
+"""The overall dimension's extension lines rise about this far above the steel."""
 _NOTE_OFF_CENTRE = (-22, 22)
 _NOTE_DROP = (11, 24)
 _TOP_MARK_FROM_END = (60, 80)
@@ -56,15 +60,28 @@ def mark_main_piece(draft: Draft, front: DrawnFace, annotator: ShopAnnotator) ->
         start = corner + complex(inset, _COLUMN_MARK_LIFT)
         view.add_clearest(_clear_of_lines(block.copy().move(start + step)) for step in _COLUMN_MARK_STEPS)
     elif view.steel_box.width < _SHORT_VIEW:
-        annotator.add_block(block, [front.point(left, top)], way=-1 + 1j)
+        _point_mark(annotator, block, front.point(left, top), way=-1 + 1j)
     else:
         inwards = (front.low + front.high) / 2 - top
         q = top + math.copysign(min(draft.rng.uniform(*_MARK_DEPTH) / draft.scale, abs(inwards)), inwards)
-        annotator.add_block(block, [front.point(left + inset / draft.scale, q)], way=1 + 1j)
+        _point_mark(annotator, block, front.point(left + inset / draft.scale, q), way=1 + 1j)
 
     if draft.piece.kind is Kind.BEAM and assembly.role == "BEAM" and draft.habits.has_even_pens:
         along = min(draft.rng.uniform(*_TOP_MARK_FROM_END), view.steel_box.width / 3)
         signs.draw_top_mark(view, corner + along, Pen.FINE)
+
+
+def _point_mark(annotator: ShopAnnotator, block: Figure, target: Vector, way: complex) -> None:
+    """Point the mark at the steel, clear of the overall dimension's extension lines, which come later."""
+    view, steel = annotator.view, annotator.view.steel_box
+    end_lines = [
+        Box(x - 1, steel.top, x + 1, steel.top + _END_LINE_HEIGHT) for x in (steel.left, steel.right)
+    ]
+    view.reserved += end_lines
+    is_boxed = bool(block.strokes)
+    annotator.add_block(block, [target], way, left_shift=_LEFT_MARK_SHIFT if is_boxed else 0j)
+    for line in end_lines:
+        view.reserved.remove(line)
 
 
 def letter_faces(draft: Draft, plans: Sequence[DrawingView], elevation: DrawingView) -> None:

@@ -182,8 +182,8 @@ class ShopDetailer:
         for flange in gauged:
             face_notes.call_out_gauges(flange)
         add_masked_patch(draft, whole, annotator)
-        fittings.mark()
         captions.mark_main_piece(draft, whole, annotator)
+        fittings.mark()
         self.sections.flag(annotator.view)
         for part in self.parts:
             flag_part_view(draft, part, whole)

@@ -11,12 +11,13 @@ from steelenv.drawings.shop import signs
 from steelenv.drawings.shop.annotator import FURTHEST_FROM_STEEL, ShopAnnotator
 from steelenv.drawings.shop.draft import Draft
 from steelenv.drawings.shop.fitting_notes import FLUSH, is_end_fitting
-from steelenv.drawings.symbols import slope_triangle_options
+from steelenv.drawings.shop_slopes import draw_slope
 from steelenv.steel.assembly import Site, Vector, vector
 from steelenv.steel.inches import INCH
 
 _FOOT = 12 * INCH
 _ELEVATION_CLEARANCE = 34
+_SLOPE_LIFTS = range(8, 400, 9)
 _SLOPE_LINE = 40
 """The line on which a member's slope is shown is this many points long."""
 _FLATTEST_SLOPE = 1 / 32
@@ -132,7 +133,8 @@ def _add_slope(draft: Draft, site: Site, annotator: ShopAnnotator) -> None:
     middle = complex((view.steel_box.left + view.steel_box.right) / 2, view.steel_box.top + _SLOPE_LINE / 2)
     rise = complex(12, site.slope)
     half = rise / abs(rise) * _SLOPE_LINE / 2
-    view.add_clearest(slope_triangle_options(middle + half, middle - half, draft.style))
+    apexes = (middle - half + 1j * lift for lift in _SLOPE_LIFTS)
+    view.add_clearest(draw_slope(apex, rise, annotator.horizontal, draft.style) for apex in apexes)
 
 
 def _elevation_words(annotator: ShopAnnotator, elevation: float) -> str:

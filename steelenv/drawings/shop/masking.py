@@ -44,5 +44,5 @@ def add_masked_patch(draft: Draft, face: DrawnFace, annotator: ShopAnnotator) ->
     # The studs are on the side in view, so the field weld is on the other.
     side = draft.style.side_label(is_near=False, is_far=True)
     frame: NoteFrame = "box" if draft.style.frames_call_outs else "none"
-    block = draw_lines([NoteLine(f"MASK HATCHED AREA {side}", frame)], draft.style)
+    block = draw_lines([NoteLine(f"MASK {side}", frame)], draft.style)
     annotator.add_block(block, [face.point((patch.left + patch.right) / 2, patch.bottom)], way=-1 - 1j)

@@ -13,6 +13,8 @@ from steelenv.drawings.styles import Style
 _LINE_GAP = 0.9
 _FRAME_GAP = 3
 _FRAME_PADDINGS = {"none": 0, "box": 2, "pill": 8, "pointed": 8}
+_PILL_TEXT_SHIFT = -1
+"""A call-out's words sit a little left of the middle of their frame."""
 _SUFFIX_GAP = 2.5
 _SUFFIX_DROP = 1.8
 _SHOULDER = 5.5
@@ -60,6 +62,7 @@ def draw_lines(lines: Sequence[NoteLine], style: Style) -> Figure:
         texts = [typeset(line.words, style) for line in members]
         height = sum(text.height + _LINE_GAP for text in texts) - _LINE_GAP
         padding = _FRAME_PADDINGS[frame] * len(texts)
+        shift = _PILL_TEXT_SHIFT if frame == "pill" else 0
         width = max(text.width for text in texts) + 2 * padding
         top = texts[0].height / 2 if top is None else top - _FRAME_GAP
         if frame != "none":
@@ -67,12 +70,30 @@ def draw_lines(lines: Sequence[NoteLine], style: Style) -> Figure:
             figure.line(*(centre + point for point in frame_outline(frame, width / 2, height / 2)))
         for line, text in zip(members, texts, strict=True):
             y = top - text.height / 2
-            figure.write(text, complex(padding + text.width / 2, y))
+            figure.write(text, complex(padding + shift + text.width / 2, y))
             if line.suffix:
                 suffix = typeset(line.suffix, style)
                 suffixes.write(suffix, complex(width + _SUFFIX_GAP + suffix.width / 2, y - _SUFFIX_DROP))
             top -= text.height + _LINE_GAP
     figure.add(suffixes)
+    return figure
+
+
+def _flush_right(block: Figure) -> Figure:
+    """Return a copy whose lines all end at the right, where a leader from that side meets them."""
+    figure = block.copy()
+    rows = [Figure(strokes=[stroke]) for stroke in figure.strokes]
+    for text in figure.texts:
+        # A text moves with the frame that it is in, or that it follows.
+        frame = next((row for row in rows if row.box.bottom < text.centre.imag < row.box.top), None)
+        if frame:
+            frame.texts.append(text)
+        else:
+            rows.append(Figure(texts=[text]))
+    right = block.box.right
+    for row in rows:
+        if row.texts:
+            row.move(right - row.box.right)
     return figure
 
 
@@ -93,16 +114,25 @@ def leader_paths(leader: Leader, width: float) -> Iterator[tuple[complex, comple
 
 
 def note_options(
-    block: Figure, leader: Leader, style: Style, standoff: float = 0, pen: Pen = Pen.THIN
+    block: Figure,
+    leader: Leader,
+    style: Style,
+    standoff: float = 0,
+    pen: Pen = Pen.THIN,
+    left_shift: complex = 0j,
 ) -> Iterator[Figure]:
-    """Yield ways to point a block of lines at a target. The leader stops `standoff` short of it."""
+    """Yield ways to point a block of lines at a target. The leader stops `standoff` short of it.
+
+    A block that lies to the left of its leader is moved by `left_shift`.
+    """
     box = block.box
+    on_left = _flush_right(block)
     for target, knee, side in leader_paths(leader, box.width):
-        figure = block.copy()
+        figure = (block if side > 0 else on_left).copy()
         figure.avoids_lines = True
         figure.reserved.append(box)
         reach = _SHOULDER + _SHOULDER_GAP
-        figure.move(reach if side > 0 else -reach - box.width).move(knee, leader.horizontal)
+        figure.move(reach if side > 0 else left_shift - reach - box.width).move(knee, leader.horizontal)
         tip = target + (knee - target) / abs(knee - target) * standoff
         figure.line(knee + side * _SHOULDER * leader.horizontal, knee, tip, pen=pen)
         if style.ticks == "arrow":

@@ -166,6 +166,7 @@ def draw_top_mark(figure: Figure, on_flange: complex, pen: Pen) -> None:
     figure.circle(centre, _TOP_MARK_RADIUS, pen)
     corners = (centre + cmath.rect(_TOP_MARK_RADIUS, math.radians(angle)) for angle in (30, 150, 270, 30))
     figure.line(*corners, pen=pen)
+    figure.reserved.append(Box.around(centre).grown(_TOP_MARK_RADIUS))
 
 
 def draw_work_point(figure: Figure, centre: complex) -> None:

@@ -8,8 +8,8 @@ import numpy as np
 from steelenv.drawings.fitting_groups import X
 from steelenv.drawings.shop.annotator import ShopAnnotator
 from steelenv.drawings.shop.signs import draw_work_point
+from steelenv.drawings.shop_slopes import produced_slope_options
 from steelenv.drawings.shortening import split_at_gaps
-from steelenv.drawings.symbols import slope_triangle_options
 from steelenv.steel.assembly import Floats, Vector, vector
 
 _SAME_ROW = 5
@@ -44,7 +44,9 @@ def _add_work_line(annotator: ShopAnnotator, work_point: Vector, offsets: list[c
     if min(abs(reach.real), abs(reach.imag)) > _SAME_ROW:
         # A break may lie between the two points, so the slope is taken from the steel and not the paper.
         run = view.camera[:2, [X, across]] @ (reach.real, reach.imag) * view.shortening.scale
-        view.add_clearest(slope_triangle_options(tip - complex(*run), tip, annotator.style))
+        view.add_clearest(
+            produced_slope_options([(tip, complex(*run))], annotator.horizontal, annotator.style)
+        )
     lines = [f"{annotator.length_words(rows[0])} FROM W.P"]
     if len(rows) > 1:
         lines.append(f"{len(rows) - 1} @ {annotator.length_words(rows[1] - rows[0])}")

@@ -217,7 +217,7 @@ class Reader:
         diameter, length = self.paper.length(sizes[0]), self.paper.length(sizes[-1])
         lines = self._gauge_lines(group, group.gauge) if group.gauge else {}
         said = [self._read(label) for label in group.remarks]
-        if said and group.serves_two_walls != ("THRU BOTH WALLS" in said):
+        if said and group.serves_two_walls != ("THRU BOTH WALLS" in said or "THRU" in said):
             raise UnfairError(f"{words} does not say which walls are drilled")
         like = remarks.hole(Hole(0, 0, diameter, length - diameter), said)
         for x, q, at in group.places:

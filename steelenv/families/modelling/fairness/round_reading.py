@@ -66,7 +66,7 @@ class _RoundReader:
 
     def _with_slot(self, piece: Piece, feature: RoundLabels, lines: list[str]) -> Piece:
         width = re.fullmatch(rf'SLOT ({NUMBER})"? x .+ LG', lines[0])
-        if not width or lines[-1] not in ("ON CTR, FULL R", "ON CTR, SQ END"):
+        if not width or not re.fullmatch("(ON )?CTR, (FULL R|SQ END)", lines[-1]):
             raise UnfairError(f"{' '.join(lines)!r} does not give a slot")
         root = self._x[feature.points[0].station]
         return slotted(
