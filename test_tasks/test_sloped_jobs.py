@@ -10,9 +10,11 @@ import numpy as np
 import pytest
 
 from steelenv import verify
+from steelenv.drawings.styles import STYLES
 from steelenv.errors import InputError
 from steelenv.jobs.generator.alterations import opposite
 from steelenv.jobs.generator.generate import generate
+from steelenv.jobs.generator.package import Package
 from steelenv.jobs.likeness import landmarks
 from steelenv.jobs.manifest import piece_hash
 from steelenv.jobs.seeded import SeededJob
@@ -312,3 +314,9 @@ def test_pieces_touch_where_they_are_joined_and_never_run_into_each_other(seed):
 def test_the_oracle_solves_every_piece():
     verdicts = {piece.mark: verify(oracle_solid(piece), piece, "L1") for piece in job(0).pieces}
     assert [mark for mark, verdict in verdicts.items() if not verdict.solved] == []
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_an_older_style_draws_a_sloped_job_with_no_drawing_sets(style):
+    kinds = {document.kind for document in Package(job(0), style).documents.values()}
+    assert kinds == {"part", "gather", "assembly", "multi-assembly"}

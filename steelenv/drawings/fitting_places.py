@@ -82,7 +82,7 @@ def feature_points(model: PrismModel, axis: int, feature: Feature) -> Floats:
         return points
     levels = points[:, axis]
     level = levels.min() if feature in (Feature.LOW_FACE, Feature.LOW_HOLE) else levels.max()
-    return points[abs(levels - level) < EXACT]
+    return np.asarray(points[abs(levels - level) < EXACT])
 
 
 def facing_holes(model: PrismModel) -> Floats:
@@ -94,7 +94,7 @@ def facing_holes(model: PrismModel) -> Floats:
 def root_points(model: PrismModel, web: float) -> Floats:
     """Return the points of a skewed plate's edge that is welded to the web."""
     reach = abs(model.points[:, Y] - web)
-    return model.points[reach < (reach.min() + reach.max()) / 2]
+    return np.asarray(model.points[reach < (reach.min() + reach.max()) / 2])
 
 
 def seats(main: Piece, axis: int) -> list[Seat]:

@@ -122,6 +122,9 @@ class Package:
         # A set's notes are in inches, and a shop with one assembly to a sheet draws every variant.
         if self.order.style.units is not INCHES or self.order.style.habits:
             return None
+        # A set gives a variant's main piece and its assembly a mark each, and a sloped job has one for both.
+        if self.frame.assemblies[0].main_has_shipping_mark:
+            return None
         name = f"sets/{mark}"
         if assembly := self._assembly_by_main.get(mark):
             document = Document(name=name, kind="set", members=(mark,), assemblies=(assembly,))

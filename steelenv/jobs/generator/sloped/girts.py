@@ -45,6 +45,7 @@ def add_girt(structure: Structure, columns: tuple[DraftPart, DraftPart], height:
     setbacks = [round_up(half_width(column, along) + gap, 1 / 16) for column in columns]
     length = down_to(span - sum(setbacks), 1 / 16)
     tip = start + setbacks[0] * along
+    girt: DraftPart
     if shape.kind.is_round:
         girt = RoundPart.bar(shape, tip, x=along, z=Z, length=length, role="BEAM")
     else:
@@ -86,7 +87,7 @@ def _add_knife(
     structure.weld(girt, knife)
     if depth >= _SHORTEST_BOLTED_SLOT:
         structure.bolt([knife, girt], [tip + _ERECTION_BOLT * inward], normal)
-    return through
+    return np.asarray(through)
 
 
 def _slot(girt: DraftPart, end: End, through: Floats, width: float, depth: float, is_rounded: bool) -> None:
