@@ -13,13 +13,15 @@ import pytest
 from steelenv.drawings.figure import Pen
 from steelenv.drawings.lettering import typeset
 from steelenv.drawings.pdf import pdf
+from steelenv.drawings.shop import captions
 from steelenv.drawings.shop.sheet import shop_part_sheet, shop_sheet
 from steelenv.drawings.shop_slopes import produced_slope_options
 from steelenv.drawings.styles import SHOP_STYLES
 from steelenv.families.modelling.fairness.check import read_pieces_back, require_fair
 from steelenv.families.modelling.fairness.paper import Paper, UnfairError, millimetres
 from steelenv.jobs.generator.generate import generate
-from steelenv.jobs.generator.package import Package
+from steelenv.jobs.generator.package import Package, assembly_document
+from steelenv.jobs.likeness import landmarks
 from steelenv.sandbox.client import shared_sandbox
 from steelenv.steel.assembly import Finish
 from steelenv.steel.catalogue import lookup_shape
@@ -165,6 +167,31 @@ def test_a_slight_slope_has_an_open_triangle_on_its_line_produced(style):
     assert (line.points[1] / way).imag == pytest.approx(0)
     assert triangle.points[2].real - triangle.points[1].real > 5
     assert [(text.words, text.direction) for text in figure.texts] == [("12", 1j), ("1/4", 1)]
+
+
+@pytest.mark.parametrize("style", [*SHOP_STYLES, "maple"])
+def test_every_style_of_the_shop_split_states_a_copes_radius(style):
+    mark = assembly_with("cope and flush cuts").mark
+    document = assembly_document(mark, [package(style).assemblies[mark]], details_fittings=False)
+    (sheet,) = package(style).draw(document)
+    assert "COPE RADIUS" in words_on(sheet)
+
+
+def test_an_overall_length_takes_in_a_sloping_cap():
+    column = package("maple").assemblies[assembly_with("column cut to the roof").mark]
+    (sheet,) = package("maple").draw(assembly_document(column.mark, [column], details_fittings=False))
+    plates = [each for each in column.fittings if each.role in ("BASE", "CAP")]
+    stations = [x for each in plates for x, _, _ in each.pose.place(landmarks(each.piece)[:, :3])]
+    assert f"OVERALL {max(stations) - min(stations):.0f}" in words_on(sheet)
+
+
+@styles
+def test_a_braces_mark_points_at_its_steel_and_not_at_a_work_point(style, monkeypatch):
+    targets = []
+    monkeypatch.setattr(captions, "_point_mark", lambda annotator, block, target, way: targets.append(target))
+    for brace in (each for each in frame().assemblies if each.role == "BRACE"):
+        shop_sheet(package(style).order, brace)
+        assert 0 <= targets.pop()[0] <= brace.main.length
 
 
 def test_the_bill_lists_field_bolts_and_the_notes_a_finish():

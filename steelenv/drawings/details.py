@@ -16,6 +16,7 @@ from steelenv.drawings.end_view import draw_end_view
 from steelenv.drawings.face_dimensions import FaceDimensioner
 from steelenv.drawings.faces import DrawnFace, is_short
 from steelenv.drawings.figure import Figure
+from steelenv.drawings.fitting_groups import PlacedFitting
 from steelenv.drawings.fittings import FittingDetailer
 from steelenv.drawings.index import DetailIndex, DimensionSpan
 from steelenv.drawings.lettering import typeset
@@ -279,7 +280,9 @@ class Detailer:
         """Give a column's length over its plates, its elevations, and the way that it faces."""
         ends = front.end_stations(self.overall_side)
         outermost = dict(ends)
-        for plate in self.fittings.end_plates:
+        # A cap that follows a roof's slope bears on no square end.
+        caps = [PlacedFitting.of(each, self.piece) for each in self.assembly.fittings if each.role == "CAP"]
+        for plate in (*self.fittings.end_plates, *caps):
             _, _, z = plate.high if self.overall_side == UP else plate.low
             outermost |= {float(x): (float(x), 0, float(z)) for x, _, _ in (plate.low, plate.high)}
         overall = {x: outermost[x] for x in (min(outermost), max(outermost))}

@@ -8,6 +8,7 @@ from steelenv.drawings.figure import Figure, Pen
 from steelenv.drawings.lettering import Text, typeset
 from steelenv.drawings.shop_order import Revision, ShopOrder
 from steelenv.drawings.styles import Style
+from steelenv.drawings.units import MILLIMETRES
 from steelenv.steel.corners import COPE_RADIUS
 
 _TITLE_SIZE = 9
@@ -68,8 +69,10 @@ def draw_revision_table(revisions: Sequence[Revision], style: Style) -> Figure:
 def draw_shop_notes(order: ShopOrder) -> tuple[Figure, Text]:
     """Return the table of the shop's defaults, and the label in it that gives the usual hole."""
     defaults = order.defaults
-    if not order.style.calls_out_usual_holes:
-        # A shop that leaves its usual hole to the notes does the same with a cope's corner.
+    # A shop that leaves its usual hole to the notes does the same with a cope's corner. A metric one must,
+    # since no reader would assume half an inch.
+    is_metric = order.style.units is MILLIMETRES and not order.style.prints_cope_radius
+    if is_metric or not order.style.calls_out_usual_holes:
         radius = order.style.units.size(COPE_RADIUS)
         defaults["COPE RADIUS"] = radius + order.style.units.mark
     table = draw_table("UNLESS NOTED", list(defaults), [list(defaults.values())], order.style)

@@ -53,7 +53,8 @@ def mark_main_piece(draft: Draft, front: DrawnFace, annotator: ShopAnnotator) ->
     top = front.edge_on(UP)
     left = min(front.corner_xs_on(top) or [front.start])
     corner = front.to_paper(left, top)
-    _, first_break = view.shortening.kept[0]
+    # A work point may lie off the steel, in a stretch of its own.
+    first_break = next(end for _, end in view.shortening.kept if end > left)
     room = (min(first_break, (left + front.end) / 2) - left) * draft.scale
     inset = min(draft.rng.uniform(*_MARK_FROM_END), room)
     if draft.horizontal != HORIZONTAL:

@@ -155,8 +155,7 @@ def _draw_shop_notes(assembly: Assembly, order: ShopOrder) -> tuple[Figure, Text
     notes = {"OPEN HOLES": size(order.usual_hole)}
     if any(fitting.weld for fitting in assembly.fittings):
         notes["WELDS"] = "E70XX"
-    if not order.style.calls_out_usual_holes:
-        notes["COPE RADIUS"] = size(COPE_RADIUS)
+    notes["COPE RADIUS"] = size(COPE_RADIUS)
     notes |= _COATINGS[assembly.finish] if assembly.role else {"FINISH": "SEE ASSEMBLY"}
     table = draw_table("UNLESS NOTED", list(notes), [list(notes.values())], order.style)
     return table.figure, table.rows[0][0]
