@@ -139,7 +139,7 @@ def test_errors_stand_apart_and_are_all_that_lf_and_resume_play_again(pytester, 
 
     result.assert_outcomes(passed=2, errors=1)
     assert result.ret == pytest.ExitCode.TESTS_FAILED
-    result.stdout.fnmatch_lines(["G1 * 2 * 2 * 100.0% * 1.000 * 1", "*is not met.", "To finish it: pytest*"])
+    result.stdout.fnmatch_lines(["G1 * 2 * 2 * 100.0% * 1.000 * 1", "To finish it: pytest*", "*is not met."])
     suite = ElementTree.parse(pytester.path / "junit.xml").find("testsuite")
     assert [suite.get(name) for name in ("tests", "errors", "failures")] == ["3", "1", "0"]
 

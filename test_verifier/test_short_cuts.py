@@ -78,12 +78,12 @@ def test_a_half_turn_is_skipped_only_if_the_key_looks_the_same_after_it():
 
 
 @pytest.mark.slow
-def test_all_but_two_of_the_fixtures_are_meshed_without_the_kernel():
+def test_all_but_two_of_the_flat_fixtures_are_meshed_without_the_kernel():
     def is_hard(piece):
         brep = read_brep(oracle_solid(piece).Solids()[0].wrapped)
         return facet(brep, find_drills(brep)) is None
 
-    assert {mark for mark, piece in PIECES.items() if is_hard(piece)} == {"p27", "c4"}
+    assert {mark for mark, piece in PIECES.items() if not piece.barrel and is_hard(piece)} == {"p27", "c4"}
 
 
 @pytest.mark.slow

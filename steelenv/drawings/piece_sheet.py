@@ -29,7 +29,7 @@ from steelenv.drawings.sheets import DrawingSheet, detail_sheet, section_letters
 from steelenv.drawings.shop_order import Revision, ShopOrder
 from steelenv.drawings.shortening import Shortening
 from steelenv.drawings.styles import METRIC_STYLE, Style
-from steelenv.drawings.units import INCHES, MILLIMETRES, Units
+from steelenv.drawings.units import MILLIMETRES, Units
 from steelenv.drawings.views import DrawingView, Projection
 from steelenv.errors import InputError
 from steelenv.steel.assembly import Assembly, Pose
@@ -61,7 +61,7 @@ _METRIC = replace(
 )
 _IMPERIAL = replace(
     _METRIC,
-    units=INCHES,
+    is_metric=False,
     inch_marks=True,
     hole_call_out='{count}-HOLES Ø{size}"',
     slot_call_out='{count}-SLOTS {size}" x {length}"',

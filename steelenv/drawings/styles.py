@@ -65,7 +65,7 @@ class Style:
     orientation_marks: bool
     title_block: Literal["corner", "strip"]
     bill_columns: tuple[str, ...]
-    units: Units = INCHES
+    is_metric: bool = False
     fractions: Literal["mixed", "stacked", "raised"] = "mixed"
     """The one form of every fraction. If they are mixed, only a dimension's may be stacked."""
     foot_marks: bool = True
@@ -80,6 +80,10 @@ class Style:
     """
     prints_cope_radius: bool = False
     """Whether a corner of 1/2 inch has its radius printed. Any other radius always has."""
+
+    @property
+    def units(self) -> Units:
+        return MILLIMETRES if self.is_metric else INCHES
 
     def format_length(self, steps: int | Fraction) -> str:
         """Return a length of so many of its units' steps, as this shop writes it."""
@@ -226,7 +230,7 @@ METRIC_STYLE = replace(
     heel_up=False,
     title_block="corner",
     bill_columns=("MARK", "QTY", "DESCRIPTION", "LENGTH", "GRADE", "WEIGHT"),
-    units=MILLIMETRES,
+    is_metric=True,
     is_fresh=True,
 )
 

@@ -8,7 +8,6 @@ from steelenv.drawings.figure import Figure, Pen
 from steelenv.drawings.lettering import Text, typeset
 from steelenv.drawings.shop_order import Revision, ShopOrder
 from steelenv.drawings.styles import Style
-from steelenv.drawings.units import MILLIMETRES
 from steelenv.steel.corners import COPE_RADIUS
 
 _TITLE_SIZE = 9
@@ -71,8 +70,8 @@ def draw_shop_notes(order: ShopOrder) -> tuple[Figure, Text]:
     defaults = order.defaults
     # A shop that leaves its usual hole to the notes does the same with a cope's corner. A metric one must,
     # since no reader would assume half an inch.
-    is_metric = order.style.units is MILLIMETRES and not order.style.prints_cope_radius
-    if is_metric or not order.style.calls_out_usual_holes:
+    style = order.style
+    if not style.calls_out_usual_holes or (style.is_metric and not style.prints_cope_radius):
         radius = order.style.units.size(COPE_RADIUS)
         defaults["COPE RADIUS"] = radius + order.style.units.mark
     table = draw_table("UNLESS NOTED", list(defaults), [list(defaults.values())], order.style)

@@ -13,7 +13,7 @@ from test_verifier.opinion.edits import EDITS, OF_HOLES, edited
 from test_verifier.opinion.key import key_of
 
 # Every kind of section comes early, and the common ones come more often.
-SECTION_CYCLE = (*Kind, Kind.PLATE, Kind.BEAM, Kind.ANGLE, Kind.PLATE, Kind.BEAM)
+SECTION_CYCLE = (*FLAT_KINDS, Kind.PLATE, Kind.BEAM, Kind.ANGLE, Kind.PLATE, Kind.BEAM)
 
 
 @dataclass(frozen=True)
@@ -50,9 +50,11 @@ def digest(piece):
 
 
 def distinct_pieces(project=None):
-    """Return each different piece of a project, or else of the frozen tasks, in order of digest."""
+    """Return each different piece of a project, or else of `test` and `ext`, in order of digest."""
     # A frozen piece is taken as it was generated. Read back from its key, it is equal but has another repr.
-    sources = steelenv.load_tasks(project=project, family="modelling") if project else frozen_sources()
+    sources = [source for source in frozen_sources() if source.split != "shop"]
+    if project:
+        sources = steelenv.load_tasks(project=project, family="modelling")
     named = {digest(piece): piece for source in sources for piece in source.pieces}
     return [named[name] for name in sorted(named)]
 

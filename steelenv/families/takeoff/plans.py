@@ -17,7 +17,7 @@ from steelenv.records import checked, fields_of, line, parse, require_format
 from steelenv.steel.assembly import Assembly
 from steelenv.steel.piece import Piece
 
-FORMAT = 1
+FORMAT = 2
 _SHEETS_AT_ONCE = 40
 """A drawn sheet takes far more memory than its PDF, so only this many are held at a time."""
 
@@ -84,5 +84,5 @@ def read_plans(task: Task) -> Sequence[SheetPlan]:
         record = parse(gzip.decompress(notes[PLANS]), place)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(printable(f"{place}: it is damaged: {error}")) from None
-    require_format(record, FORMAT, place)
+    require_format(record, FORMAT, place, oldest=1)
     return checked(_PlansNote, record, place).sheets

@@ -13,7 +13,6 @@ from steelenv.drawings.sheets import DrawingSheet, assembly_sheet, part_sheet
 from steelenv.drawings.shop.sheet import shop_part_sheet, shop_sheet
 from steelenv.drawings.shop_order import ShopOrder
 from steelenv.drawings.styles import METRIC_STYLE
-from steelenv.drawings.units import INCHES
 from steelenv.jobs.documents import Document, Shown
 from steelenv.jobs.frame import Frame
 from steelenv.jobs.generator.metric import in_metric
@@ -120,7 +119,7 @@ class Package:
     def set_document(self, mark: str) -> Document | None:
         """Return the document of a piece's drawing set, if the piece can have one."""
         # A set's notes are in inches, and a shop with one assembly to a sheet draws every variant.
-        if self.order.style.units is not INCHES or self.order.style.habits:
+        if self.order.style.is_metric or self.order.style.habits:
             return None
         # A set gives a variant's main piece and its assembly a mark each, and a sloped job has one for both.
         if self.frame.assemblies[0].main_has_shipping_mark:

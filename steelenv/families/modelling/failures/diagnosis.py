@@ -10,7 +10,7 @@ from steelenv.families.modelling.failures import codes
 from steelenv.families.modelling.failures.accounts import RIVAL_MARGIN, Account, confirmed, find_accounts
 from steelenv.families.modelling.failures.attachments import fittings, formed
 from steelenv.families.modelling.failures.faults import Fault, in_order
-from steelenv.families.modelling.failures.hypotheses import key_box, pieces_on_sheet, volume_of
+from steelenv.families.modelling.failures.hypotheses import edits_of, key_box, pieces_on_sheet, volume_of
 from steelenv.families.modelling.failures.rounding import explained_by_rounding
 from steelenv.families.modelling.failures.rounds import round_faults
 from steelenv.families.modelling.failures.sheet import ShownPieces
@@ -164,10 +164,13 @@ def _diagnose_between_sections(
     analysis: SolidAnalysis, piece: Piece, limits: Limits, verdict: PieceResult
 ) -> Diagnosis:
     """Return the diagnosis of a solid that fails, though it is right at each element's mid-thickness."""
-    # A bevel or a blind hole may be all that gives a piece its hand.
+    # A bevel or a blind hole may be all that gives a piece its hand, or tells one flange from the other.
     if grade(analysis, mirrored(piece), limits).solved:
         fault = Fault(mode=codes.HAND_MIRRORED, evidence="the key's mirror image")
         return Diagnosis(faults=(confirmed(fault),))
+    for edited, fault in edits_of(piece):
+        if edited != piece and grade(analysis, edited, limits).solved:
+            return Diagnosis(faults=(confirmed(fault),))
     square = each_countersink(each_bevel(piece, lambda _: None), lambda _: None)
     if square != piece and grade(analysis, square, limits).solved:
         fault = Fault(mode=codes.FEATURE_NOT_SEEN, evidence="the key without its bevels and countersinks")

@@ -47,7 +47,7 @@ class Hypothesis:
 def hypotheses(piece: Piece, shown: ShownPieces, analysis: SolidAnalysis) -> Iterator[Hypothesis]:
     """Yield the key, then edits of it, then its superseded issues, and last the likeliest other marks."""
     yield Hypothesis(piece=piece)
-    for edited, fault in _edits_of(piece):
+    for edited, fault in edits_of(piece):
         if edited != piece:
             yield Hypothesis(piece=edited, fault=fault)
     # A round piece has no elements to lay the solid out on.
@@ -68,7 +68,7 @@ def pieces_on_sheet(piece: Piece, shown: ShownPieces, analysis: SolidAnalysis) -
             yield other
 
 
-def _edits_of(piece: Piece) -> Iterator[tuple[Piece, Fault]]:
+def edits_of(piece: Piece) -> Iterator[tuple[Piece, Fault]]:
     """Yield the piece with each mistake that changes the whole of it, and the fault that this is."""
     if piece.kind is not Kind.PLATE:  # a plate that is turned over is its own mirror image
         fault = Fault(mode=codes.HAND_MIRRORED, evidence="the key's mirror image", cost=_MIRROR_COST)
