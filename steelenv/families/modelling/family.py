@@ -56,7 +56,7 @@ class Modelling(Family):
     options = ("tier",)
     baselines = tuple(scripts.BASELINES)
     modes = tuple(MODES.values())
-    labeller = 2
+    labeller = 3
     has_shell_form = True
 
     def frozen_tasks(self) -> Sequence[Task]:
