@@ -65,7 +65,7 @@ assert Path("shown/drawing.pdf").read_bytes().startswith(b"%PDF")
 output("steelenv", "generate", "--seed", "1", "--bays", "1", "--out", "fresh")
 assert {task.split for task in steelenv.load_tasks(project="fresh")} == {"train"}
 shutil.make_archive("job", "zip", "job")
-assert "Tasks: 1, 1 of L1." in output("steelenv", "check", "job.zip")
+assert "Tasks: 2, 1 of L1, 1 of L3." in output("steelenv", "check", "job.zip")
 
 # Here the package lies among the others, where the sandbox has to hide it one entry at a time.
 with steelenv.Episode(steelenv.load_tasks()[0]) as episode:

@@ -67,7 +67,8 @@ def test_a_script_cannot_read_the_key_that_it_is_graded_against(command, tmp_pat
     [
         (("grade", "S1-p1-L1", "a.py"), "near ids: S1-p"),
         (("grade", PLATE, "gone.py"), "gone.py: there is no such file"),
-        (("grade", PLATE, "bad.nc1"), "a submission is a .py"),
+        (("grade", PLATE, "bad.nc1"), "bad.nc1: line 1: an NC1 file starts with ST"),
+        (("grade", PLATE, Path(__file__).parents[1] / "LICENSE"), "a submission is a .py"),
         (("grade", PLATE, "bad.step"), "bad.step: cannot be loaded"),
         (("grade", "bad.nc1", "bad.step"), "bad.nc1: line 1: an NC1 file starts with ST"),
         (("grade", PLATE, "bad.step", "--tier", "L9"), "there is no tier 'L9'"),

@@ -104,9 +104,11 @@ def test_a_folder_of_jobs_is_one_project(original, fresh):
     shutil.copytree(fresh, fresh.with_name("b"))
     shutil.copy(next(fresh.glob("nc1/*")), fresh.parent)
     tasks = load_tasks(project=fresh.parent)
-    assert len({task.id for task in tasks}) == 2 * len(load_tasks(project=original)) + 1
-    *_, loose, first_takeoff, second_takeoff = tasks
-    assert loose.tier == "L1", "a loose NC1 file never takes a generated job's sheet"
+    assert len({task.id for task in tasks}) == 2 * len(load_tasks(project=original)) + 2
+    *_, loose, drawn, first_takeoff, second_takeoff = tasks
+    assert (loose.tier, drawn.kind) == ("L1", "own-sheet"), (
+        "a loose NC1 file never takes a generated job's sheet"
+    )
     assert first_takeoff.tier == second_takeoff.tier == "T1"
 
 

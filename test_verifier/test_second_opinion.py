@@ -232,7 +232,9 @@ def test_the_judge_imports_nothing_of_the_verifier():
     script = "import sys, test_verifier.opinion.judge, test_verifier.opinion.edits; print(*sys.modules)"
     here = Path(__file__).parent
     names = subprocess.check_output([sys.executable, "-c", script], cwd=here.parent, text=True).split()
-    for path in set(here.glob("opinion/*.py")) - {Path(compare.__file__)}:
+    # These two set a judge beside the verifier, and judge nothing themselves.
+    comparers = {Path(compare.__file__), here / "opinion" / "round_cases.py"}
+    for path in set(here.glob("opinion/*.py")) - comparers:
         for node in ast.walk(ast.parse(path.read_text())):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 names += [f"{getattr(node, 'module', '')}.{alias.name}".lstrip(".") for alias in node.names]

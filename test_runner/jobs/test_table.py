@@ -109,9 +109,7 @@ def test_accented_names_are_found_under_an_ascii_locale(arrive):
     archive = zipped({"côté.nc1": plate("p3"), "bâti.nc1": plate("p4"), "étai.nc1": plate("p4", 300)})
     table = f"{HEAD}\npièce.nc1,,,skip\ncôté.nc1,,,skip"
     folder = arrive({"p1.nc1": plate("p1"), "pièce.nc1": plate("p2"), "a.zip": archive, TABLE: table})
-    script = (
-        "import sys, steelenv; print(*[task.id for task in steelenv.load_tasks(None, 'L1', sys.argv[1])])"
-    )
+    script = "import sys, steelenv; print(*[task.id for task in steelenv.load_tasks(project=sys.argv[1])])"
     ascii_locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     printed = subprocess.check_output(
         [sys.executable, "-Wignore", "-c", script, folder], env=os.environ | ascii_locale, text=True

@@ -8,11 +8,11 @@ import math
 
 import cadquery as cq
 import numpy as np
-import shapely
 from OCP.gp import gp_Dir, gp_Lin, gp_Pnt
 from OCP.IntCurvesFace import IntCurvesFace_ShapeIntersector
 
 from steelenv.steel.barrel import direction
+from test_verifier.opinion.mesh import to_segment
 
 ALONG = np.array([1.0, 0, 0])
 FAR = 1e5
@@ -98,8 +98,14 @@ def _ends(own, wanted, piece):
             )
         for points, others in (lines, lines[::-1]):
             laps = [(x, s + lap * math.tau * radius) for lap in (-1, 0, 1) for x, s in others]
-            worst = max(worst, shapely.distance(shapely.points(points), shapely.linestrings(laps)).max())
+            worst = max(worst, _farthest_from_line(points, laps))
     return worst
+
+
+def _farthest_from_line(points, corners):
+    """Return the greatest distance from any of the points to the line through the corners."""
+    points, corners = np.array(points) @ (1, 1j), np.array(corners) @ (1, 1j)
+    return to_segment(points[:, None], corners[:-1], corners[1:]).min(axis=1).max()
 
 
 def _hole(own, hole, piece, limits):

@@ -61,7 +61,8 @@ def _each_sort_in_turn(job: SeededJob) -> Iterator[ModellingSource]:
     for offer in offers:
         (piece,) = offer.pieces
         # Plain stock would test only the reading of its length, and a bent plate only a convention.
-        if count_holes_and_cuts(piece) and not piece.bends:
+        # An embed is plain too, but its studs are dimensioned like holes.
+        if (count_holes_and_cuts(piece) or roles[piece.mark] == "EMBED") and not piece.bends:
             sort = piece.kind, roles[piece.mark], count_cuts(piece), "skew" in difficulties(piece)
             sorts[sort].append(offer)
     for turn in zip_longest(*sorts.values()):

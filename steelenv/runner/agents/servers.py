@@ -6,7 +6,7 @@ An API format is the protocol that is spoken: `anthropic`, `bedrock`, `gemini`, 
 
 import os
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 from steelenv.errors import InputError
@@ -130,7 +130,7 @@ class ServedModel:
     """It has no prefix."""
     url: str | None
     """It is None where a cloud's SDK works it out."""
-    is_url_named: bool
+    is_url_named: bool = field(compare=False)
     """Whether a flag or a variable gave the URL."""
 
     def lacks_url_of(self, earlier_url: str) -> bool:
