@@ -67,7 +67,8 @@ def test_a_script_cannot_read_the_key_that_it_is_graded_against(command, tmp_pat
     [
         (("grade", "S1-p1-L1", "a.py"), "near ids: S1-p"),
         (("grade", PLATE, "gone.py"), "gone.py: there is no such file"),
-        (("grade", PLATE, "bad.nc1"), "a submission is a .py"),
+        (("grade", PLATE, "bad.nc1"), "bad.nc1: line 1: an NC1 file starts with ST"),
+        (("grade", PLATE, Path(__file__).parents[1] / "LICENSE"), "a submission is a .py"),
         (("grade", PLATE, "bad.step"), "bad.step: cannot be loaded"),
         (("grade", "bad.nc1", "bad.step"), "bad.nc1: line 1: an NC1 file starts with ST"),
         (("grade", PLATE, "bad.step", "--tier", "L9"), "there is no tier 'L9'"),
@@ -98,11 +99,11 @@ def test_a_projects_tasks_are_listed_beside_its_refused_files(command, job):
     ids = [task["id"] for task in json.loads(out)]
 
     assert status == 0
-    assert len(set(ids)) == 2
+    assert len(set(ids)) == 4  # each piece has its tables, and a sheet of ours
     assert err.count("\n") == 3
     assert "2 different pieces have the mark p1" in err
     assert "length = 200" in command("oracle", ids[1], "--project", job)[1]
-    with pytest.warns(UserWarning, match="cut short|round tubes|different pieces"):
+    with pytest.warns(UserWarning, match="cut short|round piece|different pieces"):
         assert [task.id for task in steelenv.load_tasks(project=job)] == ids
 
 
@@ -142,7 +143,7 @@ def test_every_commands_help_has_an_example_that_it_takes(command, capsys, monke
         return capsys.readouterr().out
 
     names = re.findall(r"^    (\w+) ", helped(), re.MULTILINE)
-    assert len(names) == 13
+    assert len(names) == 14
     assert "example: steelenv " in helped()
     for name in names:
         example = re.search(rf"example: steelenv ({name} [^>\n]*)", helped(name))[1]

@@ -36,10 +36,11 @@ def play(episode):
 
 @pytest.fixture
 def plates(pytester):
-    """Return the flag that names a project of three plates."""
+    """Return the flag that names a project of three plates, which are kept to their tables."""
     folder = pytester.mkdir("plates")
     for number in range(1, 4):
         shutil.copy(FIXTURES / f"p{number}.nc1", folder)
+    (folder / "steelenv-matches.csv").write_text("nc1,drawing,tier\np1.nc1,,L1\np2.nc1,,L1\np3.nc1,,L1\n")
     return "--steelenv-project=plates"
 
 
@@ -116,7 +117,10 @@ def test_a_script_can_read_neither_the_runs_folder_nor_the_project(pytester, tmp
     run.mkdir()
 
     result = pytester.runpytest_subprocess(
-        "--steelenv-model=agent:play", f"--steelenv-project={project}", f"--steelenv-out={run}"
+        "--steelenv-model=agent:play",
+        f"--steelenv-project={project}",
+        "--steelenv-tier=L1",
+        f"--steelenv-out={run}",
     )
 
     result.assert_outcomes(failed=1)
@@ -135,7 +139,7 @@ def test_errors_stand_apart_and_are_all_that_lf_and_resume_play_again(pytester, 
 
     result.assert_outcomes(passed=2, errors=1)
     assert result.ret == pytest.ExitCode.TESTS_FAILED
-    result.stdout.fnmatch_lines(["G1 * 2 * 2 * 100.0% * 1.000 * 1", "*is not met.", "To finish it: pytest*"])
+    result.stdout.fnmatch_lines(["G1 * 2 * 2 * 100.0% * 1.000 * 1", "To finish it: pytest*", "*is not met."])
     suite = ElementTree.parse(pytester.path / "junit.xml").find("testsuite")
     assert [suite.get(name) for name in ("tests", "errors", "failures")] == ["3", "1", "0"]
 

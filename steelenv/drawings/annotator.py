@@ -12,7 +12,7 @@ from steelenv.drawings.paper import HORIZONTAL, VERTICAL
 from steelenv.drawings.shortening import split_at_gaps
 from steelenv.drawings.views import DrawingView
 from steelenv.steel.assembly import Vector
-from steelenv.steel.inches import INCH, sixteenths
+from steelenv.steel.inches import INCH
 
 Stations = Mapping[float, Vector]
 """Stations are values along an axis, each with the point of the steel that its extension line starts from."""
@@ -64,12 +64,13 @@ class Annotator:
         is_overall: bool = False,
         prefix: str = "",
         is_indexed: bool = True,
+        levels: Iterable[float] | None = None,
     ) -> None:
         """Add a chain of dimensions through the stations, on one side of the steel or `beside` some points.
 
         Values are rounded from the datum, so that their errors do not add up. A datum that is no station is
         a centre line between two. An overall dimension goes outside all the others. A dimension that locates
-        a fitting is not indexed.
+        a fitting is not indexed. `levels` are the places to try for its line, if not the usual ones.
         """
         values = sorted(stations)
         is_centred = datum not in values
@@ -77,12 +78,12 @@ class Annotator:
         if not labels:
             return
         anchors = [self.view.to_paper(stations[value]) for value in values]
-        along = self.view.direction_of(axis)
+        along = self.direction_of(axis)
         labels.sort(key=lambda label: (anchors[label.start] / along).real)
         overflow_choices = self._overflow_choices(labels, anchors, along)
         options = (
             draw_chain(anchors, labels, along, level, self.style, overflows_at_start)
-            for level in self._line_levels(along, side, beside, is_overall)
+            for level in levels or self._line_levels(along, side, beside, is_overall)
             for overflows_at_start in overflow_choices
         )
         chosen = self.view.add_clearest(options, _BESIDE_FALLBACK_COST if beside else _CHAIN_FALLBACK_COST)
@@ -97,7 +98,7 @@ class Annotator:
         values = sorted(set(stations) - {datum})
         if not values:
             return
-        lengths = [self.style.format_length(sixteenths(abs(value - datum))) for value in values]
+        lengths = [self.style.format_length(self.style.units.steps(abs(value - datum))) for value in values]
         labels = [typeset(words, self.style, stack=True) for words in ("RD", *lengths)]
         points = [stations[value] for value in (datum, *values)]
         _, *texts = self.add_running_labels(axis, points, labels, side)
@@ -106,12 +107,17 @@ class Annotator:
                 self.index_span(axis, (datum, value), text)
 
     def add_running_labels(
-        self, axis: str, points: Sequence[Vector], labels: Sequence[Text], side: complex
+        self,
+        axis: str,
+        points: Sequence[Vector],
+        labels: Sequence[Text],
+        side: complex,
+        is_outermost: bool = False,
     ) -> list[Text]:
         """Add running dimensions from the first point, with these labels, and return the labels as placed."""
         anchors = [self.view.to_paper(point) for point in points]
-        along = self.view.direction_of(axis)
-        levels = self._line_levels(along, side)
+        along = self.direction_of(axis)
+        levels = self._line_levels(along, side, is_overall=is_outermost)
         options = (draw_running(anchors, labels, along, level, self.style) for level in levels)
         return self.view.add_clearest(options).texts
 
@@ -152,6 +158,10 @@ class Annotator:
         options = note_options(texts, points, self.horizontal, frame, standoff, pen)
         return self.view.add_clearest(options).texts
 
+    def direction_of(self, axis: str) -> complex:
+        """Return the direction in the view along which that axis's dimensions are written."""
+        return self.view.direction_of(axis)
+
     def index_span(self, axis: str, stations: Sequence[float], text: Text, is_centred: bool = False) -> None:
         """Record that a text on this view dimensions those stations."""
         self.index.spans.append(
@@ -186,7 +196,7 @@ class Annotator:
 
     def _chain_labels(self, axis: str, values: list[float], datum: float, prefix: str) -> list[ChainLabel]:
         """Return a label for each step between the values, or one for a whole run of equal steps."""
-        offsets = [_signed_sixteenths(value - datum) for value in values]
+        offsets = [self._signed_steps(value - datum) for value in values]
         steps = [end - start for start, end in pairwise(offsets)]
         # An edge distance is never one of the equal spaces, or 3@3 would suggest a hole too many.
         edges = self._stock_edges(axis)
@@ -210,10 +220,10 @@ class Annotator:
         return labels
 
     def _is_multiple(self, step: int, count: int) -> bool:
-        """Return whether so many equal steps, of so many sixteenths, get one label such as 4@3=1'-0."""
+        """Return whether `count` equal steps of that length get one label such as 4@3=1'-0."""
         if step == 0 or count < _FEWEST_IN_MULTIPLE:
             return False
-        is_cramped = step * INCH / 16 * self.view.shortening.scale < _CRAMPED_STEP
+        is_cramped = step * self.style.units.step * self.view.shortening.scale < _CRAMPED_STEP
         return self.style.writes_multiples or is_cramped
 
     def _overflow_choices(
@@ -235,7 +245,7 @@ class Annotator:
             return piece.ends
         return [edge for slab in piece.section.slabs if slab.across == axis for edge in slab.span]
 
-
-def _signed_sixteenths(length: float) -> int:
-    """Round to sixteenths of an inch, in the same way on both sides of zero."""
-    return sixteenths(length) if length > 0 else -sixteenths(-length)
+    def _signed_steps(self, length: float) -> int:
+        """Round to the units' steps, in the same way on both sides of zero."""
+        steps = self.style.units.steps(abs(length))
+        return steps if length > 0 else -steps

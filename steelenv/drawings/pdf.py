@@ -2,11 +2,12 @@
 
 import io
 from collections.abc import Sequence
+from dataclasses import replace
 
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.pdfgen.textobject import PDFTextObject
 
-from steelenv.drawings.figure import Pen, Stroke
+from steelenv.drawings.figure import PenSet, Stroke
 from steelenv.drawings.lettering import FONT_LOCK, Text
 from steelenv.drawings.sheets import DrawingSheet
 
@@ -25,8 +26,8 @@ def pdf(sheets: Sequence[DrawingSheet]) -> bytes:
         canvas = new_canvas(file, sheets[0].usual_hole.font)
         for sheet in sheets:
             canvas.setPageSize(sheet.size)
-            _draw_strokes(canvas, sheet.figure.strokes)
-            _draw_masks(canvas, sheet.figure.texts)
+            _draw_strokes(canvas, sheet.figure.strokes, sheet.pens)
+            _draw_masks(canvas, sheet.figure.texts, sheet.mask_trim)
             _draw_texts(canvas, sheet.figure.texts)
             canvas.showPage()
         canvas.save()
@@ -40,10 +41,9 @@ def new_canvas(file: io.BytesIO, font: str | None = None) -> Canvas:
     return canvas
 
 
-def _draw_strokes(canvas: Canvas, strokes: Sequence[Stroke]) -> None:
+def _draw_strokes(canvas: Canvas, strokes: Sequence[Stroke], pens: PenSet) -> None:
     canvas.setLineJoin(_ROUND_JOIN)
-    for pen in Pen:
-        width, dashes = pen.value
+    for pen, (width, dashes) in pens.items():
         canvas.setLineWidth(width)
         canvas.setDash(list(dashes))
         for stroke in strokes:
@@ -58,11 +58,11 @@ def _path(points: Sequence[complex], is_filled: bool = False) -> str:
     return f"{first} m {' l '.join(rest)} l {paint}"
 
 
-def _draw_masks(canvas: Canvas, texts: Sequence[Text]) -> None:
+def _draw_masks(canvas: Canvas, texts: Sequence[Text], trim: float) -> None:
     """Paint white behind each text, so that a line under it does not make it hard to read."""
     masks = []
     for text in texts:
-        box = text.box
+        box = replace(text, height=text.height - 2 * trim).box if trim else text.box
         bottom, height = box.bottom + _MASK_INSET, box.height - 2 * _MASK_INSET
         masks.append(f"{box.left:.2f} {bottom:.2f} {box.width:.2f} {height:.2f} re f")
     white_fill, black_fill = "1 g", "0 g"

@@ -1,12 +1,12 @@
 """A sheet is some details and their tables, arranged on the smallest paper that holds them."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import count
 
 from steelenv.drawings.bill import BillRow, assembly_rows, draw_bill, piece_row
 from steelenv.drawings.details import PieceDetail, assembly_detail, part_detail
-from steelenv.drawings.figure import Figure, Pen
+from steelenv.drawings.figure import USUAL_PENS, Figure, Pen, PenSet
 from steelenv.drawings.index import DetailIndex
 from steelenv.drawings.lettering import Text
 from steelenv.drawings.packing import pack
@@ -14,12 +14,15 @@ from steelenv.drawings.paper import POINTS_PER_INCH, Box
 from steelenv.drawings.shop_order import ShopOrder
 from steelenv.drawings.tables import draw_revision_table, draw_shop_notes
 from steelenv.drawings.title_block import draw_title_block
+from steelenv.drawings.variants import SheetNotes
 from steelenv.errors import InputError
 from steelenv.steel.assembly import Assembly
 from steelenv.steel.piece import Piece
 
 PaperSize = tuple[float, float]
 """A paper's size is its width and height in inches."""
+Packer = Callable[[list[Box], Box, list[Box]], list[Box] | None]
+"""A packer places boxes in a room and clear of some obstacles, as `pack` does."""
 
 _LARGE_PAPERS = ((17, 11), (24, 18), (36, 24), (42, 30), (48, 36))
 _SINGLE_PART_PAPERS = ((11, 8.5), *_LARGE_PAPERS)
@@ -41,15 +44,11 @@ class DrawingSheet:
     """The label that gives the size of a hole with no call-out."""
     revision: Text
     """The label in the title block that names the revision."""
-
-
-@dataclass(frozen=True)
-class SheetNotes:
-    """These notes go under a sheet's first detail. They may make other marks from it."""
-
-    lines: tuple[str, ...]
-    quantities: dict[str, int]
-    """The quantity of each mark that the notes make."""
+    pens: PenSet = field(default_factory=USUAL_PENS.copy)
+    mask_trim: float = 0.0
+    """The white behind each text is trimmed by this many points at its letters' heads and at their feet."""
+    top_texts: list[Text] = field(default_factory=list)
+    """The texts of the table in the top corner, which is usually the bill of material."""
 
 
 def part_sheet(
@@ -58,7 +57,7 @@ def part_sheet(
     """Return the sheet of a single part, or a gather sheet of several."""
     letters = section_letters()
     details = [part_detail(piece, piece.quantity, order, letters) for piece in pieces]
-    rows = [piece_row(piece, piece.quantity) for piece in pieces]
+    rows = [piece_row(piece, piece.quantity, order.style.units) for piece in pieces]
     number = number or pieces[0].mark
     if len(pieces) == 1:
         return detail_sheet(order, details, rows, "SINGLE PART", number, notes, _SINGLE_PART_PAPERS)
@@ -80,7 +79,7 @@ def assembly_sheet(
         for piece in fittings.values():
             quantity = sum(assembly.quantity * assembly.count(piece) for assembly in assemblies)
             details.append(part_detail(piece, quantity, order, letters))
-    rows = [row for assembly in assemblies for row in assembly_rows(assembly)]
+    rows = [row for assembly in assemblies for row in assembly_rows(assembly, order.style.units)]
     roles = sorted({assembly.role for assembly in assemblies})
     title = ", ".join(f"{role}S" for role in roles) if len(assemblies) > 1 else roles[0]
     return detail_sheet(order, details, rows, title, number or assemblies[0].mark, notes)
@@ -102,11 +101,8 @@ def detail_sheet(
 ) -> DrawingSheet:
     """Return a sheet of the details, with a bill of material that has the rows."""
     if notes:
-        details[0].add_notes(notes.lines, order.style)
-        rows = rows + [
-            {"QTY": str(quantity), "MARK": mark, "DESCRIPTION": "SEE NOTE"}
-            for mark, quantity in notes.quantities.items()
-        ]
+        notes.write_under(details[0], order.style)
+        rows = rows + notes.bill_rows(order.style)
     figures = [detail.figure for detail in details]
     sheet = arrange_sheet(order, figures, draw_bill(rows, order.style), title, number, papers)
     sheet.indexes = {detail.index.piece.mark: detail.index for detail in details}
@@ -120,15 +116,18 @@ def arrange_sheet(
     title: str,
     number: str,
     papers: Sequence[PaperSize] = _LARGE_PAPERS,
+    *,
+    packer: Packer = pack,
+    shop_notes: Callable[[ShopOrder], tuple[Figure, Text]] = draw_shop_notes,
 ) -> DrawingSheet:
     """Move the figures onto the first paper that holds them, with `top_table` in its top right corner."""
     boxes = [figure.box for figure in figures]
-    for paper in papers:
-        blank = _blank_sheet(order, top_table.copy(), title, number, paper)
+    for paper in map(order.style.units.paper, papers):
+        blank = _blank_sheet(order, top_table.copy(), shop_notes(order), title, number, paper)
         if blank.do_tables_collide:
             continue
         sheet = blank.sheet
-        places = pack(boxes, inside_border(*sheet.size), [blank.top_table, *blank.bottom_tables])
+        places = packer(boxes, inside_border(*sheet.size), [blank.top_table, *blank.bottom_tables])
         if places:
             for figure, box, place in zip(figures, boxes, places, strict=True):
                 sheet.figure.add(figure.move(complex(place.left - box.left, place.bottom - box.bottom)))
@@ -156,12 +155,17 @@ class _BlankSheet:
 
 
 def _blank_sheet(
-    order: ShopOrder, top_table: Figure, title: str, number: str, paper: PaperSize
+    order: ShopOrder,
+    top_table: Figure,
+    shop_notes: tuple[Figure, Text],
+    title: str,
+    number: str,
+    paper: PaperSize,
 ) -> _BlankSheet:
     width, height = (POINTS_PER_INCH * side for side in paper)
     border = inside_border(width, height)
     revisions = draw_revision_table(order.revisions, order.style)
-    notes, usual_hole = draw_shop_notes(order)
+    notes, usual_hole = shop_notes
     title_block, revision = draw_title_block(order, title, number, border.width)
 
     title_block.move(complex(border.right, border.bottom))
@@ -178,7 +182,12 @@ def _blank_sheet(
     for table in (top_table, revisions, notes, title_block):
         figure.add(table)
     sheet = DrawingSheet(
-        size=(width, height), figure=figure, indexes={}, usual_hole=usual_hole, revision=revision
+        size=(width, height),
+        figure=figure,
+        indexes={},
+        usual_hole=usual_hole,
+        revision=revision,
+        top_texts=top_table.texts,
     )
     return _BlankSheet(
         sheet=sheet, top_table=top_table.box, bottom_tables=[revisions.box, notes.box, title_box]

@@ -44,6 +44,8 @@ class Bearing:
     point: Floats
     """This is where the beam's line meets the support's centre line, at the top of steel."""
     connect: Connect
+    setback: float | None = None
+    """The beam stops this far from the support's face, if the connection needs other than the usual gap."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,7 @@ def frame_beam(structure: Structure, shape: InchShape, start: Bearing, finish: B
     top_of_start = start.point + (start_face.distance + start_face.setback) * along
     origin = top_of_start - shape.d * Z - shape.web_offset * np.cross(Z, along)
     beam = structure.add(DraftPart.bar(shape, origin, x=along, z=Z, length=length, role="BEAM"))
+    beam.work_points = (start.point, finish.point)
     beam.reserve(0, _END_ZONE)
     beam.reserve(length - _END_ZONE, length)
 
@@ -91,6 +94,8 @@ def _support_face(standards: ShopStandards, beam: InchShape, bearing: Bearing, a
     slope = round(-float(normal @ np.cross(Z, along)) / cosine, _SLOPE_DECIMALS)
     if bearing.connect is end_plate:
         setback = END_PLATE_THICKNESS
+    elif bearing.setback is not None:
+        setback = bearing.setback
     else:  # on a skew, one corner of the web is nearer the support than its middle is
         setback = standards.setback + abs(slope) * beam.tw / 2
     return _SupportFace(
@@ -103,6 +108,7 @@ def _connect_end(
 ) -> None:
     station = bearing.support.station(bearing.point)
     bearing.support.reserve(station - _SUPPORT_ZONE, station + _SUPPORT_ZONE)
+    bearing.support.carried.append((beam, bearing.point))
     end = BeamEnd(
         beam=beam,
         index=index,

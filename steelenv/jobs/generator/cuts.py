@@ -35,6 +35,13 @@ def cope(part: DraftPart, flange: str, end: int, length: float, depth: float) ->
     tip = station_from_end(part, end, 0)
     back = station_from_end(part, end, length)
     part.notch("web", (tip, face), [Corner(tip, root), Corner(back, root, _RADIUS), Corner(back, face)])
+    shorten_flange(part, flange, end, length)
+
+
+def shorten_flange(part: DraftPart, flange: str, end: int, length: float) -> None:
+    """Take the whole width of a flange back from an end, and leave the web as it is."""
+    tip = station_from_end(part, end, 0)
+    back = station_from_end(part, end, length)
     part.outlines[flange] = [
         corner._replace(x=back) if abs(corner.x - tip) < EPSILON else corner
         for corner in part.corners(flange)
@@ -43,7 +50,7 @@ def cope(part: DraftPart, flange: str, end: int, length: float, depth: float) ->
 
 def trim_flange(part: DraftPart, flange: str, end: int, side: int, length: float, kept: float) -> None:
     """Take one side of a flange back, keeping this much of its width from the centre line."""
-    tip = station_from_end(part, end, 0)
+    tip = station_from_end(part, end, coped_length(part, flange, end))
     back = station_from_end(part, end, length)
     edge = side * part.shape.bf / 2
     root = side * kept

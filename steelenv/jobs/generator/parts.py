@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass, field
 from functools import cache
+from typing import Self
 
 import numpy as np
 
-from steelenv.steel.assembly import Floats, Pose, Vector, vector
+from steelenv.jobs.generator.outlines import sawn, with_end_bevelled
+from steelenv.nc1.cuts import CutPlane
+from steelenv.steel.assembly import Finish, Floats, Pose, Vector, vector
 from steelenv.steel.catalogue import lookup_shape
-from steelenv.steel.contour import tidy
+from steelenv.steel.contour import Bevel, tidy
 from steelenv.steel.corners import Corner, rounded
 from steelenv.steel.forming import bend_deduction
 from steelenv.steel.inches import INCH, inches, round_up, sixteenths
@@ -111,20 +114,37 @@ class DraftPart:
     """Each key is an element's name. An element that is not here is still a rectangle."""
     holes: dict[tuple[str, float, float], Hole] = field(default_factory=dict)
     """Each key is an element's name and a rounded x and q. The holes are already in millimetres."""
+    saw_cuts: list[CutPlane] = field(default_factory=list)
+    """They are already in millimetres, and are made after every other cut."""
+    bevels: dict[tuple[str, float], Bevel] = field(default_factory=dict)
+    """Each key is an element's name and the station of one of its square ends."""
     reserved: list[tuple[float, float]] = field(default_factory=list)
     """Something already uses these stretches of its length."""
+    is_loose: bool = False
+    """It says whether it is only wired to `main` for shipping."""
+    finish: Finish = Finish.PAINTED
+    work_points: tuple[Floats, ...] = ()
+    """A beam's or a brace's line meets those of its supports at these points. A gusset has one."""
+    carried: list[tuple["DraftPart", Floats]] = field(default_factory=list)
+    """These beams frame into it, each at this work point."""
+    base_plate: "DraftPart | None" = None
+    """A column stands on it."""
 
     @classmethod
-    def bar(
-        cls, shape: InchShape, origin: Floats, x: Floats, z: Floats, length: float, role: str
-    ) -> "DraftPart":
+    def bar(cls, shape: InchShape, origin: Floats, x: Floats, z: Floats, length: float, role: str) -> Self:
         """Return an uncut length of a section."""
         pose = Pose(origin=vector(origin), x=vector(x), z=vector(z))
         return cls(shape=shape, length=length, pose=pose, role=role)
 
     @classmethod
     def plate(
-        cls, thickness: float, corners: list[Corner], origin: Floats, x: Floats, z: Floats
+        cls,
+        thickness: float,
+        corners: list[Corner],
+        origin: Floats,
+        x: Floats,
+        z: Floats,
+        role: str = "PLATE",
     ) -> "DraftPart":
         """Return a plate whose corners are measured from the origin along x and along z cross x.
 
@@ -136,10 +156,10 @@ class DraftPart:
         length, width = float(x_high - x_low), float(y_high - y_low)
         if width > length + EPSILON:
             turned = [Corner(corner.q, -corner.x, corner.radius) for corner in corners]
-            return cls.plate(thickness, turned, origin, x=y, z=z)
+            return cls.plate(thickness, turned, origin, x=y, z=z, role=role)
         name = f"PL{inches(sixteenths(thickness * INCH))}X{inches(sixteenths(width * INCH))}"
         shape = InchShape.of(Section.plate(name, tidy(width * INCH), tidy(thickness * INCH)))
-        part = cls.bar(shape, origin + x_low * x + y_low * y, x=x, z=z, length=length, role="PLATE")
+        part = cls.bar(shape, origin + x_low * x + y_low * y, x=x, z=z, length=length, role=role)
         part.outlines["plate"] = [
             Corner(corner.x - float(x_low), corner.q - float(y_low), corner.radius) for corner in corners
         ]
@@ -168,6 +188,10 @@ class DraftPart:
         """Return how far along the part a point of the building is."""
         return float(self.pose.local(point)[0])
 
+    def centre_at(self, station: float) -> Floats:
+        """Return the point of the building that is on a column's or a tube's centre line."""
+        return self.pose.place((station, 0, self.shape.d / 2))
+
     def is_free(self, low: float, high: float) -> bool:
         """Return whether a stretch lies within the part's length, and none of it is reserved."""
         if low < 0 or high > self.length:
@@ -192,8 +216,16 @@ class DraftPart:
         arrives_along_end = abs(ring[index - 1].x - ring[index].x) < EPSILON
         ring[index : index + 1] = path if arrives_along_end else path[::-1]
 
-    def u_notch(self, element: str, mouth: complex, inward: complex, width: float, depth: float) -> None:
-        """Cut a round-ended notch into the straight edge that `mouth` lies on."""
+    def u_notch(
+        self,
+        element: str,
+        mouth: complex,
+        inward: complex,
+        width: float,
+        depth: float,
+        is_rounded: bool = True,
+    ) -> None:
+        """Cut a notch, with a round or a square end, into the straight edge that `mouth` lies on."""
         ring = self.corners(element)
         # Going from one end of an edge to the other by way of the mouth is no detour if the mouth is on it.
         detours = [
@@ -202,12 +234,26 @@ class DraftPart:
         ]
         index = detours.index(min(detours)) + 1
         half = -1j * inward * width / 2
+        radius = width / 2 if is_rounded else 0.0
         ring[index:index] = [
             corner_at(mouth - half),
-            corner_at(mouth - half + inward * depth, radius=width / 2),
-            corner_at(mouth + half + inward * depth, radius=width / 2),
+            corner_at(mouth - half + inward * depth, radius),
+            corner_at(mouth + half + inward * depth, radius),
             corner_at(mouth + half),
         ]
+
+    def saw(self, point: Floats, outward: Floats) -> None:
+        """Cut off all that lies beyond a plane of the building, whose unit normal is `outward`."""
+        normal = self.pose.axes @ outward
+        offset = float(normal @ self.pose.local(point)) * INCH
+        self.saw_cuts.append(CutPlane(normal=vector(normal), offset=offset, line=0))
+
+    def slab_at(self, point: Floats, axis: Floats) -> Slab:
+        """Return the slab that is nearest a point of the building, of those that an axis goes through."""
+        _, y, z = self.pose.local(point)
+        normal, level = ("y", y) if abs(self.pose.axes[1] @ axis) > _PARALLEL else ("z", z)
+        slabs = [slab for slab in self.shape.section.slabs if slab.normal == normal]
+        return min(slabs, key=lambda slab: abs(slab.middle / INCH - level))
 
     def drill(self, point: Floats, axis: Floats, size: HoleSize, snap: bool = False) -> None:
         """Drill the element nearest a point of the building, or both walls of a tube.
@@ -215,14 +261,11 @@ class DraftPart:
         With `snap`, the hole's place is rounded to sixteenths.
         """
         x, y, z = self.pose.local(point)
-        local_axis = self.pose.axes @ axis
-        if abs(local_axis[1]) > _PARALLEL:
-            normal, level, q = "y", y, z
-        else:
-            normal, level, q = "z", z, y
-        slabs = [slab for slab in self.shape.section.slabs if slab.normal == normal]
-        if self.kind is not Kind.TUBE:
-            slabs = [min(slabs, key=lambda slab: abs(slab.middle / INCH - level))]
+        nearest = self.slab_at(point, axis)
+        q = z if nearest.normal == "y" else y
+        slabs = [nearest]
+        if self.kind is Kind.TUBE:
+            slabs = [slab for slab in self.shape.section.slabs if slab.normal == nearest.normal]
         if snap:
             x, q = nearest_sixteenth(x), nearest_sixteenth(q)
         # A slot runs along the part or across it, so this cosine is 1 or 0.
@@ -261,7 +304,13 @@ class DraftPart:
         ]
         holes = [hole for (element, _, _), hole in self.holes.items() if element == slab.name]
         holes.sort(key=lambda hole: (hole.x, hole.q))
-        return Element(name=slab.name, outline=rounded(corners), holes=tuple(holes))
+        outline = rounded(corners)
+        for (element, station), bevel in self.bevels.items():
+            if element == slab.name:
+                outline = with_end_bevelled(outline, station * INCH, bevel)
+        if self.saw_cuts:
+            outline = sawn(outline, slab, self.saw_cuts)
+        return Element(name=slab.name, outline=outline, holes=tuple(holes))
 
 
 def rectangle(x0: float, q0: float, x1: float, q1: float) -> list[Corner]:

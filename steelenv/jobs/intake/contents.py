@@ -2,14 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import combinations
 
 from steelenv.jobs.intake.ledger import progress
 from steelenv.jobs.intake.marks import JobPart
+from steelenv.jobs.intake.objections import marks_like, objection
 from steelenv.jobs.intake.pages import PdfPages
-from steelenv.jobs.intake.sheet_text import SheetText
+from steelenv.jobs.intake.section_names import is_name_of
+from steelenv.jobs.intake.sheet_text import SheetText, spellings_in_text
 from steelenv.steel.piece import Piece
 from steelenv.steel.section import Kind
 from steelenv.steel.tiers import DRAWING_LIMITS, H4, L3, L4, L5, L6, PieceTier
@@ -56,6 +58,8 @@ class Offer:
     kind: SheetKind
     parts: tuple[JobPart, ...]
     sheet: PdfPages
+    objection: str | None = None
+    """It says why the pages cannot be taken, if they cannot."""
 
     @property
     def tier(self) -> PieceTier:
@@ -72,7 +76,10 @@ class TextIndex:
         self._parts_by_mark = _by_unique_mark(parts, self._ignores_case)
         self._offers: dict[tuple[JobPart, SheetKind], list[Offer]] = defaultdict(list)
         for page in progress(pages, "sheets"):
-            for offer in self._offers_of(page):
+            text = page.text
+            for offer in self._offers_of(page, text):
+                causes = (objection(page, text, part.piece) for part in offer.parts)
+                offer = replace(offer, objection=next(filter(None, causes), None))
                 self._offers[offer.parts[0], offer.kind].append(offer)
 
     def offers(self, part: JobPart, kind: SheetKind) -> list[Offer]:
@@ -84,7 +91,7 @@ class TextIndex:
         words = text.possible_marks
         if self._ignores_case:
             words = {word.casefold() for word in words}
-        parts = [self._parts_by_mark[word] for word in words if word in self._parts_by_mark]
+        parts = {self._parts_by_mark[word] for word in words if word in self._parts_by_mark}
         return sorted(parts, key=lambda part: part.file)
 
     def members_carrying(self, text: SheetText, part: JobPart) -> list[JobPart]:
@@ -97,14 +104,22 @@ class TextIndex:
             if not _is_fitting(named) and has_length(text, named.piece)
         ]
 
-    def _offers_of(self, page: PdfPages) -> list[Offer]:
-        text = page.text
+    def _offers_of(self, page: PdfPages, text: SheetText) -> list[Offer]:
         named = self.parts_named(text)
-        if len(named) == 1:
-            if is_a_drawing(page, named[0].piece) and not _are_on_another_member(text, named):
-                return [Offer(kind=SheetKind.OWN, parts=(named[0],), sheet=page)]
-        elif 1 < len(named) <= MOST_ON_A_SHEET:
+        if not 0 < len(named) <= MOST_ON_A_SHEET:
+            return []
+        # A job may have NC1 files for only a few of the pieces on a plan.
+        fellows = {word for part in named for word in marks_like(text, part.piece.mark)}
+        if len(fellows) > MOST_ON_A_SHEET or _is_for_erection(text, named):
+            return []
+        if len(named) > 1:
             return list(_offers_of_several(page, text, named))
+        piece = named[0].piece
+        is_shown = len(fellows) <= 1 or (
+            has_length(text.on_views, piece) and not missing_hole_sizes(text, piece)
+        )
+        if is_shown and is_a_drawing(page, piece) and not _are_on_another_member(text, named):
+            return [Offer(kind=SheetKind.OWN, parts=(named[0],), sheet=page)]
         return []
 
 
@@ -122,7 +137,7 @@ def missing_hole_sizes(text: SheetText, piece: Piece) -> list[float]:
 def is_a_drawing(sheet: PdfPages, piece: Piece) -> bool:
     """Return whether pages that name a piece are its drawing, and not a letter about it or a list."""
     text = sheet.text
-    has_graphics = any(page.has_graphics for page in sheet.pages)
+    has_graphics = any(page.ink.has_graphics for page in sheet.pages)
     describes_piece = has_graphics or has_length(text, piece) or text.count_section(piece.section.name) > 0
     return describes_piece and not text.has_list_title
 
@@ -141,7 +156,17 @@ def _offers_of_several(page: PdfPages, text: SheetText, named: list[JobPart]) ->
     members = [part for part in listed if not _is_fitting(part)]
     fittings = [part for part in shown if _is_fitting(part)]
 
+    rivals = members or listed
+    if len(rivals) > 1 and not _are_detailed(text, rivals):
+        main = _main_member(text, rivals)
+        if main and main in shown:
+            yield Offer(kind=SheetKind.ASSEMBLY, parts=(main,), sheet=page)
+        if main or not all(has_length(text.on_views, part.piece) for part in rivals):
+            return
+
     if len(listed) == 1:
+        if not members and not has_length(text.on_views, listed[0].piece):
+            return  # it is a fitting that is only in the bill
         kind = SheetKind.OWN
     elif len(members) == 1:
         kind = SheetKind.ASSEMBLY
@@ -157,8 +182,37 @@ def _offers_of_several(page: PdfPages, text: SheetText, named: list[JobPart]) ->
             yield Offer(kind=kind, parts=(*members, *fittings), sheet=page)
 
 
+def _is_for_erection(text: SheetText, named: list[JobPart]) -> bool:
+    """Return whether a page shows where pieces go, and not how they are cut.
+
+    Such a page names other steel's sections too. So may a shop's sheet, but that also gives a length beside a
+    piece's section, on a dimension or in the bill.
+    """
+    if text.has_plan_title or text.shows_the_building:
+        return True
+    sections = {part.piece.section for part in named}
+    are_own = [any(is_name_of(name, section) for section in sections) for name in text.section_names]
+    if all(are_own) or not any(are_own):  # one with none of their sections is refused for that
+        return False
+    rows = text.section_rows
+    return not any(
+        has_length(row, part.piece) and row.has_section(part.piece.section) for part in named for row in rows
+    )
+
+
+def _main_member(text: SheetText, parts: list[JobPart]) -> JobPart | None:
+    """Return the piece to which the others are fitted, as in a frame of angles or a post with a strut.
+
+    It alone has a shipping mark, in capitals, or it alone has its length anywhere but in the bill.
+    """
+    shipped = [part for part in parts if not part.piece.mark.islower()]
+    if len(shipped) != 1:
+        shipped = [part for part in parts if has_length(text.on_views, part.piece)]
+    return shipped[0] if len(shipped) == 1 else None
+
+
 def _is_fitting(part: JobPart) -> bool:
-    return part.piece.kind in (Kind.PLATE, Kind.ANGLE)
+    return part.piece.kind in (Kind.PLATE, Kind.ANGLE, Kind.ROD)
 
 
 def _are_on_another_member(text: SheetText, parts: list[JobPart]) -> bool:
@@ -166,9 +220,9 @@ def _are_on_another_member(text: SheetText, parts: list[JobPart]) -> bool:
     return text.names_a_member_section and all(map(_is_fitting, parts))
 
 
-def _are_detailed(text: SheetText, fittings: list[JobPart]) -> bool:
-    """Return whether each fitting's section is named twice: in the bill, and under its own detail."""
-    uses = Counter(part.piece.section.name for part in fittings)
+def _are_detailed(text: SheetText, parts: list[JobPart]) -> bool:
+    """Return whether each piece's section is named twice: in the bill, and under its own detail."""
+    uses = Counter(part.piece.section.name for part in parts)
     return all(text.count_section(name) >= 2 * count for name, count in uses.items())
 
 
@@ -192,7 +246,14 @@ def _should_ignore_case(parts: Sequence[JobPart], pages: Sequence[PdfPages]) -> 
 
 
 def _by_unique_mark(parts: Sequence[JobPart], ignores_case: bool) -> dict[str, JobPart]:
-    """Return the parts by mark, without any mark that two of them have."""
+    """Return the parts by mark, without any mark that two of them have.
+
+    A part is also found by its mark turned round, unless that is another's mark.
+    """
     marks = [part.piece.mark.casefold() if ignores_case else part.piece.mark for part in parts]
     uses = Counter(marks)
-    return {mark: part for mark, part in zip(marks, parts, strict=True) if mark and uses[mark] == 1}
+    by_mark = {mark: part for mark, part in zip(marks, parts, strict=True) if mark and uses[mark] == 1}
+    turned = {
+        other: part for mark, part in by_mark.items() for other in spellings_in_text(mark) if not uses[other]
+    }
+    return turned | by_mark
